@@ -1,0 +1,9 @@
+// core/formats/ply.h: meshes as PLY files.
+#pragma once
+#include "core/geometry/mesh.h"
+
+// Binary little-endian: float x y z, then triangles.
+LK_MUST_CHECK lk_status lk_ply_write(const char *path, const lk_mesh *mesh, lk_error *err);
+
+// ASCII or binary, as any program writes it. Polygons become triangles; other properties are skipped.
+LK_MUST_CHECK lk_status lk_ply_read(lk_mesh *out, const char *path, lk_error *err);

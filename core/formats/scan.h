@@ -1,0 +1,57 @@
+// core/formats/scan.h: scan.json, which says what a scan's folder holds and how it was made.
+#pragma once
+#include "core/formats/rig.h"
+
+#include <stddef.h>
+
+#define LK_SCAN_MANIFEST "scan.json"
+#define LK_SCAN_FORMAT "likeness-scan"
+
+typedef enum {
+    LK_MAP_ALBEDO,
+    LK_MAP_FLAT,
+    LK_MAP_SPECULAR,
+    LK_MAP_NORMAL_SPECULAR,
+    LK_MAP_NORMAL_RED,
+    LK_MAP_NORMAL_GREEN,
+    LK_MAP_NORMAL_BLUE,
+    LK_MAP_COUNT,
+} lk_map;
+
+// The map's file is views/CAMERA/NAME.exr.
+const char *lk_map_name(lk_map map);
+
+typedef enum {
+    LK_SURFACE_STEREO,   // triangulated from fringes
+    LK_SURFACE_EMBOSSED, // triangulated, with detail from the normals
+    LK_SURFACE_RELIEF,   // integrated from the normals alone
+} lk_surface_kind;
+
+const char *lk_surface_kind_name(lk_surface_kind kind);
+
+typedef struct {
+    char name[LK_NAME_BYTES];
+    lk_camera camera;
+    int orientation; // the photographs' EXIF orientation
+    bool has_map[LK_MAP_COUNT];
+    // What the view's maps were solved with, if it has a specular map.
+    float polarizer_leak, single_scatter, roughness;
+} lk_scan_view;
+
+// What a user may choose; the defaults suit every take.
+typedef struct {
+    float detail; // scales the fine relief that is embossed: 1 as measured, 0 none
+} lk_scan_settings;
+
+typedef struct {
+    lk_scan_settings settings;
+    lk_surface_kind surface;
+    size_t vertex_count, triangle_count;
+    int view_count;
+    lk_scan_view views[LK_MAX_CAMERAS];
+} lk_scan;
+
+LK_MUST_CHECK lk_status lk_scan_write(const char *path, const lk_scan *scan, lk_error *err);
+
+// `path` is a scan.json, or its folder.
+LK_MUST_CHECK lk_status lk_scan_read(lk_scan *out, const char *path, lk_error *err);

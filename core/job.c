@@ -1,0 +1,11 @@
+#include "core/job.h"
+
+#include <omp.h>
+
+int lk_job_threads(const lk_job *job) { return job->threads > 0 ? job->threads : omp_get_max_threads(); }
+
+lk_status lk_job_step(const lk_job *job, const char *step, double done, lk_error *err) {
+    if (job->cancelled && atomic_load(job->cancelled)) return lk_fail(err, LK_CANCELLED, "interrupted");
+    if (job->progress) job->progress(job->context, step, done);
+    return LK_OK;
+}

@@ -1,0 +1,20 @@
+// core/job.h: threads, progress and cancellation, passed to every long call.
+#pragma once
+#include "core/error.h"
+
+#include <stdatomic.h>
+
+// A zeroed job uses every core, reports nothing and is never cancelled.
+typedef struct {
+    int threads; // 0: as many as OpenMP offers
+    // Called on the thread that runs the job, as each step begins; `done` runs from 0 to 1.
+    void (*progress)(void *context, const char *step, double done);
+    void *context;
+    const atomic_bool *cancelled; // optional; may be set from a signal handler or another thread
+} lk_job;
+
+// For `num_threads`, and for sizing per-thread scratch.
+int lk_job_threads(const lk_job *job);
+
+// Reports that `step` begins. Fails with LK_CANCELLED if the job should stop.
+LK_MUST_CHECK lk_status lk_job_step(const lk_job *job, const char *step, double done, lk_error *err);

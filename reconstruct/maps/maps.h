@@ -1,0 +1,21 @@
+// reconstruct/maps/maps.h: what one camera's photometric frames say about the surface.
+#pragma once
+#include "core/image/image.h"
+
+// Each lies on the camera's pixel grid, is 0 where unmeasured, and is empty if the take cannot give it.
+// Normals are unit vectors in the stage frame.
+typedef struct {
+    lk_image flat;              // linear sRGB: the diffuse light with every light on, shadows included
+    lk_image albedo;            // linear sRGB
+    lk_image specular;          // one channel: reflectance at normal incidence
+    lk_image normal;            // the best estimate of the surface's own
+    lk_image diffuse_normal[3]; // as red, green and blue light measure it
+} lk_maps;
+
+static inline void lk_maps_free(lk_maps *maps) {
+    lk_image_free(&maps->flat);
+    lk_image_free(&maps->albedo);
+    lk_image_free(&maps->specular);
+    lk_image_free(&maps->normal);
+    for (int c = 0; c < 3; c++) lk_image_free(&maps->diffuse_normal[c]);
+}
