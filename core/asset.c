@@ -1,0 +1,13 @@
+#include "core/asset.h"
+
+#include <stdlib.h>
+
+void lk_asset_free(lk_asset *asset) {
+    lk_mesh_free(&asset->mesh);
+    free(asset->uvs);
+    lk_image_free(&asset->albedo);
+    lk_image_free(&asset->specular);
+    lk_image_free(&asset->roughness);
+    lk_image_free(&asset->displacement_mm);
+    *asset = (lk_asset){0};
+}

@@ -1,0 +1,25 @@
+// core/asset.h: a thing to draw: a mesh, and maps of its skin addressed by UV.
+#pragma once
+#include "core/geometry/mesh.h"
+#include "core/image/image.h"
+
+// Owns its mesh, UVs and maps. A zeroed asset is empty and safe to free. It is shaded smooth, with the
+// mesh's vertex normals, so triangles share their vertices across UV seams too.
+typedef struct {
+    lk_mesh mesh;
+    // Corner k of triangle t is uvs[3 * t + k]. As in OBJ, (0, 0) is a map's bottom left corner and (1, 1)
+    // its top right; a map's first row is its top. NULL if the asset has no maps.
+    lk_vec2 *uvs;
+    // Each map has a size of its own, or is empty and stands for the value given here.
+    lk_image albedo;          // linear sRGB; a grey of 0.5
+    lk_image specular;        // one channel: reflectance at normal incidence; LK_SKIN_REFLECTANCE
+    lk_image roughness;       // one channel: GGX alpha; 0.3
+    lk_image displacement_mm; // one channel: fine relief along the normal, drawn as bump; 0
+} lk_asset;
+
+void lk_asset_free(lk_asset *asset);
+
+// Where `uv` falls in `map`, with pixel centres at integers, as lk_image_sample takes it.
+LK_INLINE lk_vec2 lk_asset_texel(const lk_image *map, lk_vec2 uv) {
+    return (lk_vec2){uv.x * (float)map->width - 0.5f, (1 - uv.y) * (float)map->height - 0.5f};
+}
