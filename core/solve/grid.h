@@ -17,6 +17,7 @@ typedef struct {
 // Improves the one-channel `field` from the guess that it holds, by conjugate gradients with a multigrid
 // preconditioner, until the preconditioned residual has fallen by the factor `tolerance` or after
 // `max_iterations`. A pixel with no weight at all keeps its value. The cost is linear in the pixels, and
-// the result does not depend on the thread count.
+// the result does not depend on the thread count. With even weights an iteration cuts the error about
+// tenfold; a coarse error that differs between the two sides of a long cut goes several times slower.
 LK_MUST_CHECK lk_status lk_grid_solve(const lk_image *field, const lk_grid_problem *problem, float tolerance,
                                       int max_iterations, const lk_job *job, lk_error *err);
