@@ -6,6 +6,9 @@
 
 enum { LK_TILE_WIDTH = 256, LK_TILE_HEIGHT = 16 };
 
+// Larger photographs are refused before their pixels are allocated.
+enum { LK_PHOTO_MAX_SIDE = 32768, LK_PHOTO_MAX_PIXELS = 250000000 };
+
 // A rectangle of a photograph, from [0][0] on: the file's own linear RGB, with black at 0, the white
 // level at 1 and no white balance. A grey file fills all three planes alike. Every value is finite.
 typedef struct {
@@ -20,6 +23,19 @@ typedef struct {
     lk_rect raw_area;
 } lk_photo_options;
 
+// What a file says of itself. What it does not say is empty or 0.
+typedef struct {
+    const char *format; // "raw", "JPEG", "PNG", "TIFF" or "EXR"
+    int bits;           // of a sample
+    bool srgb;          // the samples are stored sRGB-encoded
+    char pattern[8];    // a raw file's: "RGGB" and the like from the top left, "X-Trans", "other" or "none"
+    // A raw file's levels, in its own counts: those read as 0 and as 1, and the first taken as clipped.
+    float black, white, clip;
+    float balance[3]; // the gains that make a raw file's grey equal in all channels; green's is 1
+    char camera[132];
+    float iso, shutter_s, f_number;
+} lk_photo_facts;
+
 // A zeroed photo is empty and safe to free.
 typedef struct {
     int width, height;
@@ -27,6 +43,7 @@ typedef struct {
     int orientation; // EXIF's 1 to 8. Only previews apply it.
     // The file's own colour data: linear RGB to linear sRGB, with a raw file's white balance.
     float srgb_from_camera[3][3];
+    lk_photo_facts facts;
     struct lk_photo_store *store;
 } lk_photo;
 
@@ -35,8 +52,18 @@ LK_MUST_CHECK lk_status lk_photo_read(lk_photo *out, const char *path, const lk_
                                       lk_error *err);
 void lk_photo_free(lk_photo *photo);
 
+// Gives a raw photograph the scale and white balance of `reference`, another from its camera, so that a
+// count above black means the same in both. It keeps its own black and clipping levels. Any other pair
+// is left as it is.
+void lk_photo_match_scale(lk_photo *photo, const lk_photo *reference);
+
 // `rect` lies within the photograph and is no larger than a tile. Safe to call from several threads.
 void lk_photo_linearize(lk_tile *out, const lk_photo *photo, lk_rect rect);
+
+// The tile whose corner is (x, y), cut to fit a picture of `width` by `height`.
+LK_INLINE lk_rect lk_tile_rect(int x, int y, int width, int height) {
+    return (lk_rect){x, y, lk_min_int(LK_TILE_WIDTH, width - x), lk_min_int(LK_TILE_HEIGHT, height - y)};
+}
 
 // The whole photograph as lk_photo_linearize gives it, in photo->channels planes.
 LK_MUST_CHECK lk_status lk_photo_to_image(lk_image *out, const lk_photo *photo, lk_error *err);

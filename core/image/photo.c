@@ -1,0 +1,96 @@
+#include "core/image/photo.h"
+
+#include "core/image/codec.h"
+#include "core/image/srgb.h"
+#include "core/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// Room for the largest picture as four floats a pixel.
+static const int64_t MAX_FILE_BYTES = (int64_t)4 << 30;
+
+static lk_status read_all(lk_photo_file *file, int descriptor, lk_error *err) {
+    struct stat about;
+    if (fstat(descriptor, &about)) return lk_fail(err, LK_IO_FAILED, "%s: %s", file->path, strerror(errno));
+    if (!S_ISREG(about.st_mode)) return lk_fail(err, LK_BAD_INPUT, "%s: not a regular file", file->path);
+    if (about.st_size == 0) return lk_fail(err, LK_BAD_INPUT, "%s: the file is empty", file->path);
+    if (about.st_size > MAX_FILE_BYTES)
+        return lk_fail(err, LK_BAD_INPUT, "%s: larger than the 4 GiB allowed for a photograph", file->path);
+    file->size = (size_t)about.st_size;
+    lk_status status = LK_ALLOCATE(file->bytes, file->size, err);
+    for (size_t have = 0; !status && have < file->size;) {
+        ssize_t got = read(descriptor, file->bytes + have, file->size - have);
+        if (got > 0)
+            have += (size_t)got;
+        else if (got == 0 || errno != EINTR)
+            status = lk_fail(err, LK_IO_FAILED, "%s: %s", file->path,
+                             got ? strerror(errno) : "cut off while it was being read");
+    }
+    return status;
+}
+
+// Read, not mapped: a card pulled out halfway is then an error rather than a bus fault.
+static lk_status load(lk_photo_file *file, lk_error *err) {
+    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // a pipe must not hang us
+    if (descriptor < 0) return lk_fail(err, LK_BAD_INPUT, "%s: %s", file->path, strerror(errno));
+    lk_status status = read_all(file, descriptor, err);
+    close(descriptor);
+    return status;
+}
+
+static bool starts_with(const lk_photo_file *file, const char *magic, size_t length) {
+    return file->size >= length && memcmp(file->bytes, magic, length) == 0;
+}
+
+static lk_status decode(lk_photo *photo, lk_photo_file *file, lk_error *err) {
+    if (starts_with(file, "\x89PNG", 4)) return lk_codec_read_png(photo, file, err);
+    return lk_codec_read_raw(photo, file, err);
+}
+
+static lk_status tabulate_codes(lk_photo_store *store, bool srgb, lk_error *err) {
+    // As long as the sample's type allows, so that no stored code can index past it.
+    unsigned count = store->kind == LK_STORE_UINT8 ? UINT8_MAX + 1 : UINT16_MAX + 1;
+    lk_status status = LK_ALLOCATE(store->linear_from_code, count, err);
+    for (unsigned code = 0; !status && code < count; code++) {
+        float value = (float)code / (float)store->max_code;
+        store->linear_from_code[code] = srgb ? lk_linear_from_srgb(value) : value;
+    }
+    return status;
+}
+
+lk_status lk_photo_read(lk_photo *out, const char *path, const lk_photo_options *options, lk_error *err) {
+    lk_photo_file file = {.path = path, .options = options ? *options : (lk_photo_options){0}};
+    *out = (lk_photo){.orientation = 1, .srgb_from_camera = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    lk_status status;
+    LK_TRY(load(&file, err));
+    LK_TRY(LK_ALLOCATE(out->store, 1, err));
+    LK_TRY(decode(out, &file, err));
+    if (out->store->kind == LK_STORE_UINT8 || out->store->kind == LK_STORE_UINT16)
+        LK_TRY(tabulate_codes(out->store, out->facts.srgb, err));
+done:
+    free(file.bytes);
+    if (status) lk_photo_free(out);
+    return status;
+}
+
+void lk_photo_free(lk_photo *photo) {
+    if (photo->store) {
+        free(photo->store->memory);
+        free(photo->store->linear_from_code);
+    }
+    free(photo->store);
+    *photo = (lk_photo){0};
+}
+
+void lk_photo_match_scale(lk_photo *photo, const lk_photo *reference) {
+    if (photo->facts.white == 0 || reference->facts.white == 0) return;
+    memcpy(photo->facts.balance, reference->facts.balance, sizeof photo->facts.balance);
+    // White levels wander by a fifth or so from shot to shot. Further apart, the bit depths differ,
+    // and so the counts do.
+    float ratio = photo->store->scale / reference->store->scale;
+    if (ratio > 1 / 1.5f && ratio < 1.5f) photo->store->scale = reference->store->scale;
+}

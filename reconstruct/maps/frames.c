@@ -1,0 +1,220 @@
+#include "reconstruct/maps/frames.h"
+
+#include "core/memory.h"
+
+#include <assert.h>
+#include <string.h>
+
+// Darks stay photographs and are averaged tile by tile: a mosaic is a sixth of the size of its colours.
+typedef struct lk_darks {
+    int count;
+    const lk_frame **frames; // the tail of the set's own arrays
+    lk_photo *photos;
+} lk_darks;
+
+static lk_status read_frame(lk_photo *out, const lk_frame *frame, const lk_rig_camera *camera,
+                            lk_error *err) {
+    int width = camera->camera.width, height = camera->camera.height;
+    lk_photo_options options = {.linear = frame->linear,
+                                .has_raw_origin = camera->has_raw_origin,
+                                .raw_area = {camera->raw_origin[0], camera->raw_origin[1], width, height}};
+    lk_status status = lk_photo_read(out, frame->path, &options, err);
+    if (status || (out->width == width && out->height == height)) return status;
+    bool turned = out->width == height && out->height == width;
+    return lk_fail(err, LK_BAD_INPUT, "%s: %dx%d pixels, but camera '%s' is calibrated at %dx%d%s",
+                   frame->path, out->width, out->height, camera->name, width, height,
+                   turned ? "; it is turned on its side, and must be kept as the sensor recorded it" : "");
+}
+
+// Reports the first failure in the list, whichever thread meets one first.
+static lk_status read_photos(lk_frames *set, int count, const lk_job *job, lk_error *err) {
+    lk_status status = LK_OK;
+    atomic_int first_failed = count;
+#pragma omp parallel for schedule(dynamic) num_threads(lk_job_threads(job))
+    for (int i = 0; i < count; i++) {
+        if (i > atomic_load(&first_failed)) continue;
+        lk_error own_error;
+        lk_status own = read_frame(&set->photos[i], set->frames[i], set->camera, &own_error);
+        if (!own) continue;
+#pragma omp critical(lk_frames_failure)
+        if (i < atomic_load(&first_failed)) {
+            atomic_store(&first_failed, i);
+            status = own, *err = own_error;
+        }
+    }
+    return status;
+}
+
+static void list_darks(lk_frames *set, const lk_take *take, int camera) {
+    lk_darks *darks = set->darks;
+    darks->frames = set->frames + set->count, darks->photos = set->photos + set->count;
+    for (int i = 0; i < take->frame_count; i++)
+        if (take->frames[i].camera == camera && take->frames[i].light == LK_LIGHT_DARK)
+            darks->frames[darks->count++] = &take->frames[i];
+}
+
+// The camera's first lit frame sets the scale, whichever of its frames are being read.
+static const lk_frame *scale_reference(const lk_take *take, const lk_frame *fallback) {
+    for (int i = 0; i < take->frame_count; i++)
+        if (take->frames[i].camera == fallback->camera && take->frames[i].light != LK_LIGHT_DARK)
+            return &take->frames[i];
+    return fallback;
+}
+
+static void describe(lk_frames *set) {
+    set->orientation = set->photos[0].orientation;
+    for (int i = 0; i < set->count; i++) set->channels = lk_max_int(set->channels, set->photos[i].channels);
+    if (set->camera->has_color_matrix)
+        memcpy(set->srgb_from_camera, set->camera->color_matrix, sizeof set->srgb_from_camera);
+    else
+        memcpy(set->srgb_from_camera, set->photos[0].srgb_from_camera, sizeof set->srgb_from_camera);
+}
+
+lk_status lk_frames_read(lk_frames *out, const lk_take *take, const lk_frame *const *frames, int count,
+                         const lk_job *job, lk_error *err) {
+    assert(count > 0);
+    *out = (lk_frames){.camera = &take->rig.cameras[frames[0]->camera]};
+    lk_status status;
+    int room = count + take->frame_count + 1;
+    LK_TRY(LK_ALLOCATE(out->darks, 1, err));
+    LK_TRY(LK_ALLOCATE(out->frames, room, err));
+    LK_TRY(LK_ALLOCATE(out->photos, room, err));
+    for (; out->count < count; out->count++) out->frames[out->count] = frames[out->count];
+    list_darks(out, take, frames[0]->camera);
+
+    // The reference goes last, for the time being, unless it is listed already.
+    int kept = count + out->darks->count, reference = 0;
+    out->frames[kept] = scale_reference(take, frames[0]);
+    while (out->frames[reference] != out->frames[kept]) reference++;
+    status = read_photos(out, lk_max_int(kept, reference + 1), job, err);
+    for (int i = 0; !status && i < kept; i++)
+        if (i != reference) lk_photo_match_scale(&out->photos[i], &out->photos[reference]);
+    lk_photo_free(&out->photos[kept]);
+    if (!status) describe(out);
+done:
+    if (status) lk_frames_free(out);
+    return status;
+}
+
+void lk_frames_free(lk_frames *frames) {
+    int count = frames->count + (frames->darks ? frames->darks->count : 0);
+    for (int i = 0; i < count; i++) lk_photo_free(&frames->photos[i]);
+    free(frames->photos);
+    free((void *)frames->frames);
+    free(frames->darks);
+    *frames = (lk_frames){0};
+}
+
+// A polariser changes how much of the room is seen by an unknown factor, and exposure by a known one.
+static int dark_suitability(const lk_frame *dark, const lk_frame *frame) {
+    return 2 * (dark->polarization == frame->polarization) + (dark->exposure == frame->exposure);
+}
+
+LK_KERNEL static void scale_tile(lk_tile *tile, float gain, lk_rect rect) {
+    for (int c = 0; c < 3; c++)
+        for (int y = 0; y < rect.height; y++)
+            for (int x = 0; x < rect.width; x++) tile->rgb[c][y][x] *= gain;
+}
+
+LK_KERNEL static void subtract_tile(lk_tile *restrict tile, const lk_tile *restrict dark, float weight,
+                                    lk_rect rect) {
+    for (int y = 0; y < rect.height; y++) {
+        for (int c = 0; c < 3; c++)
+            for (int x = 0; x < rect.width; x++) tile->rgb[c][y][x] -= weight * dark->rgb[c][y][x];
+        for (int x = 0; x < rect.width; x++)
+            tile->clipped[y][x] = lk_max(tile->clipped[y][x], dark->clipped[y][x]);
+    }
+}
+
+// The dark level at exposure 1 is the sum of the best-suited darks over the sum of their exposures.
+static void subtract_darks(lk_tile *tile, const lk_darks *darks, const lk_frame *frame, lk_rect rect) {
+    int best = 0;
+    for (int i = 0; i < darks->count; i++) best = lk_max_int(best, dark_suitability(darks->frames[i], frame));
+    float exposure = 0;
+    for (int i = 0; i < darks->count; i++)
+        if (dark_suitability(darks->frames[i], frame) == best) exposure += darks->frames[i]->exposure;
+    for (int i = 0; i < darks->count; i++) {
+        if (dark_suitability(darks->frames[i], frame) != best) continue;
+        _Alignas(64) lk_tile dark;
+        lk_photo_linearize(&dark, &darks->photos[i], rect);
+        subtract_tile(tile, &dark, 1 / exposure, rect);
+    }
+}
+
+void lk_frames_tile(lk_tile *out, const lk_frames *frames, int index, lk_rect rect) {
+    const lk_frame *frame = frames->frames[index];
+    lk_photo_linearize(out, &frames->photos[index], rect);
+    if (frame->exposure != 1) scale_tile(out, 1 / frame->exposure, rect);
+    subtract_darks(out, frames->darks, frame, rect);
+}
+
+// Adds `count` rows of a tile's plane to `sums`.
+LK_KERNEL static void add_rows(float *restrict sums, const float *restrict rows, int count, int width) {
+    for (int y = 0; y < count; y++, rows += LK_TILE_WIDTH)
+        for (int x = 0; x < width; x++) sums[x] += rows[x];
+}
+
+LK_INLINE void average_runs(float *restrict out, const float *restrict sums, int bin, int count, float gain) {
+    for (int i = 0; i < count; i++) {
+        float sum = 0;
+        for (int k = 0; k < bin; k++) sum += sums[i * bin + k];
+        out[i] = sum * gain;
+    }
+}
+
+// Finishes a row of blocks from its column sums, each of `rows` pixels.
+LK_KERNEL static void average_blocks(float *restrict out, const float *restrict sums, int bin, int width,
+                                     int rows) {
+    int whole = width / bin, rest = width % bin;
+    float gain = 1 / (float)(bin * rows);
+    // Short runs vectorise only when their length is a constant.
+    if (bin == 1)
+        average_runs(out, sums, 1, whole, gain);
+    else if (bin == 2)
+        average_runs(out, sums, 2, whole, gain);
+    else if (bin == 4)
+        average_runs(out, sums, 4, whole, gain);
+    else
+        average_runs(out, sums, bin, whole, gain);
+    if (rest) average_runs(out + whole, sums + width - rest, rest, 1, 1 / (float)(rest * rows));
+}
+
+// `area` is whole blocks, but for the picture's edge, and no wider than a tile.
+static void bin_area(lk_image *out, const lk_frames *frames, int index, int bin, lk_rect area) {
+    _Alignas(64) lk_tile tile;
+    _Alignas(64) float sums[4][LK_TILE_WIDTH] = {0};
+    const float *planes[4] = {tile.rgb[0][0], tile.rgb[1][0], tile.rgb[2][0], tile.clipped[0]};
+    int bottom = area.y + area.height;
+    for (int top = area.y; top < bottom; top += LK_TILE_HEIGHT) {
+        lk_rect rect = lk_tile_rect(area.x, top, area.x + area.width, bottom);
+        lk_frames_tile(&tile, frames, index, rect);
+        for (int y = top, next; y < top + rect.height; y = next) {
+            int block = y / bin, block_end = lk_min_int((block + 1) * bin, bottom);
+            next = lk_min_int(block_end, top + rect.height);
+            for (int c = 0; c < 4; c++) {
+                add_rows(sums[c], planes[c] + (size_t)(y - top) * LK_TILE_WIDTH, next - y, area.width);
+                if (next < block_end) continue;
+                average_blocks(lk_image_row(out, c, block) + area.x / bin, sums[c], bin, area.width,
+                               block_end - block * bin);
+                memset(sums[c], 0, sizeof sums[c]);
+            }
+        }
+    }
+}
+
+lk_status lk_frames_binned(lk_image *out, const lk_frames *frames, int index, int bin, const lk_job *job,
+                           lk_error *err) {
+    assert(bin >= 1 && bin <= LK_TILE_WIDTH);
+    const lk_camera *camera = &frames->camera->camera;
+    lk_camera binned = lk_camera_binned(camera, bin);
+    lk_status status = lk_image_create(out, binned.width, binned.height, 4, err);
+    if (status) return status;
+    int step_x = LK_TILE_WIDTH / bin * bin, step_y = lk_max_int(LK_TILE_HEIGHT / bin, 1) * bin;
+#pragma omp parallel for schedule(dynamic, 4) num_threads(lk_job_threads(job))
+    for (int y = 0; y < camera->height; y += step_y)
+        for (int x = 0; x < camera->width; x += step_x)
+            bin_area(out, frames, index, bin,
+                     (lk_rect){x, y, lk_min_int(step_x, camera->width - x),
+                               lk_min_int(step_y, camera->height - y)});
+    return LK_OK;
+}
