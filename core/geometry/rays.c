@@ -5,7 +5,8 @@
 #include <embree3/rtcore.h>
 #include <stdio.h>
 
-enum { PACKET = 16 };
+// Rays go to Embree in streams of this many, which measured faster than single rays or packets of 16.
+enum { STREAM = 128 };
 
 struct lk_ray_scene {
     RTCDevice device;
@@ -52,45 +53,52 @@ void lk_ray_scene_free(lk_ray_scene *scene) {
     free(scene);
 }
 
-bool lk_ray_cast(lk_hit *hit, const lk_ray_scene *scene, lk_vec3 origin_mm, lk_vec3 direction) {
-    struct RTCIntersectContext context;
-    rtcInitIntersectContext(&context);
-    struct RTCRayHit query = {.ray = {.org_x = origin_mm.x,
-                                      .org_y = origin_mm.y,
-                                      .org_z = origin_mm.z,
-                                      .dir_x = direction.x,
-                                      .dir_y = direction.y,
-                                      .dir_z = direction.z,
-                                      .tfar = INFINITY,
-                                      .mask = UINT32_MAX},
-                              .hit.geomID = RTC_INVALID_GEOMETRY_ID};
-    rtcIntersect1(scene->scene, &context, &query);
-    *hit = (lk_hit){query.ray.tfar, query.hit.u, query.hit.v, query.hit.primID};
-    return query.hit.geomID != RTC_INVALID_GEOMETRY_ID;
+static struct RTCRay make_ray(lk_vec3 origin_mm, lk_vec3 direction, float length) {
+    return (struct RTCRay){.org_x = origin_mm.x,
+                           .org_y = origin_mm.y,
+                           .org_z = origin_mm.z,
+                           .dir_x = direction.x,
+                           .dir_y = direction.y,
+                           .dir_z = direction.z,
+                           .tfar = length,
+                           .mask = UINT32_MAX};
 }
 
-static void set_ray(struct RTCRay16 *rays, int lane, lk_vec3 origin_mm, lk_vec3 direction, float length) {
-    rays->org_x[lane] = origin_mm.x, rays->org_y[lane] = origin_mm.y, rays->org_z[lane] = origin_mm.z;
-    rays->dir_x[lane] = direction.x, rays->dir_y[lane] = direction.y, rays->dir_z[lane] = direction.z;
-    rays->tfar[lane] = length;
-    rays->mask[lane] = UINT32_MAX;
+void lk_ray_cast_many(lk_hit *hits, const lk_ray_scene *scene, lk_vec3 origin_mm, const lk_vec3 *directions,
+                      int count) {
+    struct RTCIntersectContext context;
+    rtcInitIntersectContext(&context);
+    context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
+    for (int first = 0; first < count; first += STREAM) {
+        struct RTCRayHit rays[STREAM];
+        int length = lk_min_int(count - first, STREAM);
+        for (int i = 0; i < length; i++)
+            rays[i] = (struct RTCRayHit){make_ray(origin_mm, directions[first + i], INFINITY),
+                                         {.geomID = RTC_INVALID_GEOMETRY_ID}};
+        rtcIntersect1M(scene->scene, &context, rays, (unsigned)length, sizeof *rays);
+        for (int i = 0; i < length; i++)
+            hits[first + i] = (lk_hit){rays[i].ray.tfar, rays[i].hit.u, rays[i].hit.v, rays[i].hit.primID};
+    }
+}
+
+bool lk_ray_cast(lk_hit *hit, const lk_ray_scene *scene, lk_vec3 origin_mm, lk_vec3 direction) {
+    lk_ray_cast_many(hit, scene, origin_mm, &direction, 1);
+    return hit->distance < INFINITY;
 }
 
 void lk_ray_visibility(float *visible, const lk_ray_scene *scene, lk_vec3 origin_mm,
                        const lk_vec3 *targets_mm, int count) {
     struct RTCIntersectContext context;
     rtcInitIntersectContext(&context);
-    struct RTCRay16 rays = {0};
     for (int next = 0; next < count;) {
-        _Alignas(64) int valid[PACKET] = {0};
-        int target[PACKET], lanes = 0;
-        for (; next < count && lanes < PACKET; next++) {
+        struct RTCRay rays[STREAM];
+        int target[STREAM], length = 0;
+        for (; next < count && length < STREAM; next++) {
             if (visible[next] == 0) continue;
-            set_ray(&rays, lanes, origin_mm, lk_sub(targets_mm[next], origin_mm), 1);
-            valid[lanes] = -1;
-            target[lanes++] = next;
+            rays[length] = make_ray(origin_mm, lk_sub(targets_mm[next], origin_mm), 1);
+            target[length++] = next;
         }
-        if (lanes) rtcOccluded16(valid, scene->scene, &context, &rays);
-        for (int lane = 0; lane < lanes; lane++) visible[target[lane]] = rays.tfar[lane] < 0 ? 0 : 1;
+        if (length) rtcOccluded1M(scene->scene, &context, rays, (unsigned)length, sizeof *rays);
+        for (int i = 0; i < length; i++) visible[target[i]] = rays[i].tfar < 0 ? 0 : 1;
     }
 }

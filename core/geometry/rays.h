@@ -21,6 +21,10 @@ void lk_ray_scene_free(lk_ray_scene *scene); // NULL is fine
 // The nearest hit along origin + distance * direction, if there is one.
 bool lk_ray_cast(lk_hit *hit, const lk_ray_scene *scene, lk_vec3 origin_mm, lk_vec3 direction);
 
+// The same for `count` rays, fastest where neighbours point alike. A miss has an infinite distance.
+void lk_ray_cast_many(lk_hit *hits, const lk_ray_scene *scene, lk_vec3 origin_mm, const lk_vec3 *directions,
+                      int count);
+
 // Sets visible[i] to 1 where nothing stands between the origin and targets_mm[i], else 0. An entry
 // that is 0 on the way in stays 0 and costs no ray.
 void lk_ray_visibility(float *visible, const lk_ray_scene *scene, lk_vec3 origin_mm,

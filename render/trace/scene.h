@@ -1,0 +1,26 @@
+// render/trace/scene.h: what the tracer draws, and how it is lit.
+#pragma once
+#include "core/asset.h"
+#include "core/formats/rig.h"
+
+#include <stdbool.h>
+
+// A light of intensity 1, at level 1, gives an irradiance of 1 head on at this distance.
+#define LK_LIGHT_REFERENCE_MM 1000.0f
+
+// Borrows all that it points to.
+typedef struct {
+    const lk_asset *asset;
+    const lk_light *lights; // points, at most LK_MAX_LIGHTS
+    int light_count;
+    const lk_camera *projector; // optional: a point light that shines through this lens
+    bool shadows;
+    bool bounce;     // one diffuse bounce
+    bool subsurface; // skin's, from core/optics/scatter.h
+} lk_scene;
+
+// One way to light a scene.
+typedef struct {
+    const float *levels;     // one per light; NULL if all are off
+    const lk_image *pattern; // the projector's RGB intensity at each of its pixels; NULL if it is off
+} lk_illumination;
