@@ -3,6 +3,9 @@
 #include "core/geometry/camera.h"
 #include "core/image/image.h"
 #include "core/job.h"
+#include "reconstruct/preview/window.h"
+
+#include <stdbool.h>
 
 typedef enum {
     LK_PANEL_PHOTOGRAPH, // linear sRGB, at any exposure
@@ -14,10 +17,14 @@ typedef enum {
     LK_PANEL_COUNT,
 } lk_panel;
 
-// A zeroed preview is empty. It keeps only small copies of what it is given.
+// A zeroed preview is empty. It keeps only small copies of what it is given. The first map or surface
+// that it gets decides the crop, so a small subject's photograph is sharpest if it is set after that.
 typedef struct {
     lk_image panels[LK_PANEL_COUNT];
-    int orientation; // the photographs' EXIF orientation; 0 means upright
+    int orientation; // the photographs' EXIF orientation; 0 means upright. Set it before the surface.
+    lk_window crop;  // the part of the frame that the panels show
+    bool photograph_uncropped;
+    float close_up_mm[2]; // its width and height
 } lk_preview;
 
 // Sets one of the first four panels from an image of any size, on the first camera's grid.

@@ -1,0 +1,13 @@
+// reconstruct/preview/sheet.h: pictures of one size, laid out with their labels.
+#pragma once
+#include "core/image/image.h"
+#include "reconstruct/preview/orientation.h"
+
+typedef struct {
+    const lk_image *image; // grey or linear sRGB, as stored
+    char label[48];        // printable ASCII
+} lk_sheet_entry;
+
+// Draws from one to six entries, turned as shown.
+LK_MUST_CHECK lk_status lk_sheet_draw(lk_image *out, const lk_sheet_entry *entries, int count,
+                                      lk_orientation orientation, lk_error *err);
