@@ -42,21 +42,40 @@ static lk_status load(lk_photo_file *file, lk_error *err) {
     return status;
 }
 
+size_t lk_photo_file_copy(void *out, const lk_photo_file *file, uint64_t offset, size_t count) {
+    if (offset >= file->size) return 0;
+    if (count > file->size - offset) count = file->size - offset;
+    memcpy(out, file->bytes + offset, count);
+    return count;
+}
+
 static bool starts_with(const lk_photo_file *file, const char *magic, size_t length) {
     return file->size >= length && memcmp(file->bytes, magic, length) == 0;
 }
 
+// Most raw formats are TIFF files whose first picture is a thumbnail.
+static lk_status decode_tiff(lk_photo *photo, lk_photo_file *file, lk_error *err) {
+    if (file->tags.raw || lk_codec_raw_pixels(file) > file->tags.first_pixels) return lk_codec_read_raw(photo, file, err);
+    lk_tiff_tags_describe(photo, file->bytes, file->size);
+    return lk_codec_read_tiff(photo, file, err);
+}
+
 static lk_status decode(lk_photo *photo, lk_photo_file *file, lk_error *err) {
     if (starts_with(file, "\x89PNG", 4)) return lk_codec_read_png(photo, file, err);
-    return lk_codec_read_raw(photo, file, err);
+    if (starts_with(file, "\xff\xd8\xff", 3)) return lk_codec_read_jpeg(photo, file, err);
+    if (starts_with(file, "v/1\x01", 4)) return lk_codec_read_exr(photo, file, err);
+    file->tags = lk_tiff_tags_read(file->bytes, file->size);
+    if (file->tags.cut_off) return lk_fail(err, LK_BAD_INPUT, "%s: the file is cut off", file->path);
+    if (starts_with(file, "II*\0", 4) || starts_with(file, "MM\0*", 4)) return decode_tiff(photo, file, err);
+    bool big_tiff = starts_with(file, "II+\0", 4) || starts_with(file, "MM\0+", 4);
+    return big_tiff ? lk_codec_read_tiff(photo, file, err) : lk_codec_read_raw(photo, file, err);
 }
 
 static lk_status tabulate_codes(lk_photo_store *store, bool srgb, lk_error *err) {
-    // As long as the sample's type allows, so that no stored code can index past it.
     unsigned count = store->kind == LK_STORE_UINT8 ? UINT8_MAX + 1 : UINT16_MAX + 1;
     lk_status status = LK_ALLOCATE(store->linear_from_code, count, err);
     for (unsigned code = 0; !status && code < count; code++) {
-        float value = (float)code / (float)store->max_code;
+        float value = (float)code / (float)(count - 1);
         store->linear_from_code[code] = srgb ? lk_linear_from_srgb(value) : value;
     }
     return status;

@@ -28,7 +28,7 @@ typedef struct {
     const char *format; // "raw", "JPEG", "PNG", "TIFF" or "EXR"
     int bits;           // of a sample
     bool srgb;          // the samples are stored sRGB-encoded
-    char pattern[8];    // a raw file's: "RGGB" and the like from the top left, "X-Trans", "other" or "none"
+    char pattern[8];    // a raw file's: "RGGB" and the like from the top left, "6x6" (X-Trans) or "none"
     // A raw file's levels, in its own counts: those read as 0 and as 1, and the first taken as clipped.
     float black, white, clip;
     float balance[3]; // the gains that make a raw file's grey equal in all channels; green's is 1
@@ -47,7 +47,7 @@ typedef struct {
     struct lk_photo_store *store;
 } lk_photo;
 
-// Knows a file by its content, not its name. Safe to call from several threads.
+// Knows a file by its content, not its name. `options` may be NULL. Safe to call from several threads.
 LK_MUST_CHECK lk_status lk_photo_read(lk_photo *out, const char *path, const lk_photo_options *options,
                                       lk_error *err);
 void lk_photo_free(lk_photo *photo);

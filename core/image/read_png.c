@@ -2,7 +2,6 @@
 #include "core/image/codec.h"
 
 #include <png.h>
-#include <string.h>
 
 typedef struct {
     const lk_photo_file *file;
@@ -20,8 +19,8 @@ static void on_warning(png_structp png, const char *message) { (void)png, (void)
 
 static void on_read(png_structp png, png_bytep out, size_t count) {
     png_source *source = png_get_io_ptr(png);
-    if (count > source->file->size - source->position) png_error(png, "the file is cut off");
-    memcpy(out, source->file->bytes + source->position, count);
+    if (lk_photo_file_copy(out, source->file, source->position, count) < count)
+        png_error(png, "the file is cut off");
     source->position += count;
 }
 
@@ -57,7 +56,7 @@ static lk_status read_guarded(lk_photo *photo, png_structp png, png_infop info, 
     return read_pixels(photo, png, info, source->file->path, source->err);
 }
 
-lk_status lk_codec_read_png(lk_photo *photo, lk_photo_file *file, lk_error *err) {
+lk_status lk_codec_read_png(lk_photo *photo, const lk_photo_file *file, lk_error *err) {
     photo->facts.format = "PNG";
     photo->facts.srgb = !file->options.linear;
     png_source source = {file, 0, err};

@@ -3,7 +3,6 @@
 #include "core/memory.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 lk_status lk_store_check_size(const char *path, int64_t width, int64_t height, lk_error *err) {
     if (width > 0 && height > 0 && width <= LK_PHOTO_MAX_SIDE && height <= LK_PHOTO_MAX_SIDE &&
@@ -28,9 +27,13 @@ lk_status lk_store_create(lk_photo *photo, lk_store_kind kind, int64_t width, in
     store->pixel_stride = (size_t)samples;
     store->row_stride = (size_t)samples * (size_t)width;
     store->channel_stride = 1;
-    store->max_code = kind == LK_STORE_UINT8 ? UINT8_MAX : UINT16_MAX;
-    store->scale = 1, store->clip = INFINITY;
     store->memory = lk_allocate(store->row_stride * (size_t)height, lk_store_sample_bytes(store), err);
     store->samples = store->memory;
     return store->memory ? LK_OK : LK_NO_MEMORY;
+}
+
+void lk_store_make_planar(lk_photo *photo) {
+    photo->store->pixel_stride = 1;
+    photo->store->row_stride = (size_t)photo->width;
+    photo->store->channel_stride = (size_t)photo->width * (size_t)photo->height;
 }

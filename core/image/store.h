@@ -4,7 +4,16 @@
 
 #include <stdint.h>
 
-typedef enum { LK_STORE_BAYER, LK_STORE_UINT8, LK_STORE_UINT16, LK_STORE_FLOAT } lk_store_kind;
+typedef enum {
+    LK_STORE_BAYER,  // a sensor's 16-bit counts, one a pixel, under a 2x2 pattern
+    LK_STORE_MOSAIC, // likewise under any pattern that repeats every LK_MOSAIC_PERIOD pixels
+    LK_STORE_COUNTS, // a sensor's 16-bit counts, every channel at every pixel
+    LK_STORE_UINT8,
+    LK_STORE_UINT16,
+    LK_STORE_FLOAT,
+} lk_store_kind;
+
+enum { LK_MOSAIC_PERIOD = 6 };
 
 typedef struct lk_photo_store {
     lk_store_kind kind;
@@ -13,15 +22,12 @@ typedef struct lk_photo_store {
     // In samples, from one pixel, row or channel to the next.
     size_t pixel_stride, row_stride, channel_stride;
 
-    float *linear_from_code; // owned; for the integer kinds
-    unsigned max_code;
+    float *linear_from_code; // owned; for the UINT kinds
 
-    // For the Bayer and float kinds: a sample, less its black, times `scale` is linear.
+    // For a sensor's counts: a count, less its black, times `scale` is linear.
     float scale;
-    float clip; // a sample this high is clipped
-    // By row and column, even or odd.
-    int colour[2][2];
-    float black[2][2];
+    int colour[LK_MOSAIC_PERIOD][LK_MOSAIC_PERIOD];  // by row and column
+    float black[LK_MOSAIC_PERIOD][LK_MOSAIC_PERIOD]; // likewise; LK_STORE_COUNTS has black[0][channel]
 } lk_photo_store;
 
 // Refuses a picture that is empty or beyond the limits.
@@ -32,7 +38,11 @@ LK_MUST_CHECK lk_status lk_store_check_size(const char *path, int64_t width, int
 LK_MUST_CHECK lk_status lk_store_create(lk_photo *photo, lk_store_kind kind, int64_t width, int64_t height,
                                         int samples, const char *path, lk_error *err);
 
+// Lays a new store out as a whole plane for each sample instead.
+void lk_store_make_planar(lk_photo *photo);
+
 size_t lk_store_sample_bytes(const lk_photo_store *store);
 
-// lk_photo_linearize for LK_STORE_BAYER.
-void lk_store_demosaic(lk_tile *out, const lk_photo *photo, lk_rect rect);
+// lk_photo_linearize for LK_STORE_BAYER and for LK_STORE_MOSAIC.
+void lk_store_demosaic_bayer(lk_tile *out, const lk_photo *photo, lk_rect rect);
+void lk_store_demosaic_any(lk_tile *out, const lk_photo *photo, lk_rect rect);

@@ -54,7 +54,7 @@ static bool load_row(float *out, const lk_photo *photo, int left, int width, int
         out[i] = ((float)count - levels.black[i & 1]) * levels.gain[i & 1];
         highest = lk_max_int(highest, count);
     }
-    return (float)highest >= store->clip;
+    return (float)highest >= photo->facts.clip;
 }
 
 // A row holds green and one more colour, `near`; the rows beside it hold green and `far`. `at` points
@@ -95,12 +95,12 @@ LK_KERNEL static void mark_clipped_row(float *restrict out, const lk_photo *phot
     columns[0] = highest_of_three(rows, mirrored(left - 1, photo->width));
     for (int i = 0; i < width; i++) columns[i + 1] = highest_of_three(rows, left + i);
     columns[width + 1] = highest_of_three(rows, mirrored(left + width, photo->width));
-    float clip = photo->store->clip;
+    float clip = photo->facts.clip;
     for (int i = 0; i < width; i++)
         out[i] = (float)lk_max_int(lk_max_int(columns[i], columns[i + 1]), columns[i + 2]) >= clip ? 1 : 0;
 }
 
-void lk_store_demosaic(lk_tile *out, const lk_photo *photo, lk_rect rect) {
+void lk_store_demosaic_bayer(lk_tile *out, const lk_photo *photo, lk_rect rect) {
     _Alignas(64) float window[WINDOW_HEIGHT * WINDOW_WIDTH];
     bool has_clipped[WINDOW_HEIGHT] = {0};
     for (int y = 0; y < rect.height + 2 * MARGIN; y++)
