@@ -180,6 +180,7 @@ static void describe_shot(lk_photo *photo, const libraw_data_t *raw) {
     snprintf(facts->camera, sizeof facts->camera, "%.63s %.63s", raw->idata.make, raw->idata.model);
     for (char *at = facts->camera; *at; at++)
         if (*at < ' ' || *at > '~') *at = '?';
+    if (raw->other.shutter == 1 && raw->other.aperture == 1) return; // what APEX values of 0 stand for
     facts->iso = lk_clamp(raw->other.iso_speed, 0, 1e9f);
     facts->shutter_s = lk_clamp(raw->other.shutter, 0, 1e9f);
     facts->f_number = lk_clamp(raw->other.aperture, 0, 1e9f);

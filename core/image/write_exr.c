@@ -1,15 +1,32 @@
-// Scanline EXR through OpenEXRCore.
+// Scanline EXR through OpenEXRCore. Uncompressed, since every codec takes several times as long as the
+// writing that it saves.
 #include "core/image/write.h"
 
+#include "core/image/exr_setup.h"
 #include "core/memory.h"
 
 #include <assert.h>
 #include <endian.h>
 #include <errno.h>
 #include <math.h>
-#include <openexr.h>
+#include <omp.h>
+#include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
+
+enum {
+    BAND_ROWS = 16,
+    // The library writes a row at a time. Large aligned writes let the kernel cache the file in large
+    // pages, which is several times faster.
+    BUFFER_BYTES = 1 << 19,
+};
+
+typedef struct {
+    FILE *stream;
+    uint64_t position;
+    int error; // errno, after a failure
+} exr_sink;
 
 LK_INLINE uint32_t bits_of(float value) {
     uint32_t bits;
@@ -31,8 +48,25 @@ LK_KERNEL static void halves_from_floats(uint16_t *restrict out, const float *re
     }
 }
 
-static void ignore_message(exr_const_context_t exr, exr_result_t code, const char *message) {
-    (void)exr, (void)code, (void)message;
+static bool move_to(exr_sink *sink, uint64_t offset) {
+    if (offset == sink->position) return true;
+    if (offset < sink->position) return !fseeko(sink->stream, (off_t)offset, SEEK_SET);
+    // The table of rows is filled in last. Seeking over it would put every later write out of line.
+    for (; sink->position < offset; sink->position++)
+        if (putc(0, sink->stream) == EOF) return false;
+    return true;
+}
+
+static int64_t on_write(exr_const_context_t exr, void *handle, const void *bytes, uint64_t count,
+                        uint64_t offset, exr_stream_error_func_ptr_t report) {
+    (void)exr, (void)report;
+    exr_sink *sink = handle;
+    if (!move_to(sink, offset) || fwrite(bytes, 1, count, sink->stream) != count) {
+        sink->error = errno;
+        return -1;
+    }
+    sink->position = offset + count;
+    return (int64_t)count;
 }
 
 static exr_result_t write_header(exr_context_t exr, const lk_image *image) {
@@ -48,33 +82,54 @@ static exr_result_t write_header(exr_context_t exr, const lk_image *image) {
     return result ? result : exr_write_header(exr);
 }
 
-static exr_result_t write_rows(exr_context_t exr, const lk_image *image, uint16_t *row) {
-    size_t width = (size_t)image->width;
+// Threads convert bands of rows side by side, and write them in turn.
+static exr_result_t write_rows(exr_context_t exr, const lk_image *image, uint16_t *bands, int threads) {
+    size_t width = (size_t)image->width, row_length = width * (size_t)image->channels;
     exr_result_t result = EXR_ERR_SUCCESS;
-    for (int y = 0; !result && y < image->height; y++) {
-        // Channels are stored in the order of their names: B, G, R.
-        for (int c = 0; c < image->channels; c++)
-            halves_from_floats(row + (size_t)c * width, lk_image_row(image, image->channels - 1 - c, y),
-                               image->width);
-        result = exr_write_scanline_chunk(exr, 0, y, row, width * (size_t)image->channels * sizeof *row);
+#pragma omp parallel for ordered schedule(dynamic) num_threads(threads)
+    for (int top = 0; top < image->height; top += BAND_ROWS) {
+        uint16_t *band = bands + (size_t)omp_get_thread_num() * BAND_ROWS * row_length, *at = band;
+        int bottom = lk_min_int(top + BAND_ROWS, image->height);
+        for (int y = top; y < bottom; y++)
+            for (int c = image->channels - 1; c >= 0; c--, at += width) // in the order of their names
+                halves_from_floats(at, lk_image_row(image, c, y), image->width);
+#pragma omp ordered
+        for (int y = top; !result && y < bottom; y++, band += row_length)
+            result = exr_write_scanline_chunk(exr, 0, y, band, row_length * sizeof *band);
     }
     return result;
 }
 
-lk_status lk_image_write_exr(const char *path, const lk_image *image, const lk_job *job, lk_error *err) {
-    assert(image->channels == 1 || image->channels == 3);
-    (void)job;
-    uint16_t *row;
-    lk_status status = LK_ALLOCATE(row, image->width * image->channels, err);
-    if (status) return status;
-    exr_context_initializer_t setup = EXR_DEFAULT_CONTEXT_INITIALIZER;
-    setup.error_handler_fn = ignore_message;
+static exr_result_t write_file(exr_sink *sink, const char *path, const lk_image *image, uint16_t *bands,
+                               int threads) {
+    exr_context_initializer_t setup = lk_exr_quiet_setup();
+    setup.user_data = sink, setup.write_fn = on_write;
     exr_context_t exr = NULL;
     exr_result_t result = exr_start_write(&exr, path, EXR_WRITE_FILE_DIRECTLY, &setup);
     if (!result) result = write_header(exr, image);
-    if (!result) result = write_rows(exr, image, row);
-    if (result) status = lk_fail(err, LK_IO_FAILED, "%s: cannot write: %s", path, strerror(errno));
-    exr_finish(&exr);
-    free(row);
+    if (!result) result = write_rows(exr, image, bands, threads);
+    exr_result_t finished = exr_finish(&exr);
+    return result ? result : finished;
+}
+
+lk_status lk_image_write_exr(const char *path, const lk_image *image, const lk_job *job, lk_error *err) {
+    assert(image->channels == 1 || image->channels == 3);
+    int threads = lk_min_int(lk_job_threads(job), 2); // one converts as fast as the other can write
+    uint16_t *bands = NULL;
+    char *buffer = NULL;
+    lk_status status;
+    LK_TRY(LK_ALLOCATE(bands, threads * BAND_ROWS * image->width * image->channels, err));
+    LK_TRY(LK_ALLOCATE(buffer, BUFFER_BYTES, err));
+    exr_sink sink = {.stream = fopen(path, "wbe")};
+    if (!sink.stream) LK_TRY(lk_fail(err, LK_IO_FAILED, "%s: cannot write: %s", path, strerror(errno)));
+    (void)setvbuf(sink.stream, buffer, _IOFBF, BUFFER_BYTES);
+    exr_result_t result = write_file(&sink, path, image, bands, threads);
+    if (fclose(sink.stream)) sink.error = errno;
+    if (result || sink.error)
+        status = lk_fail(err, LK_IO_FAILED, "%s: cannot write: %s", path,
+                         sink.error ? strerror(sink.error) : exr_get_default_error_message(result));
+done:
+    free(buffer);
+    free(bands);
     return status;
 }
