@@ -1,0 +1,60 @@
+#include "reconstruct/maps/point_survey.h"
+
+#include <stdlib.h>
+
+enum { RUN_COUNT = 512, RUN_PIXELS = 16, KEPT_PIXELS = 4, KEPT_RUNS = LK_PATCH_PIXELS / KEPT_PIXELS };
+
+// Black paint returns a few hundredths of what white does; this share is flare and stray light.
+static const float FAINTEST_SHARE = 0.005f;
+
+// A low-discrepancy sequence on the plastic number: any first part of it covers the picture evenly.
+static lk_rect run_rect(const lk_camera *camera, int index) {
+    int width = lk_min_int(RUN_PIXELS, camera->width);
+    double x = fmod(0.5 + index * 0.7548776662, 1), y = fmod(0.5 + index * 0.5698402910, 1);
+    return (lk_rect){(int)(x * (camera->width - width + 1)), (int)(y * camera->height), width, 1};
+}
+
+// The noise is judged between pixels two apart, since neighbours share samples of a raw file's mosaic.
+static void measure_run(float *brightness, float *noise, lk_tile *tile, const lk_point_shots *shots,
+                        lk_rect rect) {
+    float sum = 0, squares = 0;
+    for (int i = 0; i < shots->count; i++) {
+        float grey[RUN_PIXELS];
+        lk_frames_tile(tile, shots->frames, shots->shots[i].frame, rect);
+        for (int x = 0; x < rect.width; x++) {
+            grey[x] = lk_point_grey(shots->grey, tile->rgb[0][0][x], tile->rgb[1][0][x], tile->rgb[2][0][x]);
+            sum += grey[x];
+            if (x >= 2) squares += lk_square(grey[x] - grey[x - 2]) / 2;
+        }
+    }
+    *brightness = sum / (float)(shots->count * rect.width);
+    *noise = sqrtf(squares / (float)(shots->count * lk_max_int(rect.width - 2, 1)));
+}
+
+static int compare_floats(const void *a, const void *b) {
+    float first = *(const float *)a, second = *(const float *)b;
+    return (first > second) - (first < second);
+}
+
+static float quantile(float values[RUN_COUNT], float share) {
+    qsort(values, RUN_COUNT, sizeof *values, compare_floats);
+    return values[(int)(share * (RUN_COUNT - 1))];
+}
+
+float lk_point_survey(lk_point_patch *patch, const lk_point_shots *shots) {
+    const lk_camera *camera = &shots->frames->camera->camera;
+    float brightness[RUN_COUNT], noise[RUN_COUNT];
+    for (int i = 0; i < RUN_COUNT; i++)
+        measure_run(&brightness[i], &noise[i], &patch->tile, shots, run_rect(camera, i));
+    // Noise alone passes this many times its own size too seldom to matter, over that many frames.
+    float margin = 1.5f + 4 / sqrtf((float)shots->count);
+    float faintest = lk_max(margin * quantile(noise, 0.1f), FAINTEST_SHARE * quantile(brightness, 0.97f));
+    for (int i = 0, kept = 0; i < 8 * KEPT_RUNS && kept < KEPT_RUNS; i++) {
+        lk_rect rect = run_rect(camera, i);
+        rect.width = lk_min_int(rect.width, KEPT_PIXELS);
+        int first = kept * KEPT_PIXELS;
+        lk_point_patch_read(patch, first, shots, rect);
+        kept += patch->mean_square[first] > lk_square(faintest);
+    }
+    return lk_square(faintest);
+}
