@@ -67,8 +67,13 @@ static const char *unsupported(exr_storage_t storage, exr_compression_t compress
                                const exr_attr_chlist_t *list) {
     if (storage != EXR_STORAGE_SCANLINE && storage != EXR_STORAGE_TILED) return "deep samples";
     if (compression > EXR_COMPRESSION_B44A) return "DWA compression";
-    for (int i = 0; i < list->num_channels; i++)
-        if (list->entries[i].x_sampling != 1 || list->entries[i].y_sampling != 1) return "subsampled colour";
+    for (int i = 0; i < list->num_channels; i++) {
+        const exr_attr_chlist_entry_t *channel = &list->entries[i];
+        if (channel->x_sampling != 1 || channel->y_sampling != 1) return "subsampled colour";
+        // OpenEXRCore 3.1 mixes these channels up.
+        if (compression >= EXR_COMPRESSION_B44 && channel->pixel_type != EXR_PIXEL_HALF)
+            return "32-bit channels under B44 compression";
+    }
     return NULL;
 }
 
