@@ -51,8 +51,7 @@ int64_t lk_codec_raw_pixels(const lk_photo_file *file) {
 
 static lk_status refuse_unknown(const char *path, const char *why, lk_error *err) {
     return lk_fail(err, LK_BAD_INPUT,
-                   "%s: %s (LibRaw %s); if it is a whole raw file, convert it to DNG, with Adobe DNG Converter "
-                   "or dnglab",
+                   "%s: %s; if its camera is one that LibRaw %s cannot read, convert it to DNG",
                    path, why, libraw_version());
 }
 
@@ -267,7 +266,7 @@ lk_status lk_codec_read_raw(lk_photo *photo, lk_photo_file *file, lk_error *err)
     if (!raw) return lk_fail(err, LK_NO_MEMORY, "%s: out of memory", file->path);
     lk_status status = LK_OK;
     if (libraw_open_buffer(raw, file->bytes, file->size) != LIBRAW_SUCCESS)
-        LK_TRY(refuse_unknown(file->path, "not a JPEG, PNG, TIFF or EXR, nor a raw file that can be read", err));
+        LK_TRY(refuse_unknown(file->path, "not a JPEG, PNG, TIFF or EXR, nor a whole raw file of a known kind", err));
     LK_TRY(read_counts(photo, raw, &damaged, file, err));
     LK_TRY(describe_levels(photo, &raw->color, file->path, err));
     describe_colour(photo, &raw->color);

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <tiff.h>
+#include <tiffio.h>
 
 enum {
     MAX_DIRECTORIES = 64, // cameras write under ten; this ends a loop of links
@@ -42,22 +42,30 @@ static tiff_bytes open_bytes(const uint8_t *bytes, size_t size) {
 }
 
 static unsigned type_bytes(uint32_t type) {
-    return type == TIFF_SHORT ? 2 : type == TIFF_LONG || type == TIFF_IFD ? 4 : type == TIFF_RATIONAL ? 8 : 1;
+    return type <= TIFF_IFD ? (unsigned)TIFFDataWidth((TIFFDataType)type) : 0;
 }
 
 static uint64_t directory_end(const tiff_bytes *tiff, uint64_t directory) {
     return directory + 2 + (uint64_t)ENTRY_BYTES * integer_at(tiff, directory, 2);
 }
 
+// Values of up to four bytes lie in the entry itself.
+static tag_values entry_values(const tiff_bytes *tiff, uint64_t entry) {
+    tag_values values = {integer_at(tiff, entry + 2, 2), integer_at(tiff, entry + 4, 4), entry + 8};
+    if (!type_bytes(values.type)) values.count = 0;
+    if ((uint64_t)values.count * type_bytes(values.type) > 4) values.offset = integer_at(tiff, entry + 8, 4);
+    return values;
+}
+
+static bool values_fit(const tiff_bytes *tiff, tag_values values) {
+    return values.offset + (uint64_t)values.count * type_bytes(values.type) <= tiff->size;
+}
+
 static tag_values find_tag(const tiff_bytes *tiff, uint64_t directory, uint32_t tag) {
     uint64_t end = directory ? directory_end(tiff, directory) : 0;
-    for (uint64_t entry = directory + 2; entry < end; entry += ENTRY_BYTES) {
-        if (integer_at(tiff, entry, 2) != tag) continue;
-        tag_values values = {integer_at(tiff, entry + 2, 2), integer_at(tiff, entry + 4, 4), entry + 8};
-        uint64_t length = (uint64_t)values.count * type_bytes(values.type);
-        if (length > 4) values.offset = integer_at(tiff, entry + 8, 4);
-        if (values.offset + length <= tiff->size) return values;
-    }
+    for (uint64_t entry = directory + 2; entry < end; entry += ENTRY_BYTES)
+        if (integer_at(tiff, entry, 2) == tag && values_fit(tiff, entry_values(tiff, entry)))
+            return entry_values(tiff, entry);
     return (tag_values){0};
 }
 
@@ -96,6 +104,16 @@ static bool pieces_are_cut_off(const tiff_bytes *tiff, uint64_t directory, uint3
     return false;
 }
 
+static bool directory_is_cut_off(const tiff_bytes *tiff, uint64_t directory) {
+    if (!directory) return false;
+    uint64_t end = directory_end(tiff, directory);
+    if (end > tiff->size) return true;
+    for (uint64_t entry = directory + 2; entry < end; entry += ENTRY_BYTES)
+        if (!values_fit(tiff, entry_values(tiff, entry))) return true;
+    return pieces_are_cut_off(tiff, directory, TIFFTAG_STRIPOFFSETS, TIFFTAG_STRIPBYTECOUNTS) ||
+           pieces_are_cut_off(tiff, directory, TIFFTAG_TILEOFFSETS, TIFFTAG_TILEBYTECOUNTS);
+}
+
 static void find_plain_mosaic(lk_tiff_tags *out, const tiff_bytes *tiff, uint64_t directory) {
     if (tiff->big_endian || tag_integer(tiff, directory, TIFFTAG_BITSPERSAMPLE) != 16 ||
         tag_integer(tiff, directory, TIFFTAG_COMPRESSION) != COMPRESSION_NONE ||
@@ -124,7 +142,7 @@ static int list_directories(uint32_t out[MAX_DIRECTORIES], const tiff_bytes *tif
         for (uint32_t k = 0; k < children.count && count < MAX_DIRECTORIES; k++)
             out[count++] = value_at(tiff, children, k);
         // Some writers leave rubbish in the last link, so one that leads outside ends the chain.
-        uint32_t next = integer_at(tiff, directory_end(tiff, out[i]), 4);
+        uint32_t next = out[i] ? integer_at(tiff, directory_end(tiff, out[i]), 4) : 0;
         if (next && directory_end(tiff, next) <= tiff->size && count < MAX_DIRECTORIES) out[count++] = next;
     }
     return count;
@@ -157,9 +175,7 @@ lk_tiff_tags lk_tiff_tags_read(const uint8_t *bytes, size_t size) {
     int count = list_directories(directories, &tiff), mosaic_count = 0;
     for (int i = 0; i < count; i++) {
         uint32_t at = directories[i], photometric = tag_integer(&tiff, at, TIFFTAG_PHOTOMETRIC);
-        tags.cut_off |= directory_end(&tiff, at) > size ||
-                        pieces_are_cut_off(&tiff, at, TIFFTAG_STRIPOFFSETS, TIFFTAG_STRIPBYTECOUNTS) ||
-                        pieces_are_cut_off(&tiff, at, TIFFTAG_TILEOFFSETS, TIFFTAG_TILEBYTECOUNTS);
+        tags.cut_off |= directory_is_cut_off(&tiff, at);
         tags.raw |= photometric == PHOTOMETRIC_CFA || photometric == PHOTOMETRIC_LINEAR_RAW;
         if (photometric == PHOTOMETRIC_CFA) mosaic = at, mosaic_count++;
     }

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 typedef struct {
-    bool cut_off;         // a directory, strip or tile lies past the end
+    bool cut_off;         // a directory, a value, a strip or a tile lies past the end
     bool raw;             // the file holds sensor data, or its first picture is only a thumbnail
     int64_t first_pixels; // of the first picture
     // The file's one mosaic, if it lies in a single run of little-endian 16-bit counts that need no

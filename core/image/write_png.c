@@ -4,8 +4,10 @@
 #include "core/memory.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <png.h>
 #include <stdint.h>
+#include <string.h>
 
 // Fine enough that a step is under a quarter of a code even where the curve is steepest.
 enum { CURVE_STEPS = 16384 };
@@ -33,8 +35,9 @@ lk_status lk_image_write_png(const char *path, const lk_image *image, lk_error *
                      .height = (png_uint_32)image->height,
                      .format = image->channels == 1 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB,
                      .flags = PNG_IMAGE_FLAG_FAST};
+    errno = 0;
     if (!png_image_write_to_file(&png, path, 0, codes, 0, NULL))
-        status = lk_fail(err, LK_IO_FAILED, "%s: cannot write: %s", path, png.message);
+        status = lk_fail(err, LK_IO_FAILED, "%s: cannot write: %s", path, errno ? strerror(errno) : png.message);
     free(codes);
     return status;
 }

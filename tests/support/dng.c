@@ -75,7 +75,9 @@ void write_dng(const char *path, const test_dng *dng, const uint16_t *counts) {
     if (dng->thumbnail_first) write_thumbnail(tiff);
     set_sensor(tiff, dng);
     // As cameras have it, the directory comes first, so that a file cut short still has a whole header.
-    if (!dng->thumbnail_first) assert_true(TIFFCheckpointDirectory(tiff));
+    if (!dng->thumbnail_first) 
+        assert_true(TIFFDeferStrileArrayWriting(tiff) && TIFFWriteCheck(tiff, 0, "DNG") && TIFFWriteDirectory(tiff) &&
+                    TIFFSetDirectory(tiff, 0) && TIFFForceStrileArrayWriting(tiff));
     size_t bytes = sizeof *counts * (size_t)(dng->width * dng->height * samples_of(dng));
     void *copy = test_malloc(bytes); // libtiff swaps bytes in place
     assert_true(TIFFWriteEncodedStrip(tiff, 0, memcpy(copy, counts, bytes), (tmsize_t)bytes) > 0);
