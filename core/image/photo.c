@@ -55,7 +55,8 @@ static bool starts_with(const lk_photo_file *file, const char *magic, size_t len
 
 // Most raw formats are TIFF files whose first picture is a thumbnail.
 static lk_status decode_tiff(lk_photo *photo, lk_photo_file *file, lk_error *err) {
-    if (file->tags.raw || lk_codec_raw_pixels(file) > file->tags.first_pixels) return lk_codec_read_raw(photo, file, err);
+    if (file->tags.raw || lk_codec_raw_pixels(file) > file->tags.first_pixels)
+        return lk_codec_read_raw(photo, file, err);
     lk_tiff_tags_describe(photo, file->bytes, file->size);
     return lk_codec_read_tiff(photo, file, err);
 }

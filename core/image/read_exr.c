@@ -125,7 +125,8 @@ static exr_result_t read_chunks(exr_reader *reader, bool tiled, int first_row) {
     // The smallest level comes last, so finding it shows that the file is whole.
     int levels_x, levels_y;
     result = exr_get_tile_levels(reader->exr, 0, &levels_x, &levels_y);
-    return result ? result : exr_read_tile_chunk_info(reader->exr, 0, 0, 0, levels_x - 1, levels_y - 1, &chunk);
+    return result ? result
+                  : exr_read_tile_chunk_info(reader->exr, 0, 0, 0, levels_x - 1, levels_y - 1, &chunk);
 }
 
 static lk_status allocate_chunk(exr_reader *reader, bool tiled, int channels, lk_error *err) {
@@ -156,10 +157,12 @@ static lk_status read_part(exr_reader *reader, lk_error *err) {
     LK_TRY(check(exr_get_channels(reader->exr, 0, &list), reader, err));
     const char *feature = unsupported(storage, compression, list);
     if (feature)
-        return lk_fail(err, LK_BAD_INPUT, "%s: an EXR with %s cannot be read; save it as plain RGB with ZIP or PIZ",
-                       path, feature);
+        return lk_fail(err, LK_BAD_INPUT,
+                       "%s: an EXR with %s cannot be read; save it as plain RGB with ZIP or PIZ", path,
+                       feature);
     int channels = choose_channels(reader->chosen, list);
-    if (!channels) return lk_fail(err, LK_BAD_INPUT, "%s: the EXR has neither R, G and B channels nor Y", path);
+    if (!channels)
+        return lk_fail(err, LK_BAD_INPUT, "%s: the EXR has neither R, G and B channels nor Y", path);
 
     LK_TRY(lk_store_create(photo, LK_STORE_FLOAT, (int64_t)window.max.x - window.min.x + 1,
                            (int64_t)window.max.y - window.min.y + 1, channels, path, err));

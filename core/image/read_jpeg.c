@@ -37,7 +37,8 @@ static lk_status read_pixels(lk_photo *photo, tjhandle decoder, const lk_photo_f
     if (status) return status;
     // Left to itself, the library only warns of missing data, and fills it in with grey.
     if (tjDecompress2(decoder, file->bytes, file->size, photo->store->samples, width, 0, height,
-                      grey ? TJPF_GRAY : TJPF_RGB, TJFLAG_ACCURATEDCT | TJFLAG_STOPONWARNING | TJFLAG_LIMITSCANS))
+                      grey ? TJPF_GRAY : TJPF_RGB,
+                      TJFLAG_ACCURATEDCT | TJFLAG_STOPONWARNING | TJFLAG_LIMITSCANS))
         return refuse(decoder, file, err);
     return LK_OK;
 }

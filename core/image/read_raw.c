@@ -51,15 +51,16 @@ int64_t lk_codec_raw_pixels(const lk_photo_file *file) {
 
 static lk_status refuse_unknown(const char *path, const char *why, lk_error *err) {
     return lk_fail(err, LK_BAD_INPUT,
-                   "%s: %s; if its camera is one that LibRaw %s cannot read, convert it to DNG",
-                   path, why, libraw_version());
+                   "%s: %s; if its camera is one that LibRaw %s cannot read, convert it to DNG", path, why,
+                   libraw_version());
 }
 
 // An uncompressed DNG is used where it lies: unpacking would take five times as long as reading it.
 static bool find_counts_in_file(sensor_counts *out, const libraw_data_t *raw, const lk_photo_file *file) {
     const lk_tiff_tags *tags = &file->tags;
     if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || !raw->idata.dng_version || !raw->idata.filters ||
-        tags->plain_mosaic.width != raw->sizes.raw_width || tags->plain_mosaic.height != raw->sizes.raw_height)
+        tags->plain_mosaic.width != raw->sizes.raw_width ||
+        tags->plain_mosaic.height != raw->sizes.raw_height)
         return false;
     *out = (sensor_counts){(uint16_t *)(file->bytes + tags->plain_mosaic.offset), raw->sizes.raw_width, 1};
     return true;
@@ -79,7 +80,8 @@ static int pattern_phase(int position) { return (position % PATTERN_SPAN + PATTE
 // 0 to 2 for red, green and blue, and 3 for a Bayer pattern's second green.
 static int filter_at(libraw_data_t *raw, int x, int y) {
     x = pattern_phase(x), y = pattern_phase(y);
-    return (raw->idata.filters == LIBRAW_XTRANS ? raw->idata.xtrans[y % 6][x % 6] : libraw_COLOR(raw, y, x)) & 3;
+    return (raw->idata.filters == LIBRAW_XTRANS ? raw->idata.xtrans[y % 6][x % 6] : libraw_COLOR(raw, y, x)) &
+           3;
 }
 
 // The sum of three levels: the file's, the filter's, and a repeating pattern's. A pattern that does not
@@ -115,7 +117,8 @@ static void describe_mosaic(lk_photo *photo, libraw_data_t *raw, int left, int t
         }
     char cell[5] = {0};
     float black = 0;
-    for (int i = 0; i < 4; i++) cell[i] = "RGB"[store->colour[i / 2][i % 2]], black += store->black[i / 2][i % 2];
+    for (int i = 0; i < 4; i++)
+        cell[i] = "RGB"[store->colour[i / 2][i % 2]], black += store->black[i / 2][i % 2];
     bool bayer = period == 2 && strstr("RGGB BGGR GRBG GBRG", cell);
     store->kind = bayer ? LK_STORE_BAYER : LK_STORE_MOSAIC;
     snprintf(photo->facts.pattern, sizeof photo->facts.pattern, "%s", period == 2 ? cell : "6x6");
@@ -231,7 +234,8 @@ static void keep_file(lk_photo *photo, lk_photo_file *file, const sensor_counts 
     file->bytes = NULL;
 }
 
-static lk_status read_counts(lk_photo *photo, libraw_data_t *raw, const bool *damaged, lk_photo_file *file, lk_error *err) {
+static lk_status read_counts(lk_photo *photo, libraw_data_t *raw, const bool *damaged, lk_photo_file *file,
+                             lk_error *err) {
     sensor_counts sensor;
     lk_rect area;
     lk_status status;
@@ -266,7 +270,8 @@ lk_status lk_codec_read_raw(lk_photo *photo, lk_photo_file *file, lk_error *err)
     if (!raw) return lk_fail(err, LK_NO_MEMORY, "%s: out of memory", file->path);
     lk_status status = LK_OK;
     if (libraw_open_buffer(raw, file->bytes, file->size) != LIBRAW_SUCCESS)
-        LK_TRY(refuse_unknown(file->path, "not a JPEG, PNG, TIFF or EXR, nor a whole raw file of a known kind", err));
+        LK_TRY(refuse_unknown(file->path,
+                              "not a JPEG, PNG, TIFF or EXR, nor a whole raw file of a known kind", err));
     LK_TRY(read_counts(photo, raw, &damaged, file, err));
     LK_TRY(describe_levels(photo, &raw->color, file->path, err));
     describe_colour(photo, &raw->color);

@@ -30,7 +30,9 @@ static toff_t on_size(thandle_t handle) { return ((tiff_source *)handle)->file->
 
 static toff_t on_seek(thandle_t handle, toff_t offset, int whence) {
     tiff_source *source = handle;
-    source->position = offset + (whence == SEEK_CUR ? source->position : whence == SEEK_END ? on_size(handle) : 0);
+    source->position = offset + (whence == SEEK_CUR   ? source->position
+                                 : whence == SEEK_END ? on_size(handle)
+                                                      : 0);
     return source->position;
 }
 
@@ -109,10 +111,13 @@ static lk_status find_piece_size(lk_rect *out, TIFF *tiff, const tiff_layout *la
 static lk_status read_as_stored(lk_photo *photo, TIFF *tiff, const tiff_layout *layout, lk_rect piece_size,
                                 const tiff_source *source, lk_error *err) {
     lk_photo_store *store = photo->store;
-    lk_store_kind kind = layout->bits == 8 ? LK_STORE_UINT8 : layout->bits == 16 ? LK_STORE_UINT16 : LK_STORE_FLOAT;
+    lk_store_kind kind = layout->bits == 8    ? LK_STORE_UINT8
+                         : layout->bits == 16 ? LK_STORE_UINT16
+                                              : LK_STORE_FLOAT;
     uint8_t *piece = NULL;
     lk_status status;
-    LK_TRY(lk_store_create(photo, kind, layout->width, layout->height, layout->samples, source->file->path, err));
+    LK_TRY(lk_store_create(photo, kind, layout->width, layout->height, layout->samples, source->file->path,
+                           err));
     if (layout->photometric != PHOTOMETRIC_RGB) photo->channels = 1;
     bool planar = layout->planar == PLANARCONFIG_SEPARATE;
     if (planar) lk_store_make_planar(photo);

@@ -169,8 +169,9 @@ lk_tiff_tags lk_tiff_tags_read(const uint8_t *bytes, size_t size) {
     bool is_cr2 = size > 10 && memcmp(bytes + 8, "CR\2", 3) == 0;
     lk_tiff_tags tags = {.raw = is_cr2 || find_tag(&tiff, first, TIFFTAG_DNGVERSION).count ||
                                 tag_integer(&tiff, first, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE,
-                         .first_pixels = (int64_t)(tag_integer(&tiff, first, TIFFTAG_IMAGEWIDTH) & INT32_MAX) *
-                                         tag_integer(&tiff, first, TIFFTAG_IMAGELENGTH)};
+                         .first_pixels =
+                             (int64_t)(tag_integer(&tiff, first, TIFFTAG_IMAGEWIDTH) & INT32_MAX) *
+                             tag_integer(&tiff, first, TIFFTAG_IMAGELENGTH)};
     uint32_t directories[MAX_DIRECTORIES], mosaic = 0;
     int count = list_directories(directories, &tiff), mosaic_count = 0;
     for (int i = 0; i < count; i++) {

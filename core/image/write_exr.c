@@ -74,8 +74,8 @@ static exr_result_t write_header(exr_context_t exr, const lk_image *image) {
     int part;
     exr_result_t result = exr_add_part(exr, NULL, EXR_STORAGE_SCANLINE, &part);
     if (!result)
-        result = exr_initialize_required_attr_simple(exr, part, image->width, image->height,
-                                                     EXR_COMPRESSION_NONE);
+        result =
+            exr_initialize_required_attr_simple(exr, part, image->width, image->height, EXR_COMPRESSION_NONE);
     for (int c = 0; !result && c < image->channels; c++)
         result = exr_add_channel(exr, part, image->channels == 1 ? "Y" : colours[c], EXR_PIXEL_HALF,
                                  EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);

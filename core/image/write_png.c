@@ -37,7 +37,8 @@ lk_status lk_image_write_png(const char *path, const lk_image *image, lk_error *
                      .flags = PNG_IMAGE_FLAG_FAST};
     errno = 0;
     if (!png_image_write_to_file(&png, path, 0, codes, 0, NULL))
-        status = lk_fail(err, LK_IO_FAILED, "%s: cannot write: %s", path, errno ? strerror(errno) : png.message);
+        status =
+            lk_fail(err, LK_IO_FAILED, "%s: cannot write: %s", path, errno ? strerror(errno) : png.message);
     free(codes);
     return status;
 }

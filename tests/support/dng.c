@@ -47,7 +47,8 @@ static void write_thumbnail(TIFF *tiff) {
 
 static void set_sensor(TIFF *tiff, const test_dng *dng) {
     int samples = samples_of(dng);
-    set_layout(tiff, dng->width, dng->height, 16, samples, dng->pattern ? PHOTOMETRIC_CFA : PHOTOMETRIC_LINEAR_RAW);
+    set_layout(tiff, dng->width, dng->height, 16, samples,
+               dng->pattern ? PHOTOMETRIC_CFA : PHOTOMETRIC_LINEAR_RAW);
     TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, 0);
     if (dng->pattern) {
         uint16_t side = (uint16_t)pattern_side(dng);
@@ -60,7 +61,8 @@ static void set_sensor(TIFF *tiff, const test_dng *dng) {
     TIFFSetField(tiff, TIFFTAG_BLACKLEVEL, dng->pattern ? 4 : samples, dng->black);
     TIFFSetField(tiff, TIFFTAG_WHITELEVEL, samples, (uint32_t[]){dng->white, dng->white, dng->white});
     uint32_t margin = (uint32_t)dng->margin;
-    TIFFSetField(tiff, TIFFTAG_ACTIVEAREA, (uint32_t[]){margin, margin, (uint32_t)dng->height, (uint32_t)dng->width});
+    TIFFSetField(tiff, TIFFTAG_ACTIVEAREA,
+                 (uint32_t[]){margin, margin, (uint32_t)dng->height, (uint32_t)dng->width});
     if (dng->doubling_table) {
         uint16_t table[TABLE_LENGTH];
         for (int i = 0; i < TABLE_LENGTH; i++) table[i] = (uint16_t)(2 * i);
@@ -75,9 +77,10 @@ void write_dng(const char *path, const test_dng *dng, const uint16_t *counts) {
     if (dng->thumbnail_first) write_thumbnail(tiff);
     set_sensor(tiff, dng);
     // As cameras have it, the directory comes first, so that a file cut short still has a whole header.
-    if (!dng->thumbnail_first) 
-        assert_true(TIFFDeferStrileArrayWriting(tiff) && TIFFWriteCheck(tiff, 0, "DNG") && TIFFWriteDirectory(tiff) &&
-                    TIFFSetDirectory(tiff, 0) && TIFFForceStrileArrayWriting(tiff));
+    if (!dng->thumbnail_first)
+        assert_true(TIFFDeferStrileArrayWriting(tiff) && TIFFWriteCheck(tiff, 0, "DNG") &&
+                    TIFFWriteDirectory(tiff) && TIFFSetDirectory(tiff, 0) &&
+                    TIFFForceStrileArrayWriting(tiff));
     size_t bytes = sizeof *counts * (size_t)(dng->width * dng->height * samples_of(dng));
     void *copy = test_malloc(bytes); // libtiff swaps bytes in place
     assert_true(TIFFWriteEncodedStrip(tiff, 0, memcpy(copy, counts, bytes), (tmsize_t)bytes) > 0);
@@ -92,8 +95,10 @@ void write_dng_of(const char *path, const test_dng *dng, const lk_image *scene, 
         for (int x = 0; x < dng->width; x++)
             for (int sample = 0; sample < samples; sample++) {
                 int colour = dng->pattern ? dng_colour(dng, x, y) : sample;
-                float black = dng->black[dng->pattern ? (y + dng->margin) % 2 * 2 + (x + dng->margin) % 2 : sample];
-                float count = lk_clamp(black + range * lk_image_row(scene, colour, y)[x], 0, (float)dng->white);
+                float black =
+                    dng->black[dng->pattern ? (y + dng->margin) % 2 * 2 + (x + dng->margin) % 2 : sample];
+                float count =
+                    lk_clamp(black + range * lk_image_row(scene, colour, y)[x], 0, (float)dng->white);
                 *at++ = (uint16_t)lrintf(dng->doubling_table ? count / 2 : count);
             }
     write_dng(path, dng, counts);

@@ -9,7 +9,8 @@ lk_image ramp_image(int width, int height, const float levels[3], float slope) {
     assert_ok(lk_image_create(&image, width, height, 3, &err), &err);
     for (int c = 0; c < 3; c++)
         for (int y = 0; y < height; y++)
-            for (int x = 0; x < width; x++) lk_image_row(&image, c, y)[x] = levels[c] + slope * (float)(x + 2 * y);
+            for (int x = 0; x < width; x++)
+                lk_image_row(&image, c, y)[x] = levels[c] + slope * (float)(x + 2 * y);
     return image;
 }
 

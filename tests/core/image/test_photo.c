@@ -18,7 +18,9 @@ enum { WIDTH = 37, HEIGHT = 23, TILE = 16 };
 static const lk_photo_options LINEAR = {.linear = true};
 
 // What every file here holds, in 255ths. One pixel's first sample is at the maximum.
-static int code_at(int x, int y, int sample) { return x == 5 && y == 3 && !sample ? 255 : 3 * x + 2 * y + 30 * sample; }
+static int code_at(int x, int y, int sample) {
+    return x == 5 && y == 3 && !sample ? 255 : 3 * x + 2 * y + 30 * sample;
+}
 
 static void check_codes(const char *path, int channels, bool clips) {
     lk_photo photo = read_photo(path, &LINEAR);
@@ -27,7 +29,8 @@ static void check_codes(const char *path, int channels, bool clips) {
     for (int y = 0; y < HEIGHT; y++) {
         lk_photo_linearize(&tile, &photo, (lk_rect){1, y, WIDTH - 1, 1});
         for (int x = 1; x < WIDTH; x++) {
-            for (int c = 0; c < 3; c++) assert_near(tile.rgb[c][0][x - 1] * 255, code_at(x, y, c % channels), 1e-4);
+            for (int c = 0; c < 3; c++)
+                assert_near(tile.rgb[c][0][x - 1] * 255, code_at(x, y, c % channels), 1e-4);
             assert_near(tile.clipped[0][x - 1], clips && code_at(x, y, 0) == 255, 0);
         }
     }
@@ -56,27 +59,32 @@ static void write_tiff_piece(TIFF *tiff, const tiff_kind *kind, int left, int to
     }
     uint32_t x = (uint32_t)left, y = (uint32_t)top;
     tmsize_t bytes = count * kind->bits / 8;
-    assert_true(0 < (kind->tiled ? TIFFWriteEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, (uint16_t)plane), piece, bytes)
-                             : TIFFWriteEncodedStrip(tiff, TIFFComputeStrip(tiff, y, (uint16_t)plane), piece, bytes)));
+    assert_true(
+        0 < (kind->tiled
+                 ? TIFFWriteEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, (uint16_t)plane), piece, bytes)
+                 : TIFFWriteEncodedStrip(tiff, TIFFComputeStrip(tiff, y, (uint16_t)plane), piece, bytes)));
 }
 
 static void write_tiff(const char *path, tiff_kind kind) {
     TIFF *tiff = TIFFOpen(path, kind.mode);
     assert_non_null(tiff);
     int grey = kind.inverted ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
-    const int fields[][2] = {{TIFFTAG_IMAGEWIDTH, WIDTH},
-                             {TIFFTAG_IMAGELENGTH, HEIGHT},
-                             {TIFFTAG_BITSPERSAMPLE, kind.bits},
-                             {TIFFTAG_SAMPLESPERPIXEL, kind.samples},
-                             {TIFFTAG_SAMPLEFORMAT, kind.bits == 32 ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT},
-                             {TIFFTAG_COMPRESSION, kind.compression},
-                             {TIFFTAG_ORIENTATION, ORIENTATION_BOTRIGHT},
-                             {TIFFTAG_PHOTOMETRIC, kind.samples < 3 ? grey : PHOTOMETRIC_RGB},
-                             {TIFFTAG_PLANARCONFIG, kind.planar ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG},
-                             {kind.tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, TILE}};
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) TIFFSetField(tiff, (uint32_t)fields[i][0], fields[i][1]);
+    const int fields[][2] = {
+        {TIFFTAG_IMAGEWIDTH, WIDTH},
+        {TIFFTAG_IMAGELENGTH, HEIGHT},
+        {TIFFTAG_BITSPERSAMPLE, kind.bits},
+        {TIFFTAG_SAMPLESPERPIXEL, kind.samples},
+        {TIFFTAG_SAMPLEFORMAT, kind.bits == 32 ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT},
+        {TIFFTAG_COMPRESSION, kind.compression},
+        {TIFFTAG_ORIENTATION, ORIENTATION_BOTRIGHT},
+        {TIFFTAG_PHOTOMETRIC, kind.samples < 3 ? grey : PHOTOMETRIC_RGB},
+        {TIFFTAG_PLANARCONFIG, kind.planar ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG},
+        {kind.tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, TILE}};
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        TIFFSetField(tiff, (uint32_t)fields[i][0], fields[i][1]);
     if (kind.tiled) TIFFSetField(tiff, TIFFTAG_TILEWIDTH, TILE);
-    TIFFSetField(tiff, TIFFTAG_MAKE, "Canon"); // a developed photograph keeps its camera's name, and is not raw
+    TIFFSetField(tiff, TIFFTAG_MAKE,
+                 "Canon"); // a developed photograph keeps its camera's name, and is not raw
     for (int plane = 0; plane < (kind.planar ? kind.samples : 1); plane++)
         for (int top = 0; top < HEIGHT; top += TILE)
             for (int left = 0; left < WIDTH; left += kind.tiled ? TILE : WIDTH)
@@ -93,8 +101,9 @@ static void tiffs_of_every_layout_read_alike(void **state) {
     for (int bits = 8; bits <= 32; bits *= 2)
         for (int samples = 1; samples <= 4; samples++)
             for (int layout = 0; layout < 4; layout++) {
-                write_tiff(path.text, (tiff_kind){bits, samples, compressions[random_below(&random, 3)], layout & 1,
-                                                  layout & 2, false, modes[random_below(&random, 3)]});
+                write_tiff(path.text,
+                           (tiff_kind){bits, samples, compressions[random_below(&random, 3)], layout & 1,
+                                       layout & 2, false, modes[random_below(&random, 3)]});
                 check_codes(path.text, samples < 3 ? 1 : 3, bits < 32);
             }
     tiff_kind inverted = {8, 1, COMPRESSION_PACKBITS, .inverted = true, .mode = "w"};
@@ -108,20 +117,25 @@ static void tiffs_of_every_layout_read_alike(void **state) {
 static void write_png(const char *path, png_uint_32 format) {
     uint16_t pixels[WIDTH * HEIGHT * 4];
     uint8_t palette[256][3];
-    int samples = (int)PNG_IMAGE_PIXEL_CHANNELS(format), bits = 8 * (int)PNG_IMAGE_PIXEL_COMPONENT_SIZE(format);
+    int samples = (int)PNG_IMAGE_PIXEL_CHANNELS(format),
+        bits = 8 * (int)PNG_IMAGE_PIXEL_COMPONENT_SIZE(format);
     for (int i = 0; i < WIDTH * HEIGHT * samples; i++)
         put_sample(pixels, i, bits, code_at(i / samples % WIDTH, i / samples / WIDTH, i % samples));
     for (int i = 0; i < 256 * 3; i++) // the index is the red code, and the clipped pixel's has its own colour
         palette[i / 3][i % 3] = (uint8_t)(i / 3 == 255 ? code_at(5, 3, i % 3) : i / 3 + 30 * (i % 3));
-    png_image png = {.version = PNG_IMAGE_VERSION, .width = WIDTH, .height = HEIGHT, .format = format,
+    png_image png = {.version = PNG_IMAGE_VERSION,
+                     .width = WIDTH,
+                     .height = HEIGHT,
+                     .format = format,
                      .colormap_entries = 256};
     assert_true(png_image_write_to_file(&png, path, 0, pixels, 0, palette));
 }
 
 static void pngs_of_every_layout_read_alike(void **state) {
     (void)state;
-    const png_uint_32 formats[] = {PNG_FORMAT_GRAY,     PNG_FORMAT_GA,         PNG_FORMAT_RGB,         PNG_FORMAT_RGBA,
-                                   PNG_FORMAT_LINEAR_Y, PNG_FORMAT_LINEAR_RGB, PNG_FORMAT_RGB_COLORMAP};
+    const png_uint_32 formats[] = {PNG_FORMAT_GRAY,        PNG_FORMAT_GA,       PNG_FORMAT_RGB,
+                                   PNG_FORMAT_RGBA,        PNG_FORMAT_LINEAR_Y, PNG_FORMAT_LINEAR_RGB,
+                                   PNG_FORMAT_RGB_COLORMAP};
     test_path path = scratch_path("misnamed.jpg");
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
         write_png(path.text, formats[i]);
@@ -133,20 +147,23 @@ static void pngs_of_every_layout_read_alike(void **state) {
 }
 
 // Uncompressed floats, with the channels' names in order. Any other compression or width is only claimed.
-static void write_exr(const char *path, const char *const *names, int count, exr_compression_t compression, int width) {
+static void write_exr(const char *path, const char *const *names, int count, exr_compression_t compression,
+                      int width) {
     exr_context_initializer_t setup = lk_exr_quiet_setup();
     exr_context_t exr;
     int part;
     assert_false(exr_start_write(&exr, path, EXR_WRITE_FILE_DIRECTLY, &setup));
     assert_false(exr_add_part(exr, NULL, EXR_STORAGE_SCANLINE, &part));
     assert_false(exr_initialize_required_attr_simple(exr, part, width, HEIGHT, compression));
-    for (int c = 0; c < count; c++) assert_false(exr_add_channel(exr, part, names[c], EXR_PIXEL_FLOAT, 0, 1, 1));
+    for (int c = 0; c < count; c++)
+        assert_false(exr_add_channel(exr, part, names[c], EXR_PIXEL_FLOAT, 0, 1, 1));
     assert_false(exr_write_header(exr));
     int rows;
     assert_false(exr_get_scanlines_per_chunk(exr, part, &rows));
     for (int y = 0; y < HEIGHT; y += rows) {
         float row[4 * WIDTH];
-        for (int i = 0; i < count * WIDTH; i++) put_sample(row, i, 32, code_at(i % WIDTH, y, count - 1 - i / WIDTH));
+        for (int i = 0; i < count * WIDTH; i++)
+            put_sample(row, i, 32, code_at(i % WIDTH, y, count - 1 - i / WIDTH));
         if (y == 7) row[(size_t)(count - 1) * WIDTH] = NAN;
         assert_false(exr_write_scanline_chunk(exr, part, y, row, sizeof *row * WIDTH * (size_t)count));
     }
@@ -156,7 +173,8 @@ static void write_exr(const char *path, const char *const *names, int count, exr
 static void exr_channels_are_found_by_name(void **state) {
     (void)state;
     test_path path = scratch_path("render.exr");
-    write_exr(path.text, (const char *[]){"main.A", "main.B", "main.G", "main.R"}, 4, EXR_COMPRESSION_NONE, WIDTH);
+    write_exr(path.text, (const char *[]){"main.A", "main.B", "main.G", "main.R"}, 4, EXR_COMPRESSION_NONE,
+              WIDTH);
     check_codes(path.text, 3, false);
     write_exr(path.text, (const char *[]){"A", "Y"}, 2, EXR_COMPRESSION_NONE, WIDTH);
     check_codes(path.text, 1, false);
@@ -177,16 +195,19 @@ static void exr_channels_are_found_by_name(void **state) {
 
 // With an EXIF block that gives orientation 6.
 static void write_jpeg(const char *path, int claimed_side) {
-    static const char exif[] = "\xff\xd8\xff\xe1\0\x22" "Exif\0\0MM\0*\0\0\0\x08\0\1\1\x12\0\3\0\0\0\1\0\6\0\0\0\0\0";
+    static const char exif[] = "\xff\xd8\xff\xe1\0\x22"
+                               "Exif\0\0MM\0*\0\0\0\x08\0\1\1\x12\0\3\0\0\0\1\0\6\0\0\0\0\0";
     uint8_t pixels[WIDTH * HEIGHT], file[8192], *body = file + sizeof exif - 2;
     for (int i = 0; i < WIDTH * HEIGHT; i++) pixels[i] = (uint8_t)code_at(i % WIDTH, i / WIDTH, 1);
     unsigned long size = sizeof file - sizeof exif;
     tjhandle encoder = tjInitCompress();
-    assert_false(tjCompress2(encoder, pixels, WIDTH, 0, HEIGHT, TJPF_GRAY, &body, &size, TJSAMP_GRAY, 100, TJFLAG_NOREALLOC));
+    assert_false(tjCompress2(encoder, pixels, WIDTH, 0, HEIGHT, TJPF_GRAY, &body, &size, TJSAMP_GRAY, 100,
+                             TJFLAG_NOREALLOC));
     tjDestroy(encoder);
     memcpy(file, exif, sizeof exif);
     uint8_t *frame = memmem(body, size, "\xff\xc0", 2);
-    if (claimed_side) frame[5] = frame[7] = (uint8_t)(claimed_side >> 8), frame[6] = frame[8] = (uint8_t)claimed_side;
+    if (claimed_side)
+        frame[5] = frame[7] = (uint8_t)(claimed_side >> 8), frame[6] = frame[8] = (uint8_t)claimed_side;
     write_bytes(path, file, size + sizeof exif - 2);
 }
 

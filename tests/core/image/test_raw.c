@@ -8,8 +8,12 @@
 
 enum { WIDTH = 301, HEIGHT = 39, RANGE = 14000 }; // more than a tile each way, with a vector tail
 
-static const test_dng PLAIN = {.width = WIDTH, .height = HEIGHT, .pattern = "RGGB", .black = {1000, 1000, 1000, 1000},
-                               .white = 1000 + RANGE, .neutral = {0.5f, 1, 0.75f}};
+static const test_dng PLAIN = {.width = WIDTH,
+                               .height = HEIGHT,
+                               .pattern = "RGGB",
+                               .black = {1000, 1000, 1000, 1000},
+                               .white = 1000 + RANGE,
+                               .neutral = {0.5f, 1, 0.75f}};
 
 static int mirror(int at, int size) { return at < 0 ? -at : at >= size ? 2 * (size - 1) - at : at; }
 
@@ -17,8 +21,10 @@ static int mirror(int at, int size) { return at < 0 ? -at : at >= size ? 2 * (si
 static double published_filter(const test_dng *dng, const uint16_t *counts, int x, int y, int colour) {
     static const double own[5][5] = {[2][2] = 8};
     static const double green[5][5] = {{0, 0, -1}, {0, 0, 2}, {-1, 2, 4, 2, -1}, {0, 0, 2}, {0, 0, -1}};
-    static const double beside[5][5] = {{0, 0, 0.5}, {0, -1, 0, -1}, {-1, 4, 5, 4, -1}, {0, -1, 0, -1}, {0, 0, 0.5}};
-    static const double diagonal[5][5] = {{0, 0, -1.5}, {0, 2, 0, 2}, {-1.5, 0, 6, 0, -1.5}, {0, 2, 0, 2}, {0, 0, -1.5}};
+    static const double beside[5][5] = {
+        {0, 0, 0.5}, {0, -1, 0, -1}, {-1, 4, 5, 4, -1}, {0, -1, 0, -1}, {0, 0, 0.5}};
+    static const double diagonal[5][5] = {
+        {0, 0, -1.5}, {0, 2, 0, 2}, {-1.5, 0, 6, 0, -1.5}, {0, 2, 0, 2}, {0, 0, -1.5}};
     int here = dng_colour(dng, x, y);
     const double(*filter)[5] = here == colour ? own : colour == 1 ? green : here == 1 ? beside : diagonal;
     bool turned = dng_colour(dng, x, y + 1) == colour;
@@ -34,7 +40,8 @@ static double published_filter(const test_dng *dng, const uint16_t *counts, int 
 
 static bool clipped_nearby(const uint16_t *counts, int x, int y) {
     for (int i = 0; i < 9; i++)
-        if (counts[mirror(y + i / 3 - 1, HEIGHT) * WIDTH + mirror(x + i % 3 - 1, WIDTH)] == PLAIN.white) return true;
+        if (counts[mirror(y + i / 3 - 1, HEIGHT) * WIDTH + mirror(x + i % 3 - 1, WIDTH)] == PLAIN.white)
+            return true;
     return false;
 }
 
@@ -44,7 +51,8 @@ static void check_rect(const lk_photo *photo, const test_dng *dng, const uint16_
     for (int y = 0; y < rect.height; y++)
         for (int x = 0; x < rect.width; x++) {
             for (int c = 0; c < 3; c++) // to a sixth of a count
-                assert_near(tile.rgb[c][y][x], published_filter(dng, counts, rect.x + x, rect.y + y, c), 1e-5);
+                assert_near(tile.rgb[c][y][x], published_filter(dng, counts, rect.x + x, rect.y + y, c),
+                            1e-5);
             assert_near(tile.clipped[y][x], clipped_nearby(counts, rect.x + x, rect.y + y), 0);
         }
 }
@@ -59,15 +67,17 @@ static void any_rectangle_of_any_bayer_pattern_matches_the_published_filters(voi
         dng.pattern = patterns[p];
         memcpy(dng.black, (float[]){990, 1004, 1010, 996}, sizeof dng.black);
         for (int i = 0; i < WIDTH * HEIGHT; i++) // some below black, a few clipped
-            counts[i] = (uint16_t)(random_below(&random, 500) ? random_below(&random, RANGE) : (int)dng.white);
+            counts[i] =
+                (uint16_t)(random_below(&random, 500) ? random_below(&random, RANGE) : (int)dng.white);
         write_dng(scratch_path("noise.dng").text, &dng, counts);
         lk_photo photo = read_photo(scratch_path("noise.dng").text, NULL);
         assert_string_equal(photo.facts.pattern, patterns[p]);
         check_rect(&photo, &dng, counts, lk_tile_rect(0, 0, WIDTH, HEIGHT));
         check_rect(&photo, &dng, counts, (lk_rect){WIDTH - 1, HEIGHT - 1, 1, 1});
         for (int i = 0; i < 12; i++)
-            check_rect(&photo, &dng, counts,
-                       lk_tile_rect(random_below(&random, WIDTH), random_below(&random, HEIGHT), WIDTH, HEIGHT));
+            check_rect(
+                &photo, &dng, counts,
+                lk_tile_rect(random_below(&random, WIDTH), random_below(&random, HEIGHT), WIDTH, HEIGHT));
         lk_photo_free(&photo);
     }
 }
@@ -76,7 +86,8 @@ static void any_rectangle_of_any_bayer_pattern_matches_the_published_filters(voi
 static void check_ramp(const test_dng *dng, const lk_photo_options *options, lk_rect area, double counts) {
     const float slope = 1.f / RANGE, shift = slope * (float)(area.x + 2 * area.y);
     lk_image scene = ramp_image(WIDTH, HEIGHT, (float[]){0.2f, 0.5f, -0.02f}, slope);
-    lk_image expected = ramp_image(area.width, area.height, (float[]){0.2f + shift, 0.5f + shift, shift - 0.02f}, slope);
+    lk_image expected =
+        ramp_image(area.width, area.height, (float[]){0.2f + shift, 0.5f + shift, shift - 0.02f}, slope);
     if (dng->samples == 1) expected.channels = 1;
     write_dng_of(scratch_path("ramp.dng").text, dng, &scene, RANGE);
     lk_image image = read_image(scratch_path("ramp.dng").text, options);
@@ -122,8 +133,8 @@ static void the_calibrated_area_overrides_the_visible_one(void **state) {
     lk_photo_options beyond = {.has_raw_origin = true, .raw_area = {2, 0, WIDTH, HEIGHT}};
     lk_photo photo;
     lk_error err;
-    assert_fails(lk_photo_read(&photo, scratch_path("ramp.dng").text, &beyond, &err), LK_BAD_INPUT, &err, "ramp.dng",
-                 "calibrated area");
+    assert_fails(lk_photo_read(&photo, scratch_path("ramp.dng").text, &beyond, &err), LK_BAD_INPUT, &err,
+                 "ramp.dng", "calibrated area");
 }
 
 static void every_sensor_marks_its_clipped_pixels(void **state) {
@@ -140,7 +151,8 @@ static void every_sensor_marks_its_clipped_pixels(void **state) {
         lk_photo_linearize(&tile, &photo, (lk_rect){0, 0, 16, 16});
         int reach = sensors[i]->pattern ? 1 : 0;
         for (int y = 0; y < 16; y++)
-            for (int x = 0; x < 16; x++) assert_near(tile.clipped[y][x], abs(x - 8) <= reach && abs(y - 8) <= reach, 0);
+            for (int x = 0; x < 16; x++)
+                assert_near(tile.clipped[y][x], abs(x - 8) <= reach && abs(y - 8) <= reach, 0);
         lk_photo_free(&photo);
     }
     lk_image_free(&scene);

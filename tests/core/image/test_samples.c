@@ -41,7 +41,7 @@ static const picture_sample PICTURES[] = {
 static double stored_mean(const lk_image *image, int channel, bool srgb) {
     if (!srgb) return plane_mean(image, channel);
     double sum = 0, count = 0;
-    for (size_t i = 0; i < lk_image_area(image); i += lk_image_area(image) > 100000 ? 7 : 1, count++)
+    for (size_t i = 0; i<lk_image_area(image); i += lk_image_area(image)> 100000 ? 7 : 1, count++)
         sum += lk_srgb_from_linear(lk_image_plane(image, channel)[i]);
     return sum / count;
 }
@@ -89,12 +89,45 @@ typedef struct {
 } raw_sample;
 
 static const raw_sample RAWS[] = {
-    {"nikon-d2h-colorchecker.nef", "Nikon D2H", "GBRG", 2482, 1648, 0, 3827, {563, 256, 373}, 200,
-     {0.1769, 0.3654, 0.2448}, 1.0438, "nikon-d2h-colorchecker-patches.csv", 80},
-    {"panasonic-dmc-lx7.rw2", "Panasonic DMC-LX7", "GRBG", 1384, 1384, 142, 4095, {487, 264, 523}, 80,
-     {0.0581, 0.0975, 0.0434}, 1, NULL, 0},
-    {"canon-kiss-x4-colorchecker.dng", "Canon EOS Kiss X4", "RGGB", 1734, 1156, 2056, 15000,
-     {1, 0.403714, 0.683995}, 0, {0.0333, 0.0720, 0.0523}, 1.286, "canon-kiss-x4-colorchecker-patches.csv", 40},
+    {"nikon-d2h-colorchecker.nef",
+     "Nikon D2H",
+     "GBRG",
+     2482,
+     1648,
+     0,
+     3827,
+     {563, 256, 373},
+     200,
+     {0.1769, 0.3654, 0.2448},
+     1.0438,
+     "nikon-d2h-colorchecker-patches.csv",
+     80},
+    {"panasonic-dmc-lx7.rw2",
+     "Panasonic DMC-LX7",
+     "GRBG",
+     1384,
+     1384,
+     142,
+     4095,
+     {487, 264, 523},
+     80,
+     {0.0581, 0.0975, 0.0434},
+     1,
+     NULL,
+     0},
+    {"canon-kiss-x4-colorchecker.dng",
+     "Canon EOS Kiss X4",
+     "RGGB",
+     1734,
+     1156,
+     2056,
+     15000,
+     {1, 0.403714, 0.683995},
+     0,
+     {0.0333, 0.0720, 0.0523},
+     1.286,
+     "canon-kiss-x4-colorchecker-patches.csv",
+     40},
 };
 
 static double patch_mean(const lk_image *image, int channel, int x, int y, int side) {
@@ -117,7 +150,8 @@ static void check_patches(const lk_image *image, const raw_sample *sample) {
             fields[i] = strtod(comma + 1, NULL), *comma = 0;
         }
         for (int c = 0; c < 3; c++) // the squares differ by a pixel, and the chart is noisy
-            assert_near(patch_mean(image, c, (int)fields[0], (int)fields[1], sample->patch_side) * sample->gain,
+            assert_near(patch_mean(image, c, (int)fields[0], (int)fields[1], sample->patch_side) *
+                            sample->gain,
                         fields[2 + c], 0.001 + 0.005 * fields[2 + c]);
     }
     assert_int_equal(count, 24);

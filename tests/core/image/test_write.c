@@ -17,8 +17,8 @@ static float nearest_half(float value) {
 
 static void exr_holds_the_nearest_half_of_every_value(void **state) {
     (void)state;
-    const float awkward[] = {NAN, INFINITY, -INFINITY, 65520, -0.f, 0x1p-25f, 0x3p-25f, 0x1p-14f, 0x1.ffep-15f,
-                             1 + 0x1p-11f, 1 + 0x3p-11f};
+    const float awkward[] = {NAN,      INFINITY, -INFINITY,    65520,        -0.f,        0x1p-25f,
+                             0x3p-25f, 0x1p-14f, 0x1.ffep-15f, 1 + 0x1p-11f, 1 + 0x3p-11f};
     test_random random = {3};
     for (int channels = 1; channels <= 3; channels += 2) {
         lk_image image = noise_image(131, 53, channels, -1, 1, &random);
@@ -43,7 +43,9 @@ static void exr_is_the_same_on_any_number_of_threads(void **state) {
     size_t sizes[2];
     for (int i = 0; i < 2; i++) {
         lk_error err;
-        assert_ok(lk_image_write_exr(scratch_path("map.exr").text, &image, &(lk_job){.threads = 1 + 3 * i}, &err), &err);
+        assert_ok(
+            lk_image_write_exr(scratch_path("map.exr").text, &image, &(lk_job){.threads = 1 + 3 * i}, &err),
+            &err);
         bytes[i] = read_bytes(scratch_path("map.exr").text, &sizes[i]);
     }
     assert_int_equal(sizes[0], sizes[1]);
@@ -74,7 +76,8 @@ static void a_failed_write_names_the_file_and_the_cause(void **state) {
     test_path folder = scratch_path("%s", ""), exr = scratch_path("full.exr"), png = scratch_path("full.png");
     assert_fails(lk_image_write_exr(folder.text, &image, &(lk_job){0}, &exr_error), LK_IO_FAILED, &exr_error,
                  folder.text, "directory");
-    assert_fails(lk_image_write_png(folder.text, &image, &png_error), LK_IO_FAILED, &png_error, folder.text, "directory");
+    assert_fails(lk_image_write_png(folder.text, &image, &png_error), LK_IO_FAILED, &png_error, folder.text,
+                 "directory");
 
     struct rlimit usual; // a limit on the size of files stands in for a full disk
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);

@@ -47,7 +47,9 @@ static void add_flat(test_take *shoot, lk_frame frame, test_dng dng, float level
 static lk_frames read_one(const test_take *shoot, int index) {
     lk_frames frames;
     lk_error err;
-    assert_ok(lk_frames_read(&frames, &shoot->take, (const lk_frame *[]){&shoot->frames[index]}, 1, &(lk_job){0}, &err), &err);
+    assert_ok(lk_frames_read(&frames, &shoot->take, (const lk_frame *[]){&shoot->frames[index]}, 1,
+                             &(lk_job){0}, &err),
+              &err);
     return frames;
 }
 
@@ -87,7 +89,8 @@ static void the_best_suited_darks_are_averaged_and_subtracted(void **state) {
     check_flat(shoot, 1, 0.25 - 0.03, 0);
     check_flat(shoot, 2, 0.5 - 0.03, 0);
     add_flat(shoot, (lk_frame){.light = LK_LIGHT_DARK, .polarization = LK_CROSS, .exposure = 2}, dng, 0.1f);
-    add_flat(shoot, (lk_frame){.light = LK_LIGHT_DARK, .polarization = LK_PARALLEL, .exposure = 4}, dng, 0.4f);
+    add_flat(shoot, (lk_frame){.light = LK_LIGHT_DARK, .polarization = LK_PARALLEL, .exposure = 4}, dng,
+             0.4f);
     check_flat(shoot, 0, 0.5 - 0.03, 0);
     check_flat(shoot, 1, 0.25 - 0.05, 0);
     check_flat(shoot, 2, 0.5 - 0.1, 0);
@@ -104,7 +107,8 @@ static lk_image plain_binned(const lk_frames *frames, int bin) {
             if (x % LK_TILE_WIDTH == 0) lk_frames_tile(&tile, frames, 0, lk_tile_rect(x, y, WIDTH, y + 1));
             int area = lk_min_int(bin, WIDTH - x / bin * bin) * lk_min_int(bin, HEIGHT - y / bin * bin);
             for (int c = 0; c < 4; c++)
-                lk_image_row(&out, c, y / bin)[x / bin] += (c < 3 ? tile.rgb[c][0] : tile.clipped[0])[x % LK_TILE_WIDTH] / (float)area;
+                lk_image_row(&out, c, y / bin)[x / bin] +=
+                    (c < 3 ? tile.rgb[c][0] : tile.clipped[0])[x % LK_TILE_WIDTH] / (float)area;
         }
     return out;
 }
@@ -153,10 +157,11 @@ static void the_first_bad_frame_is_named(void **state) {
     const lk_job job = {.threads = 3};
     lk_frames frames;
     lk_error err;
-    assert_fails(lk_frames_read(&frames, &shoot->take, list, 3, &job, &err), LK_BAD_INPUT, &err, "01.dng", "70x301",
-                 "'left'", "301x70", "on its side");
+    assert_fails(lk_frames_read(&frames, &shoot->take, list, 3, &job, &err), LK_BAD_INPUT, &err, "01.dng",
+                 "70x301", "'left'", "301x70", "on its side");
     assert_null(frames.photos);
-    assert_fails(lk_frames_read(&frames, &shoot->take, list + 2, 1, &job, &err), LK_BAD_INPUT, &err, "02.dng", "200x70");
+    assert_fails(lk_frames_read(&frames, &shoot->take, list + 2, 1, &job, &err), LK_BAD_INPUT, &err, "02.dng",
+                 "200x70");
     assert_null(strstr(err.message, "on its side"));
     add_flat(shoot, (lk_frame){.light = LK_LIGHT_DARK}, small, 0);
     assert_fails(lk_frames_read(&frames, &shoot->take, list, 1, &job, &err), LK_BAD_INPUT, &err, "03.dng");
