@@ -1,11 +1,12 @@
 #include "reconstruct/preview/clay.h"
 
 #include "core/geometry/depth_mesh.h"
+#include "core/image/filter.h"
 #include "render/trace/trace.h"
 
 // Indexing triangles is most of a panel's cost.
 #define MOST_MESH_CELLS 130000.0f
-#define MOST_CLOSE_UP_CELLS 56000.0f
+#define MOST_CLOSE_UP_CELLS 80000.0f
 
 // Room for a hundred pores across, and small enough to lie on a cheek.
 #define CLOSE_UP_MM 28.0f
@@ -55,6 +56,21 @@ typedef struct {
     lk_orientation orientation;
 } shot;
 
+// Thinning eats into outlines and widens the gaps at depth steps, so the picture is continued into them
+// and then cut to the outline that the whole mesh has.
+static lk_status restore_outline(const lk_image *picture, const lk_image *drawn, const lk_image *depth_mm,
+                                 lk_window window, const lk_job *job, lk_error *err) {
+    lk_image coverage;
+    lk_status status;
+    LK_TRY(lk_window_coverage(&coverage, depth_mm, window, job, err));
+    for (size_t i = 0; i < lk_image_area(picture); i++) picture->pixels[i] /= lk_max(drawn->pixels[i], 1e-3f);
+    LK_TRY(lk_image_fill(picture, drawn, job, err));
+    for (size_t i = 0; i < lk_image_area(picture); i++) picture->pixels[i] *= coverage.pixels[i];
+done:
+    lk_image_free(&coverage);
+    return status;
+}
+
 static lk_status draw(lk_image *out, const lk_camera *camera, const lk_image *depth_mm, const shot *s,
                       const lk_job *job, lk_error *err) {
     const lk_lens lens = lk_camera_lens(camera);
@@ -63,6 +79,7 @@ static lk_status draw(lk_image *out, const lk_camera *camera, const lk_image *de
                                            .stride = s->stride};
     lk_light lights[LAMPS];
     for (int i = 0; i < LAMPS; i++) lights[i] = place_lamp(s->lamps[i], &lens, s->facing, s->orientation);
+    *out = (lk_image){0};
     lk_asset asset = {0};
     const lk_scene scene = {.asset = &asset, .lights = lights, .light_count = LAMPS};
     lk_traced_view view = {0};
@@ -75,7 +92,9 @@ static lk_status draw(lk_image *out, const lk_camera *camera, const lk_image *de
     // Twice skin's gloss, which shows fine relief better.
     for (size_t i = 0; i < lk_image_area(out); i++)
         out->pixels[i] = radiance.diffuse.pixels[i] + 2 * radiance.specular.pixels[i];
+    if (s->stride > 1) LK_TRY(restore_outline(out, &view.passes.coverage, depth_mm, s->window, job, err));
 done:
+    if (status) lk_image_free(out);
     lk_radiance_free(&radiance);
     lk_traced_view_free(&view);
     lk_asset_free(&asset);

@@ -3,7 +3,7 @@
 #include <omp.h>
 #include <string.h>
 
-#define PANEL_PIXELS 300000.0f
+#define PANEL_PIXELS 240000.0f
 #define LONGEST_ASPECT 1.8f
 #define MARGIN 0.05f
 #define SMALLEST_PX 16.0f
@@ -83,8 +83,15 @@ LK_KERNEL static void add_weighted_row(float *restrict sums, const float *restri
     for (int i = 0; i < count; i++) sums[i] += weight * row[i];
 }
 
-lk_status lk_window_resample(lk_image *out, const lk_image *image, lk_window window, const lk_job *job,
-                             lk_error *err) {
+LK_KERNEL static void add_known_pixels(float *restrict sums, const float *restrict row, float weight,
+                                       int count) {
+#pragma omp simd
+    for (int i = 0; i < count; i++) sums[i] += row[i] != 0 ? weight : 0;
+}
+
+static lk_status resample(lk_image *out, const lk_image *image, lk_window window,
+                          void (*add_row)(float *, const float *, float, int), const lk_job *job,
+                          lk_error *err) {
     const lk_rect area = lk_window_pixels(window, image);
     const float left = window.x * (float)image->width - (float)area.x, top = window.y * (float)image->height;
     const float step_x = window.width * (float)image->width / (float)window.panel_width;
@@ -100,7 +107,7 @@ lk_status lk_window_resample(lk_image *out, const lk_image *image, lk_window win
             memset(line, 0, (size_t)area.width * sizeof *line);
             span down = span_of(y, top, step_y, image->height);
             for (int k = down.first; k < down.end; k++)
-                add_weighted_row(line, lk_image_row(image, c, k) + area.x, share_of(down, k), area.width);
+                add_row(line, lk_image_row(image, c, k) + area.x, share_of(down, k), area.width);
             for (int x = 0; x < out->width; x++) {
                 span across = span_of(x, left, step_x, area.width);
                 float sum = 0;
@@ -112,4 +119,14 @@ done:
     lk_image_free(&lines);
     if (status) lk_image_free(out);
     return status;
+}
+
+lk_status lk_window_resample(lk_image *out, const lk_image *image, lk_window window, const lk_job *job,
+                             lk_error *err) {
+    return resample(out, image, window, add_weighted_row, job, err);
+}
+
+lk_status lk_window_coverage(lk_image *out, const lk_image *image, lk_window window, const lk_job *job,
+                             lk_error *err) {
+    return resample(out, image, window, add_known_pixels, job, err);
 }

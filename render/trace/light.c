@@ -119,7 +119,7 @@ static lk_status scatter(const lk_image *irradiance, const lk_traced_view *view,
     for (int term = 0; term < LK_SKIN_SCATTER_TERMS; term++) {
         float sigma_px = lk_skin_scatter(term).sigma_mm / view->paths->pixel_mm;
         LK_TRY(lk_image_copy(&spread[term], irradiance, err));
-        LK_TRY(lk_image_blur_weighted(&spread[term], &view->coverage, sigma_px, job, err));
+        LK_TRY(lk_image_blur_weighted(&spread[term], &view->passes.coverage, sigma_px, job, err));
     }
     for (int c = 0; c < 3; c++) {
         float *plane = lk_image_plane(irradiance, c);
@@ -140,15 +140,15 @@ lk_status lk_trace_light(lk_radiance *out, const lk_traced_view *view, const lk_
     *out = (lk_radiance){0};
     const struct lk_light_paths *paths = view->paths;
     lk_status status;
-    LK_TRY(lk_image_create(&out->diffuse, view->albedo.width, view->albedo.height, 3, err));
-    LK_TRY(lk_image_create(&out->specular, view->albedo.width, view->albedo.height, 3, err));
+    LK_TRY(lk_image_create(&out->diffuse, view->passes.albedo.width, view->passes.albedo.height, 3, err));
+    LK_TRY(lk_image_create(&out->specular, view->passes.albedo.width, view->passes.albedo.height, 3, err));
     // The diffuse pass holds irradiance until the last step.
     if (paths->bounced.count) LK_TRY(gather_bounce(&out->diffuse, paths, illumination, job, err));
     light_points(&out->diffuse, &out->specular, &paths->seen, paths, illumination, job);
     if (paths->subsurface) LK_TRY(scatter(&out->diffuse, view, job, err));
 #pragma omp parallel for simd num_threads(lk_job_threads(job))
-    for (size_t i = 0; i < 3 * lk_image_area(&view->albedo); i++)
-        out->diffuse.pixels[i] *= view->albedo.pixels[i] * (1 / LK_PI);
+    for (size_t i = 0; i < 3 * lk_image_area(&view->passes.albedo); i++)
+        out->diffuse.pixels[i] *= view->passes.albedo.pixels[i] * (1 / LK_PI);
 done:
     if (status) lk_radiance_free(out);
     return status;

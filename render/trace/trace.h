@@ -4,12 +4,19 @@
 #include "core/job.h"
 #include "render/trace/scene.h"
 
-// The passes that lighting does not change, 0 on the background. A zeroed view is empty and safe to free.
+// The passes that lighting does not change, 0 on the background. Zeroed, they are empty and safe to free.
 typedef struct {
     // At each pixel's centre, fine displacement included. Normals are in the stage frame.
     lk_image depth_mm, normal;
     // Means over each pixel, so they fade out across an outline.
     lk_image coverage, albedo, reflectance;
+} lk_view_passes;
+
+void lk_view_passes_free(lk_view_passes *passes);
+
+// A zeroed view is empty and safe to free.
+typedef struct {
+    lk_view_passes passes;
     struct lk_light_paths *paths;
 } lk_traced_view;
 

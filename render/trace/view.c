@@ -96,9 +96,9 @@ static void resolve_pixel(const lk_traced_view *view, size_t pixel, lk_path_end 
         albedo = lk_add_scaled(albedo, ends[i].point.albedo, ray_share);
         reflectance += ends[i].specular_weight;
     }
-    view->coverage.pixels[pixel] = (float)count * ray_share;
-    view->reflectance.pixels[pixel] = reflectance;
-    lk_image_set3(&view->albedo, pixel, albedo);
+    view->passes.coverage.pixels[pixel] = (float)count * ray_share;
+    view->passes.reflectance.pixels[pixel] = reflectance;
+    lk_image_set3(&view->passes.albedo, pixel, albedo);
 }
 
 static void sample_edge(end_list *list, const tracing *t, int x, int y) {
@@ -115,13 +115,14 @@ static void sample_edge(end_list *list, const tracing *t, int x, int y) {
 
 static void sample_pixel(end_list *list, const tracing *t, int x, int y) {
     const lk_traced_view *view = t->view;
-    size_t pixel = lk_image_index(&view->coverage, x, y);
+    size_t pixel = lk_image_index(&view->passes.coverage, x, y);
     int first = list->count;
     bool edge = is_edge(t, x, y);
     if (t->hits[pixel].distance < INFINITY) {
         lk_surface_point point = point_seen(t, t->hits[pixel]);
-        view->depth_mm.pixels[pixel] = lk_dot(lk_sub(point.position_mm, t->lens.eye_mm), t->lens.forward);
-        lk_image_set3(&view->normal, pixel, point.normal);
+        view->passes.depth_mm.pixels[pixel] =
+            lk_dot(lk_sub(point.position_mm, t->lens.eye_mm), t->lens.forward);
+        lk_image_set3(&view->passes.normal, pixel, point.normal);
         if (!edge) list->ends[list->count++].point = point;
     }
     if (edge) sample_edge(list, t, x, y);
@@ -190,11 +191,11 @@ static lk_status trace_bounce(const tracing *t, const lk_job *job, lk_error *err
 static lk_status create_view(lk_traced_view *view, const lk_scene *scene, const lk_camera *camera,
                              lk_error *err) {
     lk_status status;
-    LK_TRY(lk_image_create(&view->depth_mm, camera->width, camera->height, 1, err));
-    LK_TRY(lk_image_create(&view->normal, camera->width, camera->height, 3, err));
-    LK_TRY(lk_image_create(&view->coverage, camera->width, camera->height, 1, err));
-    LK_TRY(lk_image_create(&view->albedo, camera->width, camera->height, 3, err));
-    LK_TRY(lk_image_create(&view->reflectance, camera->width, camera->height, 1, err));
+    LK_TRY(lk_image_create(&view->passes.depth_mm, camera->width, camera->height, 1, err));
+    LK_TRY(lk_image_create(&view->passes.normal, camera->width, camera->height, 3, err));
+    LK_TRY(lk_image_create(&view->passes.coverage, camera->width, camera->height, 1, err));
+    LK_TRY(lk_image_create(&view->passes.albedo, camera->width, camera->height, 3, err));
+    LK_TRY(lk_image_create(&view->passes.reflectance, camera->width, camera->height, 1, err));
     LK_TRY(LK_ALLOCATE(view->paths, 1, err));
     *view->paths = (struct lk_light_paths){.lights = scene->lights,
                                            .light_count = scene->light_count,
@@ -219,10 +220,10 @@ lk_status lk_trace_view(lk_traced_view *out, const lk_scene *scene, const lk_cam
     for (int i = 0; i < scene->light_count; i++) t.tracer.sources_mm[i] = scene->lights[i].position_mm;
     t.tracer.sources_mm[scene->light_count] = out->paths->projector.eye_mm;
 
-    LK_TRY(LK_ALLOCATE(t.hits, lk_image_area(&out->coverage), err));
+    LK_TRY(LK_ALLOCATE(t.hits, lk_image_area(&out->passes.coverage), err));
     cast_centres(&t, job);
     out->paths->pixel_mm = mean_pixel_mm(&t);
-    LK_TRY(trace_tiles(&out->paths->seen, &t, &out->coverage, TILE, sample_pixel, job, err));
+    LK_TRY(trace_tiles(&out->paths->seen, &t, &out->passes.coverage, TILE, sample_pixel, job, err));
     if (scene->bounce) LK_TRY(trace_bounce(&t, job, err));
 done:
     free(t.hits);
@@ -232,12 +233,16 @@ done:
     return status;
 }
 
+void lk_view_passes_free(lk_view_passes *passes) {
+    lk_image_free(&passes->depth_mm);
+    lk_image_free(&passes->normal);
+    lk_image_free(&passes->coverage);
+    lk_image_free(&passes->albedo);
+    lk_image_free(&passes->reflectance);
+}
+
 void lk_traced_view_free(lk_traced_view *view) {
-    lk_image_free(&view->depth_mm);
-    lk_image_free(&view->normal);
-    lk_image_free(&view->coverage);
-    lk_image_free(&view->albedo);
-    lk_image_free(&view->reflectance);
+    lk_view_passes_free(&view->passes);
     if (view->paths) {
         lk_point_set_free(&view->paths->seen);
         lk_point_set_free(&view->paths->bounced);
