@@ -5,7 +5,10 @@
 
 #include <stdbool.h>
 
-enum { LK_MAX_CAMERAS = 64, LK_MAX_LIGHTS = 4096, LK_NAME_BYTES = 128 };
+#define LK_RIG_FORMAT "likeness-rig"
+#define LK_MAX_DISTANCE_MM 1e9
+
+enum { LK_MAX_CAMERAS = 64, LK_MAX_CAMERA_SIDE = 65535, LK_MAX_LIGHTS = 4096, LK_NAME_BYTES = 128 };
 
 typedef struct {
     char name[LK_NAME_BYTES]; // safe to use as a folder's name

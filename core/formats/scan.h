@@ -1,11 +1,15 @@
 // core/formats/scan.h: scan.json, which says what a scan's folder holds and how it was made.
 #pragma once
 #include "core/formats/rig.h"
+#include "core/json.h"
 
 #include <stddef.h>
 
 #define LK_SCAN_MANIFEST "scan.json"
 #define LK_SCAN_FORMAT "likeness-scan"
+#define LK_SCAN_MESH "mesh.ply"
+#define LK_SCAN_PREVIEW "preview.png"
+#define LK_MAX_DETAIL 4.0
 
 typedef enum {
     LK_MAP_ALBEDO,
@@ -50,6 +54,9 @@ typedef struct {
     int view_count;
     lk_scan_view views[LK_MAX_CAMERAS];
 } lk_scan;
+
+// What scan.json holds. The caller releases it; NULL if a number is not finite.
+json_t *lk_scan_to_json(const lk_scan *scan);
 
 LK_MUST_CHECK lk_status lk_scan_write(const char *path, const lk_scan *scan, lk_error *err);
 

@@ -2,6 +2,11 @@
 #pragma once
 #include "core/formats/rig.h"
 
+#define LK_TAKE_MANIFEST "take.json"
+#define LK_TAKE_FORMAT "likeness-take"
+
+enum { LK_MAX_FRAMES = 32768 };
+
 typedef enum {
     LK_LIGHT_FULL,
     LK_LIGHT_X,

@@ -1,0 +1,38 @@
+// cli/command.h: what the commands share: common options, progress, and results for scripts.
+#pragma once
+#include "core/job.h"
+
+#include <argp.h>
+#include <jansson.h>
+#include <stdbool.h>
+
+#define LK_VERSION "0.1.0"
+
+// One run of the program.
+typedef struct {
+    bool json, quiet;
+    lk_job job; // shows progress, and is cancelled by Ctrl-C
+    bool on_terminal, bar_shown;
+    double start_s;
+    char last_step[128];
+} lk_command;
+
+// A command parses its arguments (argv[0] is "likeness NAME"), calls the library and prints its result on
+// standard output. main() reports a failure. Each is listed in main.c's table.
+typedef lk_status lk_command_function(lk_command *command, int argc, char **argv, lk_error *err);
+lk_command_function lk_command_reconstruct, lk_command_info, lk_command_demo;
+
+// Parses with `parser`, whose state->input is `arguments`, and adds --json, --threads, --quiet and --help.
+// Wrong usage (argp_error) exits with status 2.
+void lk_command_parse(lk_command *command, const struct argp *parser, int argc, char **argv, void *arguments);
+
+// The value of an option that takes a number from `least` to `most`; anything else is wrong usage.
+double lk_command_number(const struct argp_state *state, const char *option, const char *text, double least,
+                         double most);
+
+// Takes the progress bar off the terminal, as is due before printing anything. Gives the seconds since the
+// command began.
+double lk_command_end_progress(lk_command *command);
+
+// Prints the result for --json, and releases it. NULL, from a failed json_pack, is an error.
+LK_MUST_CHECK lk_status lk_command_print_json(json_t *result, lk_error *err);

@@ -1,0 +1,85 @@
+// cli/reconstruct.c: likeness reconstruct TAKE -o SCAN
+#include "reconstruct/reconstruct.h"
+
+#include "cli/command.h"
+#include "core/file.h"
+
+enum { OPTION_RIG = 0x100, OPTION_DETAIL };
+
+typedef struct {
+    const char *take, *scan, *rig;
+    lk_scan_settings settings;
+} request;
+
+static error_t parse(int key, char *text, struct argp_state *state) {
+    request *asked = state->input;
+    switch (key) {
+    case 'o':
+        asked->scan = text;
+        return 0;
+    case OPTION_RIG:
+        asked->rig = text;
+        return 0;
+    case OPTION_DETAIL:
+        asked->settings.detail = (float)lk_command_number(state, "--detail", text, 0, LK_MAX_DETAIL);
+        return 0;
+    case ARGP_KEY_ARG:
+        if (asked->take) argp_error(state, "one take at a time: \"%s\" is a second", text);
+        asked->take = text;
+        return 0;
+    case ARGP_KEY_END:
+        if (!asked->take || !*asked->take)
+            argp_error(state, "name a take: the folder that holds its take.json");
+        else if (!asked->scan || !*asked->scan)
+            argp_error(state, "name the scan's folder with -o SCAN");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp_option options[] = {
+    {"output", 'o', "SCAN", 0, "The folder to write; an earlier scan there is replaced", 0},
+    {"rig", OPTION_RIG, "FILE", 0, "Use this rig.json, not the one that the take names", 0},
+    {"detail", OPTION_DETAIL, "SCALE", 0,
+     "Scale the embossed relief: 0 none, 1 as measured (the default), up to 4", 0},
+    {0}};
+
+static const struct argp parser = {
+    .options = options,
+    .parser = parse,
+    .args_doc = "TAKE -o SCAN",
+    .doc = "Turn a take's photographs into a scan: a mesh, each camera's albedo, specular and normal maps, "
+           "and preview.png. TAKE is a take.json, or the folder that holds it."};
+
+static lk_status print_result(lk_command *command, const lk_scan *scan, const char *folder, lk_error *err) {
+    double elapsed_s = lk_command_end_progress(command);
+    char preview[PATH_MAX];
+    lk_status status = lk_path_join(preview, folder, LK_SCAN_PREVIEW, err);
+    if (status) return status;
+    if (command->json) {
+        json_t *result = lk_json_set(lk_scan_to_json(scan), "folder", json_string(folder));
+        result = lk_json_set(result, "preview", json_string(preview));
+        return lk_command_print_json(lk_json_set(result, "seconds", lk_json_from_float((float)elapsed_s)),
+                                     err);
+    }
+    printf("Wrote %s in %.1f s: %s mesh of %zu vertices and %zu triangles, %d view%s\n", folder, elapsed_s,
+           lk_surface_kind_name(scan->surface), scan->vertex_count, scan->triangle_count, scan->view_count,
+           scan->view_count == 1 ? "" : "s");
+    printf("Open %s\n", preview);
+    return LK_OK;
+}
+
+lk_status lk_command_reconstruct(lk_command *command, int argc, char **argv, lk_error *err) {
+    request asked = {.settings = lk_reconstruct_defaults()};
+    lk_command_parse(command, &parser, argc, argv, &asked);
+    lk_take take;
+    lk_scan scan;
+    lk_status status;
+    LK_TRY(lk_take_read(&take, asked.take, asked.rig, err));
+    LK_TRY(lk_reconstruct(&scan, asked.scan, &take, &asked.settings, &command->job, err));
+    LK_TRY(print_result(command, &scan, asked.scan, err));
+done:
+    lk_take_free(&take);
+    return status;
+}

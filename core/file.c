@@ -1,0 +1,97 @@
+#include "core/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+lk_status lk_file_open(FILE **out, size_t *size_bytes, const char *path, lk_error *err) {
+    *out = NULL;
+    struct stat facts;
+    if (stat(path, &facts)) return lk_fail(err, LK_BAD_INPUT, "%s: %s", path, strerror(errno));
+    if (!S_ISREG(facts.st_mode)) return lk_fail(err, LK_BAD_INPUT, "%s: not a regular file", path);
+    *size_bytes = (size_t)facts.st_size;
+    *out = fopen(path, "rbe");
+    return *out ? LK_OK : lk_fail(err, LK_BAD_INPUT, "%s: %s", path, strerror(errno));
+}
+
+static lk_status fail_to_write(const char *path, lk_error *err) {
+    return lk_fail(err, LK_IO_FAILED, "%s: cannot be written: %s", path, strerror(errno));
+}
+
+lk_status lk_file_create(FILE **out, const char *path, lk_error *err) {
+    *out = fopen(path, "wbe");
+    return *out ? LK_OK : fail_to_write(path, err);
+}
+
+lk_status lk_file_finish(FILE *file, const char *path, lk_error *err) {
+    lk_status status = ferror(file) ? fail_to_write(path, err) : LK_OK;
+    return fclose(file) ? fail_to_write(path, err) : status;
+}
+
+__attribute__((format(printf, 3, 4))) static lk_status format_path(char out[PATH_MAX], lk_error *err,
+                                                                   const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(out, PATH_MAX, format, arguments);
+    va_end(arguments);
+    if (length < PATH_MAX) return LK_OK;
+    return lk_fail(err, LK_BAD_INPUT, "%.80s...: the path is longer than %d bytes", out, PATH_MAX - 1);
+}
+
+lk_status lk_path_join(char out[PATH_MAX], const char *folder, const char *name, lk_error *err) {
+    size_t length = strlen(folder);
+    return format_path(out, err, "%s%s%s", folder, length && folder[length - 1] != '/' ? "/" : "", name);
+}
+
+// Respells `name`, the last part of `path`, as its folder does. Gives the number of entries that match.
+static int match_case(char *path, char *name) {
+    char first = *name;
+    *name = 0;
+    DIR *folder = opendir(*path ? path : ".");
+    *name = first;
+    if (!folder) return 0;
+    int matches = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (strcasecmp(entry->d_name, name) != 0) continue;
+        memcpy(name, entry->d_name, strlen(name));
+        matches++;
+    }
+    (void)closedir(folder);
+    return matches;
+}
+
+// Respells each part of `path` from `part` on that does not exist as it stands.
+static lk_status respell(char *path, char *part, lk_error *err) {
+    for (bool more = true; more;) {
+        size_t length = strcspn(part, "/\\");
+        more = part[length] != 0;
+        part[length] = 0;
+        if (length && access(path, F_OK) && match_case(path, part) > 1)
+            return lk_fail(err, LK_BAD_INPUT, "%s: several names there differ only in letter case", path);
+        if (more) part[length] = '/';
+        part += length + 1;
+    }
+    return LK_OK;
+}
+
+lk_status lk_path_resolve(char out[PATH_MAX], const char *referrer, const char *name, lk_error *err) {
+    const char *slash = strrchr(referrer, '/');
+    int kept = slash && name[0] != '/' ? (int)(slash + 1 - referrer) : 0;
+    lk_status status = format_path(out, err, "%.*s%s", kept, referrer, name);
+    if (status || !access(out, F_OK)) return status;
+    status = respell(out, out + kept, err);
+    if (status || !access(out, F_OK)) return status;
+    return lk_fail(err, LK_BAD_INPUT, "%s: %s", out, strerror(errno));
+}
+
+lk_status lk_path_manifest(char out[PATH_MAX], const char *path, const char *manifest, lk_error *err) {
+    struct stat facts;
+    if (stat(path, &facts) || !S_ISDIR(facts.st_mode)) return format_path(out, err, "%s", path);
+    char exact[PATH_MAX];
+    lk_status status = lk_path_join(exact, path, manifest, err);
+    return status ? status : lk_path_resolve(out, exact, manifest, err);
+}

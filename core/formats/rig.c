@@ -1,0 +1,139 @@
+#include "core/formats/rig.h"
+
+#include "core/formats/camera_json.h"
+#include "core/memory.h"
+
+enum { VERSION = 1, ASSUMED_LIGHTS = 256 };
+
+#define ASSUMED_DISTANCE_MM 1e5f
+#define MAX_GAIN 1e9
+// Nearer than this, a position is surely a unit direction or a length in metres.
+#define MIN_LIGHT_DISTANCE_MM 10.0f
+
+static lk_status read_color_matrix(float out[3][3], lk_json field, lk_error *err) {
+    int count;
+    lk_status status = lk_json_list(&count, field, 3, 3, err);
+    for (int row = 0; !status && row < 3; row++) {
+        float *gains = out[row];
+        status = lk_json_floats(gains, 3, lk_json_item(field, row), -MAX_GAIN, MAX_GAIN, err);
+        if (!status && gains[0] <= 0 && gains[1] <= 0 && gains[2] <= 0)
+            status = lk_json_fail(lk_json_item(field, row), err, "has no positive entry, so gives no colour");
+    }
+    return status;
+}
+
+static lk_status read_raw_origin(int out[2], lk_json field, lk_error *err) {
+    int count;
+    lk_status status = lk_json_list(&count, field, 2, 2, err);
+    for (int axis = 0; !status && axis < 2; axis++)
+        status = lk_json_int(&out[axis], lk_json_item(field, axis), 0, LK_MAX_CAMERA_SIDE, err);
+    return status;
+}
+
+static lk_status read_camera(lk_rig_camera *out, lk_json list, int index, lk_error *err) {
+    lk_json item = lk_json_item(list, index), color = lk_json_key(item, "color_matrix");
+    lk_json origin = lk_json_key(item, "raw_origin"), leak = lk_json_key(item, "polarizer_leak");
+    out->has_color_matrix = color.value != NULL;
+    out->has_raw_origin = origin.value != NULL;
+    out->has_polarizer_leak = leak.value != NULL;
+    lk_status status;
+    LK_TRY(lk_json_object(item, (const char *[]){"color_matrix", "raw_origin", "polarizer_leak", NULL}, err));
+    LK_TRY(lk_camera_from_json(&out->camera, out->name, list, index, err));
+    if (color.value) LK_TRY(read_color_matrix(out->color_matrix, color, err));
+    if (origin.value) LK_TRY(read_raw_origin(out->raw_origin, origin, err));
+    if (leak.value) LK_TRY(lk_json_float(&out->polarizer_leak, leak, 0, 0.4, err));
+done:
+    return status;
+}
+
+static lk_status read_light(lk_light *out, lk_json item, lk_error *err) {
+    lk_json position = lk_json_key(item, "position"), intensity = lk_json_key(item, "intensity");
+    float xyz[3];
+    lk_status status;
+    LK_TRY(lk_json_object(item, (const char *[]){"intensity", NULL}, err));
+    LK_TRY(lk_json_floats(xyz, 3, position, -LK_MAX_DISTANCE_MM, LK_MAX_DISTANCE_MM, err));
+    *out = (lk_light){{xyz[0], xyz[1], xyz[2]}, {1, 1, 1}};
+    if (intensity.value) LK_TRY(lk_json_floats(out->intensity, 3, intensity, 0, MAX_GAIN, err));
+    if (lk_length(out->position_mm) < MIN_LIGHT_DISTANCE_MM)
+        status =
+            lk_json_fail(position, err, "is %.3g mm from the stage's centre; positions are in millimetres",
+                         lk_length(out->position_mm));
+done:
+    return status;
+}
+
+static lk_status read_lights(lk_rig *rig, lk_json list, lk_error *err) {
+    lk_status status;
+    if (list.value) LK_TRY(lk_json_list(&rig->light_count, list, 0, LK_MAX_LIGHTS, err));
+    rig->lights_assumed = rig->light_count == 0;
+    if (rig->lights_assumed) rig->light_count = ASSUMED_LIGHTS;
+    LK_TRY(LK_ALLOCATE(rig->lights, rig->light_count, err));
+    for (int i = 0; i < rig->light_count; i++) {
+        if (rig->lights_assumed)
+            rig->lights[i] =
+                (lk_light){lk_scale(lk_sphere_point(i, ASSUMED_LIGHTS), ASSUMED_DISTANCE_MM), {1, 1, 1}};
+        else
+            LK_TRY(read_light(&rig->lights[i], lk_json_item(list, i), err));
+    }
+done:
+    return status;
+}
+
+lk_status lk_rig_read(lk_rig *out, const char *path, lk_error *err) {
+    *out = (lk_rig){0};
+    lk_json root;
+    lk_status status;
+    LK_TRY(lk_json_load(&root, path, LK_RIG_FORMAT, VERSION, err));
+    LK_TRY(lk_json_object(root, (const char *[]){"lights", NULL}, err));
+    lk_json cameras = lk_json_key(root, "cameras");
+    LK_TRY(lk_json_list(&out->camera_count, cameras, 1, LK_MAX_CAMERAS, err));
+    LK_TRY(LK_ALLOCATE(out->cameras, out->camera_count, err));
+    for (int i = 0; i < out->camera_count; i++) LK_TRY(read_camera(&out->cameras[i], cameras, i, err));
+    LK_TRY(read_lights(out, lk_json_key(root, "lights"), err));
+done:
+    lk_json_free(&root);
+    if (status) lk_rig_free(out);
+    return status;
+}
+
+static json_t *camera_to_json(const lk_rig_camera *camera) {
+    json_t *item = lk_camera_to_json(&camera->camera, camera->name);
+    if (camera->has_color_matrix) {
+        json_t *rows = json_array();
+        for (int row = 0; row < 3; row++)
+            rows = lk_json_append(rows, lk_json_from_floats(camera->color_matrix[row], 3));
+        item = lk_json_set(item, "color_matrix", rows);
+    }
+    if (camera->has_raw_origin)
+        item =
+            lk_json_set(item, "raw_origin", json_pack("[ii]", camera->raw_origin[0], camera->raw_origin[1]));
+    if (camera->has_polarizer_leak)
+        item = lk_json_set(item, "polarizer_leak", lk_json_from_float(camera->polarizer_leak));
+    return item;
+}
+
+static json_t *lights_to_json(const lk_rig *rig) {
+    json_t *list = json_array();
+    for (int i = 0; i < rig->light_count; i++) {
+        const lk_light *light = &rig->lights[i];
+        const float xyz[3] = {light->position_mm.x, light->position_mm.y, light->position_mm.z};
+        list = lk_json_append(list, json_pack("{so so}", "position", lk_json_from_floats(xyz, 3), "intensity",
+                                              lk_json_from_floats(light->intensity, 3)));
+    }
+    return list;
+}
+
+lk_status lk_rig_write(const char *path, const lk_rig *rig, lk_error *err) {
+    json_t *cameras = json_array();
+    for (int i = 0; i < rig->camera_count; i++)
+        cameras = lk_json_append(cameras, camera_to_json(&rig->cameras[i]));
+    json_t *root = json_pack("{ss si so}", "format", LK_RIG_FORMAT, "version", VERSION, "cameras", cameras);
+    if (!rig->lights_assumed) root = lk_json_set(root, "lights", lights_to_json(rig));
+    return lk_json_save(path, root, err);
+}
+
+void lk_rig_free(lk_rig *rig) {
+    free(rig->cameras);
+    free(rig->lights);
+    *rig = (lk_rig){0};
+}
