@@ -1,0 +1,23 @@
+// acquire/virtual/sensor.h: from the light that reaches a camera to its raw file.
+#pragma once
+#include "core/formats/take.h"
+#include "render/trace/trace.h"
+
+// Diffuse light has lost its polarisation, so a polariser at any angle passes half.
+#define LK_DIFFUSE_PASSED 0.5f
+
+typedef struct {
+    lk_polarization polarization; // without a polariser the camera is a stop darker, to keep diffuse alike
+    float leak;
+    float gain;   // sensor level per unit of radiance passed; clipping is at 1
+    float noise;  // 1 for a full-frame camera at its base ISO
+    uint32_t key; // seeds the noise
+} lk_sensor_settings;
+
+// Undoes the colour filters, white balance included.
+void lk_sensor_srgb_from_camera(float matrix[3][3]);
+
+// Writes a 14-bit Bayer DNG of `radiance`, plus the unpolarised `room` light unless that is empty.
+LK_MUST_CHECK lk_status lk_sensor_capture(const char *path, const lk_radiance *radiance, const lk_image *room,
+                                          const lk_sensor_settings *settings, const lk_job *job,
+                                          lk_error *err);
