@@ -1,0 +1,19 @@
+// acquire/virtual/bust/bust.h: the built-in subject, a shaven-headed adult with closed eyes.
+#pragma once
+#include "core/asset.h"
+#include "core/job.h"
+
+typedef struct {
+    int subdivisions; // of the cage, 0 to 3; each has four times the triangles, from about 30,000
+    int map_size;     // texels along each side of every map, 64 to 8192
+    uint32_t seed;    // places the pores, freckles and hairs; the shape is always the same
+    float skin_tone;  // from 0, very fair, to 1, very dark
+} lk_bust_options;
+
+lk_bust_options lk_bust_defaults(void);
+
+// The bust at life size in the stage frame: upright, facing +Z, the tip of its nose near (0, 0, 95) mm,
+// and open below the shoulders. It has all four maps, and does not depend on the number of threads. The
+// caller releases `out` with lk_asset_free; after a failure it is empty.
+LK_MUST_CHECK lk_status lk_bust_create(lk_asset *out, const lk_bust_options *options, const lk_job *job,
+                                       lk_error *err);

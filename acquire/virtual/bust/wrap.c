@@ -1,0 +1,99 @@
+#include "acquire/virtual/bust/wrap.h"
+
+#include "acquire/virtual/bust/layout.h"
+#include "core/memory.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+enum { ROUNDS = 40, ROUNDS_EVERYWHERE = 10 };
+
+// The quads around a vertex, each drawing it toward its own middle.
+typedef struct {
+    lk_vec3 sum;
+    float weight;
+} pull;
+
+static bool near_nose(lk_vec3 p) { return p.z > 50 && p.x < 45 && p.y > -45 && p.y < 60; }
+
+static void raise_nose(const lk_layout *half, const lk_head *head) {
+    for (size_t v = 0; v < half->first_neck_vertex; v++) {
+        lk_vec3 *p = &half->cage.positions_mm[v], ray = lk_unit(lk_sub(*p, lk_layout_eye_mm));
+        if (near_nose(*p)) *p = lk_head_cast(head, lk_head_with_nose, lk_add_scaled(*p, ray, -2), ray);
+    }
+}
+
+// A quad pulls harder the more it has been stretched, which draws quads up onto the nose.
+static void gather_pulls(pull *pulls, const lk_layout *half, const float *rest_areas) {
+    const lk_cage *cage = &half->cage;
+    memset(pulls, 0, cage->vertex_count * sizeof *pulls);
+    for (size_t q = 0; q < cage->quad_count; q++) {
+        const uint32_t *corner = cage->quads[q].corner;
+        float weight = q < half->first_ear_quad ? lk_length(lk_cage_quad_area(cage, q)) / rest_areas[q] : 1;
+        for (int k = 0; k < 4; k++) {
+            pull *on = &pulls[corner[k]];
+            for (int other = 1; other < 4; other++)
+                on->sum = lk_add_scaled(on->sum, cage->positions_mm[corner[(k + other) % 4]], weight);
+            on->weight += 3 * weight;
+        }
+    }
+}
+
+static void relax(const lk_layout *half, const pull *pulls, bool everywhere, const lk_head *head,
+                  const lk_job *job) {
+#pragma omp parallel for schedule(dynamic, 64) num_threads(lk_job_threads(job))
+    for (size_t v = 0; v < half->first_rim_vertex; v++) {
+        lk_vec3 *p = &half->cage.positions_mm[v];
+        if (!everywhere && !near_nose(*p)) continue;
+        lk_vec3 moved = lk_head_settle(head, lk_scale(pulls[v].sum, 1 / pulls[v].weight));
+        *p = (lk_vec3){p->x == 0 ? 0 : moved.x, moved.y, moved.z};
+    }
+}
+
+static lk_status mirror(lk_cage *out, const lk_cage *half, lk_error *err) {
+    uint32_t *twins = NULL;
+    lk_status status;
+    LK_TRY(LK_ALLOCATE(twins, half->vertex_count, err));
+    LK_TRY(lk_cage_create(out, 2 * half->vertex_count, 2 * half->quad_count, err));
+    out->vertex_count = half->vertex_count;
+    for (uint32_t v = 0; v < half->vertex_count; v++) {
+        lk_vec3 p = half->positions_mm[v];
+        twins[v] = p.x == 0 ? v : (uint32_t)out->vertex_count++;
+        out->positions_mm[twins[v]] = (lk_vec3){-p.x, p.y, p.z};
+        out->positions_mm[v] = p;
+    }
+    for (size_t q = 0; q < half->quad_count; q++) {
+        lk_quad left = out->quads[q] = half->quads[q], *right = &out->quads[half->quad_count + q];
+        for (int k = 0; k < 4; k++) {
+            right->corner[3 - k] = twins[left.corner[k]];
+            right->uv[3 - k] = (lk_vec2){1 - left.uv[k].x, left.uv[k].y};
+        }
+    }
+done:
+    free(twins);
+    return status;
+}
+
+lk_status lk_wrap_head(lk_cage *out, const lk_head *head, const lk_job *job, lk_error *err) {
+    *out = (lk_cage){0};
+    lk_layout half = {0};
+    float *rest_areas = NULL;
+    pull *pulls = NULL;
+    lk_status status;
+    LK_TRY(lk_layout_create(&half, head, err));
+    LK_TRY(LK_ALLOCATE(rest_areas, half.cage.quad_count, err));
+    LK_TRY(LK_ALLOCATE(pulls, half.cage.vertex_count, err));
+    for (size_t q = 0; q < half.cage.quad_count; q++)
+        rest_areas[q] = lk_length(lk_cage_quad_area(&half.cage, q));
+    raise_nose(&half, head);
+    for (int round = 0; round < ROUNDS; round++) {
+        gather_pulls(pulls, &half, rest_areas);
+        relax(&half, pulls, round >= ROUNDS - ROUNDS_EVERYWHERE, head, job);
+    }
+    LK_TRY(mirror(out, &half.cage, err));
+done:
+    free(pulls);
+    free(rest_areas);
+    lk_cage_free(&half.cage);
+    return status;
+}
