@@ -1,5 +1,5 @@
 BUILD ?= build
-PACKAGES := libraw_r libturbojpeg libpng libtiff-4 jansson lapacke openblas
+PACKAGES := libraw_r libturbojpeg libpng libtiff-4 jansson lapacke openblas kissfft-float
 CFLAGS ?= -O3 -g
 FLAGS := -std=c17 -D_GNU_SOURCE -I. -fopenmp -fno-math-errno -fno-trapping-math -ffp-contract=off \
 	-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes \

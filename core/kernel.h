@@ -28,3 +28,11 @@ LK_INLINE float lk_smoothstep(float from, float to, float x) {
     float t = lk_clamp((x - from) / (to - from), 0, 1);
     return t * t * (3 - 2 * t);
 }
+
+// The sum of sixteen values, halved and halved again: vector code, in the same order on every machine.
+LK_INLINE float lk_sum16(const float values[16]) {
+    typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
+    const quad *quads = (const quad *)values;
+    const quad sum = (quads[0] + quads[2]) + (quads[1] + quads[3]);
+    return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}

@@ -78,5 +78,29 @@ LK_INLINE lk_vec3 lk_lens_point(const lk_lens *lens, float x_px, float y_px, flo
     return lk_add_scaled(lens->eye_mm, lk_lens_ray(lens, x_px, y_px), depth_mm);
 }
 
+// How distortion stretches the plane z = 1 at a point: a symmetric matrix, as xx, xy and yy.
+LK_INLINE lk_vec3 lk_lens_stretch(const lk_lens *lens, lk_vec2 at) {
+    float r2 = at.x * at.x + at.y * at.y, scale = 1 + r2 * (lens->k1 + r2 * (lens->k2 + r2 * lens->k3));
+    float growth = 2 * lens->k1 + r2 * (4 * lens->k2 + r2 * 6 * lens->k3);
+    return (lk_vec3){scale + growth * at.x * at.x + 2 * lens->p1 * at.y + 6 * lens->p2 * at.x,
+                     growth * at.x * at.y + 2 * (lens->p1 * at.x + lens->p2 * at.y),
+                     scale + growth * at.y * at.y + 6 * lens->p1 * at.y + 2 * lens->p2 * at.x};
+}
+
+// A gradient per pixel as one per unit of the plane z = 1, at the point `at` of that plane.
+LK_INLINE lk_vec2 lk_lens_per_unit(const lk_lens *lens, lk_vec2 at, lk_vec2 per_pixel) {
+    lk_vec3 m = lk_lens_stretch(lens, at);
+    float x = per_pixel.x * lens->fx, y = per_pixel.y * lens->fy;
+    return (lk_vec2){m.x * x + m.y * y, m.y * x + m.z * y};
+}
+
+// The reverse.
+LK_INLINE lk_vec2 lk_lens_per_pixel(const lk_lens *lens, lk_vec2 at, lk_vec2 per_unit) {
+    lk_vec3 m = lk_lens_stretch(lens, at);
+    float inverse = 1 / (lk_max(m.x * m.z - m.y * m.y, 1e-3f) * lens->fx * lens->fy);
+    return (lk_vec2){(m.z * per_unit.x - m.y * per_unit.y) * lens->fy * inverse,
+                     (m.x * per_unit.y - m.y * per_unit.x) * lens->fx * inverse};
+}
+
 // The depth of the stage's origin: where a subject is taken to be until it has been measured.
 LK_INLINE float lk_lens_origin_depth_mm(const lk_lens *lens) { return -lk_dot(lens->eye_mm, lens->forward); }

@@ -158,9 +158,6 @@ done:
     return status;
 }
 
-// The binned pixel whose centre lies at or before fine pixel `at`: -1 before the first.
-static int interval_of(int at, int bin) { return (at + bin - bin / 2) / bin - 1; }
-
 // Up to CHUNK pixels. Each interval between two binned pixels is written in whole runs, which the next
 // interval overwrites where they overshoot, so that any bin gets full vectors.
 LK_KERNEL static void expand_chunk(float *restrict out, const float *restrict above,
@@ -168,7 +165,7 @@ LK_KERNEL static void expand_chunk(float *restrict out, const float *restrict ab
                                    int count) {
     float line[CHUNK + RUN];
     const float inverse = 1 / (float)bin, centre = 0.5f * (float)(bin - 1);
-    int interval = interval_of(x, bin), column = lk_max_int(interval, 0);
+    int interval = lk_image_interval(x, bin), column = lk_max_int(interval, 0);
     float left = lk_mix(above[column], below[column], share_below);
     for (int at = 0; at < count; interval++) {
         column = lk_min_int(interval + 1, width - 1);
@@ -185,7 +182,7 @@ LK_KERNEL static void expand_chunk(float *restrict out, const float *restrict ab
 }
 
 void lk_image_expand_row(float *out, const lk_image *binned, int channel, int bin, int x, int y, int count) {
-    int top = interval_of(y, bin);
+    int top = lk_image_interval(y, bin);
     float share_below = ((float)(y - top * bin) - 0.5f * (float)(bin - 1)) / (float)bin;
     const float *above = lk_image_row(binned, channel, lk_max_int(top, 0));
     const float *below = lk_image_row(binned, channel, lk_min_int(top + 1, binned->height - 1));

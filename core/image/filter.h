@@ -16,7 +16,10 @@ LK_MUST_CHECK lk_status lk_image_blur_weighted(const lk_image *image, const lk_i
 LK_MUST_CHECK lk_status lk_image_bin(lk_image *out, const lk_image *image, int bin, const lk_job *job,
                                      lk_error *err);
 
-// The reverse, bilinear: `count` pixels from (x, y) of the grid that `binned` was binned from.
+// The binned pixel whose centre lies at or before fine pixel `at`: -1 before the first.
+LK_INLINE int lk_image_interval(int at, int bin) { return (at + bin - bin / 2) / bin - 1; }
+
+// The reverse of binning, bilinear: `count` pixels from (x, y) of the grid that `binned` was binned from.
 void lk_image_expand_row(float *out, const lk_image *binned, int channel, int bin, int x, int y, int count);
 
 // The same for the whole of `out`, which the caller has created.

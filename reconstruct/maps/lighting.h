@@ -1,0 +1,30 @@
+// reconstruct/maps/lighting.h: how one point of the subject answers each condition, summed over the rig's
+// actual lights with their distances and shadows. The answers are tilt.h's responses.
+#pragma once
+#include "core/geometry/rays.h"
+#include "core/image/image.h"
+#include "reconstruct/maps/conditions.h"
+
+// One thread's working copy. Light is scaled so that a white surface at the origin, facing +Z with every
+// light on, shows 1 in each colour. A zeroed one is empty and safe to free.
+typedef struct {
+    int lights, conditions;
+    lk_vec3 *positions_mm;
+    lk_image power;   // a row per condition, an entry per light: red, green, blue, and their mean
+    lk_image scratch; // rows of an entry per light
+} lk_lighting_model;
+
+LK_MUST_CHECK lk_status lk_lighting_model_create(lk_lighting_model *out, const lk_rig *rig,
+                                                 const lk_conditions *conditions, lk_error *err);
+void lk_lighting_model_free(lk_lighting_model *model);
+
+// Moves the model to a point. Lights below its horizon, or hidden in `scene` (which may be NULL), go out.
+void lk_lighting_model_place(const lk_lighting_model *model, lk_vec3 point_mm, lk_vec3 normal,
+                             const lk_ray_scene *scene);
+
+// A response per condition: of a Lambert surface in one colour, about the normal.
+void lk_lighting_model_diffuse(lk_vec3 *responses, const lk_lighting_model *model, int color);
+
+// A response per condition: of a specular lobe of reflectance 1, about the mirrored view ray.
+void lk_lighting_model_specular(lk_vec3 *responses, const lk_lighting_model *model, lk_vec3 normal,
+                                lk_vec3 to_eye, float roughness);

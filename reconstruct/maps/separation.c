@@ -1,0 +1,89 @@
+#include "reconstruct/maps/separation.h"
+
+#include "core/solve/least_squares.h"
+
+// Sheet polarisers aimed at one camera leak about this much toward it, averaged over a dome.
+static const float usual_leak = 0.02f;
+
+// Red, then blue, against green. Columns: the difference in green, the diffuse light in green and in that
+// colour, and the difference in that colour.
+typedef struct {
+    double products[2][4][4];
+    lk_vec3 diffuse_sum;
+} color_sums;
+
+static lk_status white_of(lk_vec3 *white, const lk_frames *frames, lk_error *err) {
+    double matrix[3][3], rgb[3] = {1, 1, 1};
+    for (int i = 0; i < 9; i++) matrix[i / 3][i % 3] = frames->srgb_from_camera[i / 3][i % 3];
+    lk_status status = lk_least_squares(rgb, NULL, &matrix[0][0], 3, 3, 1e-6, err);
+    const float least = 0.01f * (float)fmax(fmax(rgb[0], rgb[1]), fmax(rgb[2], 1e-6));
+    *white =
+        (lk_vec3){lk_max((float)rgb[0], least), lk_max((float)rgb[1], least), lk_max((float)rgb[2], least)};
+    return status;
+}
+
+static void add_pair(color_sums *sums, const lk_image *cross, const lk_image *parallel,
+                     const lk_image *subject) {
+    for (size_t i = 0; i < lk_image_area(subject); i++) {
+        if (subject->pixels[i] <= 0 || lk_image_plane(cross, 3)[i] + lk_image_plane(parallel, 3)[i] > 0)
+            continue;
+        const lk_vec3 d = lk_image_get3(cross, i), p = lk_sub(lk_image_get3(parallel, i), d);
+        const double terms[2][4] = {{p.y, d.y, d.x, p.x}, {p.y, d.y, d.z, p.z}};
+        for (int c = 0; c < 2; c++)
+            for (int k = 0; k < 16; k++) sums->products[c][k / 4][k % 4] += terms[c][k / 4] * terms[c][k % 4];
+        sums->diffuse_sum = lk_add(sums->diffuse_sum, d);
+    }
+}
+
+static double product(const double products[4][4], const double a[4], const double b[4]) {
+    double sum = 0;
+    for (int k = 0; k < 16; k++) sum += a[k / 4] * products[k / 4][k % 4] * b[k % 4];
+    return sum;
+}
+
+// Fits  difference - scatter * diffuse = ratio * (the same in green)  by Gauss-Newton. The share of
+// specular light varies over a face and between frames, which tells the two colours apart. Where it cannot
+// (a grey or matte subject), a weak pull leaves the lights white and the scatter at 0.
+static lk_status fit_colors(double *scatter, double ratios[2], const color_sums *sums, lk_error *err) {
+    const double pull = 1e-5 * sums->products[0][1][1] + 1e-30, white[2] = {ratios[0], ratios[1]};
+    for (int iteration = 0; iteration < 5; iteration++) {
+        double normal[3][3] = {[2][2] = 10 * pull}, step[3] = {[2] = -10 * pull * *scatter};
+        for (int c = 0; c < 2; c++) {
+            const double residual[4] = {-ratios[c], ratios[c] * *scatter, -*scatter, 1};
+            const double by_ratio[4] = {1, -*scatter, 0, 0}, by_scatter[4] = {0, -ratios[c], 1, 0};
+            normal[c][c] = product(sums->products[c], by_ratio, by_ratio) + pull;
+            normal[c][2] = normal[2][c] = product(sums->products[c], by_ratio, by_scatter);
+            normal[2][2] += product(sums->products[c], by_scatter, by_scatter);
+            step[c] = product(sums->products[c], by_ratio, residual) + pull * (white[c] - ratios[c]);
+            step[2] += product(sums->products[c], by_scatter, residual);
+        }
+        lk_status status = lk_least_squares(step, NULL, &normal[0][0], 3, 3, 1e-12, err);
+        if (status) return status;
+        for (int c = 0; c < 2; c++) ratios[c] = fmin(fmax(ratios[c] + step[c], 0.5 * white[c]), 2 * white[c]);
+        *scatter = fmin(fmax(*scatter + step[2], -0.3), 0.3);
+    }
+    return LK_OK;
+}
+
+lk_status lk_separation_fit(lk_separation *out, const lk_frames *frames, const lk_conditions *conditions,
+                            const lk_image *binned, const lk_image *subject, lk_error *err) {
+    *out = (lk_separation){.leak = frames->camera->has_polarizer_leak ? frames->camera->polarizer_leak
+                                                                      : usual_leak};
+    lk_status status;
+    LK_TRY(white_of(&out->white, frames, err));
+    color_sums sums = {.diffuse_sum = out->white};
+    for (int f = 0; f < conditions->count; f++)
+        if (conditions->parallel[f] >= 0)
+            add_pair(&sums, &binned[f], &binned[conditions->parallel[f]], subject);
+    double scatter = 0, ratios[2] = {out->white.x / out->white.y, out->white.z / out->white.y};
+    LK_TRY(fit_colors(&scatter, ratios, &sums, err));
+    out->single_scatter = (float)scatter / (1 - 2 * out->leak);
+    out->shine = lk_scale((lk_vec3){(float)ratios[0], 1, (float)ratios[1]}, out->white.y);
+    // The difference's noise is the diffuse light's. A mosaic has two green photosites to each other one.
+    const lk_vec3 noise = lk_add_scaled(sums.diffuse_sum, out->white,
+                                        0.1f * lk_length(sums.diffuse_sum) / lk_length(out->white));
+    const lk_vec3 grey = {out->shine.x / noise.x, 2 * out->shine.y / noise.y, out->shine.z / noise.z};
+    out->grey = lk_scale(grey, 1 / lk_dot(grey, out->shine));
+done:
+    return status;
+}

@@ -1,0 +1,48 @@
+// reconstruct/maps/separation.h: splits polarised frames into diffuse and specular light.
+//
+// With D the diffuse light behind a polariser and P the light that keeps its polarisation,
+//     cross = D + leak P,   parallel = D + (1 - leak) P.
+// P is the specular reflection, which has the lights' colour, plus a little light scattered once under
+// the skin, which has the skin's.
+#pragma once
+#include "reconstruct/maps/conditions.h"
+#include "reconstruct/maps/frames.h"
+
+typedef struct {
+    float leak;
+    float single_scatter; // that part of P, as a share of D
+    lk_vec3 white;        // the file's RGB for an albedo of 1
+    lk_vec3 shine;        // the same for specular light, whose colour is measured
+    lk_vec3 grey;         // mixes the file's RGB into one value with the least noise: grey . shine = 1
+} lk_separation;
+
+// `binned` holds the conditions' frames as lk_frames_binned gives them; pixels count where the
+// one-channel `subject` is positive.
+LK_MUST_CHECK lk_status lk_separation_fit(lk_separation *out, const lk_frames *frames,
+                                          const lk_conditions *conditions, const lk_image *binned,
+                                          const lk_image *subject, lk_error *err);
+
+typedef struct {
+    lk_vec3 diffuse; // the file's RGB
+    float specular;  // on the scale of albedo: 1 is as bright as a white surface would be
+} lk_split;
+
+LK_INLINE lk_split lk_separate(const lk_separation *s, lk_vec3 cross, lk_vec3 parallel) {
+    const float polarized = lk_dot(s->grey, lk_sub(parallel, cross)) * (1 / (1 - 2 * s->leak));
+    const lk_vec3 diffuse = lk_add_scaled(cross, s->shine, -s->leak * polarized);
+    // A polariser passes half of the diffuse light, so against that the specular shows at double strength.
+    return (lk_split){diffuse, 0.5f * (polarized - s->single_scatter * lk_dot(s->grey, diffuse))};
+}
+
+// How strongly a frame shows specular light, against its diffuse light.
+LK_INLINE float lk_specular_share(const lk_separation *s, lk_polarization polarization) {
+    return polarization == LK_CROSS ? 2 * s->leak : polarization == LK_PARALLEL ? 2 - 2 * s->leak : 1;
+}
+
+// For a frame with no pair: takes out the `specular` light that is predicted for it, but never more than
+// half of any colour, since the prediction may be wrong.
+LK_INLINE lk_vec3 lk_remove_specular(const lk_separation *s, lk_vec3 value, float specular) {
+    const float most =
+        0.5f * lk_min(value.x / s->shine.x, lk_min(value.y / s->shine.y, value.z / s->shine.z));
+    return lk_add_scaled(value, s->shine, -lk_clamp(most, 0, specular));
+}

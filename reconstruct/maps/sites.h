@@ -1,0 +1,26 @@
+// reconstruct/maps/sites.h: one view of the subject on a coarse grid, about a millimetre apart on a face.
+// Shadows, bounced light and the lights' directions change slowly enough to be worked out there.
+#pragma once
+#include "core/geometry/rays.h"
+#include "reconstruct/maps/conditions.h"
+#include "reconstruct/maps/frames.h"
+
+// A zeroed set is empty and safe to free.
+typedef struct {
+    int bin;
+    lk_camera camera;                       // binned
+    lk_image frames[2 * LK_MAX_CONDITIONS]; // the conditions' frames, as lk_frames_binned gives them
+    float background;                       // the flat-lit sum of R, G and B below which nothing is there
+    lk_image subject;                       // 1 on the subject, its dark parts included
+    lk_image known;                         // 1 where stereo gives the shape
+    lk_image depth_mm;                      // continued beyond the known sites
+    lk_image normal;                        // at the known sites
+    lk_mesh mesh;                           // the known shape with its gaps closed: what casts shadows
+    lk_ray_scene *scene;                    // NULL if no shape is known
+} lk_sites;
+
+// `depth_mm` is the stereo depth on the grid binned by `depth_bin` (0 where unknown), or NULL.
+LK_MUST_CHECK lk_status lk_sites_create(lk_sites *out, const lk_frames *frames,
+                                        const lk_conditions *conditions, const lk_image *depth_mm,
+                                        int depth_bin, const lk_job *job, lk_error *err);
+void lk_sites_free(lk_sites *sites);

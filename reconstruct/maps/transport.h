@@ -1,0 +1,31 @@
+// reconstruct/maps/transport.h: how every site answers each condition, given the subject's shape: the
+// rig's lights less their shadows, light bounced from the subject itself, and the specular lobe.
+#pragma once
+#include "reconstruct/maps/separation.h"
+#include "reconstruct/maps/sites.h"
+
+// The three colours of diffuse light are lobes 0 to 2.
+enum { LK_LOBE_SPECULAR = 3, LK_LOBE_COUNT };
+
+// The channels of lk_transport.
+enum {
+    LK_TRANSPORT_NORMAL = 0,         // the direction that the diffuse responses are about
+    LK_TRANSPORT_MIRROR = 3,         // and the specular ones
+    LK_TRANSPORT_SPECULAR_TRUST = 6, // 0 at grazing angles and where little specular light arrives
+    LK_TRANSPORT_RESPONSES,
+};
+
+LK_INLINE int lk_transport_response(int condition, int lobe) {
+    return LK_TRANSPORT_RESPONSES + 3 * (condition * LK_LOBE_COUNT + lobe);
+}
+
+typedef struct {
+    lk_image channels; // on the sites' grid, and continued beyond the subject
+    float roughness;   // GGX alpha: fitted where the take allows, else skin's usual
+    float gloss;       // the usual ratio of specular to diffuse light; 0 if unmeasured
+} lk_transport;
+
+// The caller frees `out->channels`, after a failure too.
+LK_MUST_CHECK lk_status lk_transport_create(lk_transport *out, const lk_sites *sites, const lk_rig *rig,
+                                            const lk_conditions *conditions, const lk_separation *separation,
+                                            const lk_job *job, lk_error *err);

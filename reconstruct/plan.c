@@ -1,0 +1,91 @@
+#include "reconstruct/plan.h"
+
+#include "core/memory.h"
+#include "reconstruct/maps/frames.h"
+#include "reconstruct/surface/stereo.h"
+
+#include <string.h>
+
+enum { FEWEST_POINT_LIGHTS = 3, CHECKED_TOGETHER = 8 };
+
+static bool has_enough_point_lights(const lk_take *take, int camera) {
+    int leds[FEWEST_POINT_LIGHTS], count = 0;
+    for (int f = 0; f < take->frame_count && count < FEWEST_POINT_LIGHTS; f++) {
+        bool another = take->frames[f].camera == camera && take->frames[f].light == LK_LIGHT_POINT;
+        for (int k = 0; another && k < count; k++) another = leds[k] != take->frames[f].led;
+        if (another) leds[count++] = take->frames[f].led;
+    }
+    return count == FEWEST_POINT_LIGHTS;
+}
+
+int lk_plan_map_frames(const lk_frame **frames, const lk_plan *plan, const lk_take *take, int camera) {
+    const lk_conditions *conditions = &plan->cameras[camera].conditions;
+    int count = 0;
+    if (plan->cameras[camera].method == LK_MAPS_GRADIENTS)
+        for (; count < conditions->frame_count; count++) frames[count] = conditions->frames[count];
+    if (plan->cameras[camera].method == LK_MAPS_POINT_LIGHTS)
+        for (int f = 0; f < take->frame_count; f++)
+            if (take->frames[f].camera == camera && take->frames[f].light == LK_LIGHT_POINT)
+                frames[count++] = &take->frames[f];
+    return count;
+}
+
+static lk_status check_unused(const lk_plan *plan, const lk_take *take, int camera, const lk_job *job,
+                              lk_error *err) {
+    const lk_frame **listed = NULL;
+    bool *used = NULL;
+    lk_status status;
+    LK_TRY(LK_ALLOCATE(listed, take->frame_count, err));
+    LK_TRY(LK_ALLOCATE(used, take->frame_count, err));
+    int count = lk_plan_map_frames(listed, plan, take, camera);
+    while (count) used[listed[--count] - take->frames] = true;
+    for (int f = 0; f < take->frame_count; f++) {
+        const lk_frame *frame = &take->frames[f];
+        if (frame->camera == camera && !used[f] && frame->light != LK_LIGHT_DARK &&
+            !lk_stereo_reads(take, frame))
+            listed[count++] = frame;
+    }
+    for (int first = 0; first < count; first += CHECKED_TOGETHER) {
+        lk_frames frames;
+        LK_TRY(lk_frames_read(&frames, take, listed + first, lk_min_int(CHECKED_TOGETHER, count - first), job,
+                              err));
+        lk_frames_free(&frames);
+    }
+done:
+    free(listed);
+    free(used);
+    return status;
+}
+
+static int choose_reference(const lk_plan *plan, const lk_take *take) {
+    for (int c = 0; c < take->rig.camera_count; c++)
+        if (plan->stereo ? lk_stereo_has_camera(take, c) : plan->cameras[c].gives_normals) return c;
+    return -1;
+}
+
+lk_status lk_plan_take(lk_plan *out, const lk_take *take, const lk_job *job, lk_error *err) {
+    lk_status status = LK_OK;
+    memset(out, 0, sizeof *out);
+    out->stereo = lk_stereo_camera_count(take) > 1;
+    for (int f = 0; f < take->frame_count; f++) out->cameras[take->frames[f].camera].in_take = true;
+    for (int c = 0; c < take->rig.camera_count; c++) {
+        const lk_conditions *conditions = &out->cameras[c].conditions;
+        LK_TRY(lk_conditions_choose(&out->cameras[c].conditions, take, c, err));
+        if (!conditions->gives_normals && has_enough_point_lights(take, c))
+            out->cameras[c].method = LK_MAPS_POINT_LIGHTS;
+        else if (conditions->count)
+            out->cameras[c].method = LK_MAPS_GRADIENTS;
+        out->cameras[c].gives_normals =
+            conditions->gives_normals || out->cameras[c].method == LK_MAPS_POINT_LIGHTS;
+        out->normal_views += out->cameras[c].gives_normals;
+    }
+    out->reference = choose_reference(out, take);
+    if (out->reference < 0)
+        return lk_fail(err, LK_BAD_INPUT,
+                       "%s: nothing here gives a surface: that takes fringe frames from two cameras, "
+                       "or \"full\", \"x\", \"y\" and \"z\" frames, or three \"point\" lights",
+                       take->path);
+    for (int c = 0; c < take->rig.camera_count; c++) LK_TRY(check_unused(out, take, c, job, err));
+done:
+    return status;
+}

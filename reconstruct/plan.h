@@ -1,0 +1,25 @@
+// reconstruct/plan.h: what a take's frames allow, decided before any work is done.
+#pragma once
+#include "core/job.h"
+#include "reconstruct/maps/conditions.h"
+
+typedef enum { LK_MAPS_NONE, LK_MAPS_GRADIENTS, LK_MAPS_POINT_LIGHTS } lk_map_method;
+
+typedef struct {
+    bool stereo;
+    int reference;    // the camera on whose grid the surface is built
+    int normal_views; // how many cameras measure normals
+    struct {
+        bool in_take, gives_normals;
+        lk_map_method method;
+        lk_conditions conditions;
+    } cameras[LK_MAX_CAMERAS];
+} lk_plan;
+
+// Fails if a frame is missing from a set, or the take can give no surface. Also reads every photograph
+// that the plan leaves unused, so that a damaged take never passes for a sound one.
+LK_MUST_CHECK lk_status lk_plan_take(lk_plan *out, const lk_take *take, const lk_job *job, lk_error *err);
+
+// Fills `frames`, which has room for all of the take's, with those that a camera's maps are made from.
+// Returns their count.
+int lk_plan_map_frames(const lk_frame **frames, const lk_plan *plan, const lk_take *take, int camera);

@@ -1,0 +1,94 @@
+#include "reconstruct/surface/emboss.h"
+
+#include "core/image/filter.h"
+#include "core/solve/grid.h"
+#include "reconstruct/surface/fit.h"
+
+// The broad shape is settled on the range map's grid. On the full one, normals then rule over about this
+// many of the range map's pixels.
+#define reach_bins 3
+
+// A link's step is more than the mean of the slopes at its ends: a twenty-fourth of their curvature makes
+// the integral exact, and twice that again makes up for a mesh's normals being chords over two pixels.
+#define curvature_share 0.125f
+
+// Slopes come times their trust. `next` leads from a pixel to the other end of its link, and the pixels
+// one link further each way can be read.
+LK_KERNEL static void link_row(float *restrict step, float *restrict weight, const float *restrict z,
+                               const float *restrict slope, const float *restrict trust, ptrdiff_t next,
+                               ptrdiff_t beyond, float limit, int from, int to) {
+    const float curvature = curvature_share;
+#pragma omp simd
+    for (ptrdiff_t i = from; i < to; i++) {
+        const float inner = trust[i] + trust[i + next], outer = trust[i - beyond] + trust[i + next + beyond];
+        const float mean = (slope[i] + slope[i + next]) / (inner + 1e-6f);
+        const float outer_mean = (slope[i - beyond] + slope[i + next + beyond]) / (outer + 1e-6f);
+        const float least = lk_min(trust[i], trust[i + next]),
+                    all = lk_min(least, lk_min(trust[i - beyond], trust[i + next + beyond]));
+        const float measured = mean + (all > 0 ? 2 * curvature * (mean - outer_mean) : 0);
+        // With no normal to go by, a link keeps the step that it has.
+        step[i] = least > 0 ? measured : z[i + next] - z[i];
+        weight[i] = lk_depths_joined(z[i], z[i + next], limit) ? lk_max(least, 0.05f) : 0;
+    }
+}
+
+static void set_links(const lk_grid_problem *problem, const lk_image *slopes, float limit,
+                      float anchor_weight, int y) {
+    const int width = slopes->width, height = slopes->height;
+    const float *z = lk_image_row(problem->anchor, 0, y), *trust = lk_image_row(slopes, 2, y);
+    float *step = lk_image_row(problem->step, 0, y), *weight = lk_image_row(problem->link_weight, 0, y);
+    const float *slope = lk_image_row(slopes, 0, y);
+    link_row(step, weight, z, slope, trust, 1, 0, limit, 0, width - 1 > 0);
+    link_row(step, weight, z, slope, trust, 1, 1, limit, 1, width - 2);
+    link_row(step, weight, z, slope, trust, 1, 0, limit, lk_max_int(width - 2, 0), width - 1);
+    if (y + 1 < height)
+        link_row(lk_image_row(problem->step, 1, y), lk_image_row(problem->link_weight, 1, y), z,
+                 lk_image_row(slopes, 1, y), trust, width, y > 0 && y + 2 < height ? width : 0, limit, 0,
+                 width);
+    float *anchor = lk_image_row(problem->anchor_weight, 0, y);
+    for (int x = 0; x < width; x++) anchor[x] = z[x] > 0 ? anchor_weight : 0;
+}
+
+static lk_status fit_broad_shape(const lk_range_map *map, const lk_image *slopes, const lk_job *job,
+                                 lk_error *err) {
+    lk_image binned;
+    lk_status status;
+    LK_TRY(lk_image_bin(&binned, slopes, map->bin, job, err));
+    for (size_t i = 0; i < 2 * lk_image_area(&binned); i++) binned.pixels[i] *= (float)map->bin;
+    LK_TRY(lk_surface_fit(map, &binned, job, err));
+done:
+    lk_image_free(&binned);
+    return status;
+}
+
+lk_status lk_emboss(lk_image *depth_mm, const lk_normal_view *views, int count, int reference,
+                    const lk_job *job, lk_error *err) {
+    const lk_range_map *map = views[reference].range;
+    const int width = views[reference].camera->width, height = views[reference].camera->height;
+    lk_image slopes = {0}, step = {0}, link_weight = {0}, anchor_weight = {0};
+    lk_status status;
+    LK_TRY(lk_image_create(depth_mm, width, height, 1, err));
+    LK_TRY(lk_image_create(&slopes, width, height, 3, err));
+    lk_range_map_expand(depth_mm, map, job);
+    lk_views_fuse(&slopes, depth_mm, views, count, reference, job);
+    LK_TRY(fit_broad_shape(map, &slopes, job, err));
+    lk_range_map_expand(depth_mm, map, job);
+
+    LK_TRY(lk_image_create(&step, width, height, 2, err));
+    LK_TRY(lk_image_create(&link_weight, width, height, 2, err));
+    LK_TRY(lk_image_create(&anchor_weight, width, height, 1, err));
+    const lk_grid_problem problem = {depth_mm, &anchor_weight, &step, &link_weight};
+    const float limit = lk_range_map_step_limit(map) / (float)map->bin;
+#pragma omp parallel for num_threads(lk_job_threads(job))
+    for (int y = 0; y < height; y++)
+        set_links(&problem, &slopes, limit, 1 / lk_square(reach_bins * (float)map->bin), y);
+    lk_image_free(&slopes);
+    LK_TRY(lk_grid_solve(depth_mm, &problem, 0.03f, (int)2, job, err));
+done:
+    lk_image_free(&slopes);
+    lk_image_free(&step);
+    lk_image_free(&link_weight);
+    lk_image_free(&anchor_weight);
+    if (status) lk_image_free(depth_mm);
+    return status;
+}

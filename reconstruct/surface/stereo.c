@@ -1,0 +1,228 @@
+#include "reconstruct/surface/stereo.h"
+
+#include "core/image/statistics.h"
+#include "core/memory.h"
+#include "reconstruct/surface/fit.h"
+#include "reconstruct/surface/refine.h"
+#include "reconstruct/surface/regions.h"
+#include "reconstruct/surface/search.h"
+
+// A pair's axes may differ by up to 75 degrees. Matches are sought in this many of the best partners.
+static const float least_axis_cosine = 0.26f;
+enum { SEARCHED_PARTNERS = 2, MOST_PARTNERS = 4 };
+
+typedef struct {
+    const lk_take *take;
+    lk_range_map *maps;
+    lk_signatures signatures[LK_MAX_CAMERAS];
+    lk_stereo_partner partners[LK_MAX_CAMERAS][MOST_PARTNERS];
+    int partner_count[LK_MAX_CAMERAS];
+} stereo;
+
+bool lk_stereo_has_camera(const lk_take *take, int camera) {
+    for (int f = 0; f < take->frame_count; f++)
+        if (take->frames[f].camera == camera && take->frames[f].light == LK_LIGHT_FRINGE) return true;
+    return false;
+}
+
+int lk_stereo_camera_count(const lk_take *take) {
+    int count = 0;
+    for (int c = 0; c < take->rig.camera_count; c++) count += lk_stereo_has_camera(take, c);
+    return count;
+}
+
+// The camera's frame of the same pattern as `like`: the cross-polarised one if there is a choice, since
+// highlights move between views.
+static const lk_frame *frame_like(const lk_take *take, int camera, const lk_frame *like) {
+    const lk_frame *best = NULL;
+    for (const lk_frame *frame = take->frames; frame < take->frames + take->frame_count; frame++) {
+        if (frame->camera != camera || frame->light != like->light) continue;
+        if (like->light == LK_LIGHT_FRINGE && frame->pattern != like->pattern) continue;
+        if (!best || (frame->polarization == LK_CROSS && best->polarization != LK_CROSS)) best = frame;
+    }
+    return best;
+}
+
+bool lk_stereo_reads(const lk_take *take, const lk_frame *frame) {
+    return (frame->light == LK_LIGHT_FRINGE || frame->light == LK_LIGHT_PROJECTOR) &&
+           lk_stereo_has_camera(take, frame->camera) && lk_stereo_camera_count(take) > 1 &&
+           frame_like(take, frame->camera, frame) == frame;
+}
+
+// One frame of each pattern that any fringe camera has.
+static lk_status list_patterns(const lk_frame **patterns, int *count, const lk_take *take, lk_error *err) {
+    *count = 0;
+    for (const lk_frame *frame = take->frames; frame < take->frames + take->frame_count; frame++) {
+        bool wanted = frame->light == LK_LIGHT_FRINGE ||
+                      (frame->light == LK_LIGHT_PROJECTOR && lk_stereo_has_camera(take, frame->camera));
+        for (int p = 0; wanted && p < *count; p++)
+            wanted = patterns[p]->light != frame->light ||
+                     (frame->light == LK_LIGHT_FRINGE && patterns[p]->pattern != frame->pattern);
+        if (!wanted) continue;
+        if (*count == LK_SIGNATURE_MAX_LENGTH)
+            return lk_fail(err, LK_BAD_INPUT, "%s: more than %d projector patterns", take->path,
+                           LK_SIGNATURE_MAX_LENGTH);
+        patterns[(*count)++] = frame;
+    }
+    if (*count < 2)
+        return lk_fail(
+            err, LK_BAD_INPUT,
+            "%s: one fringe pattern cannot be told from the subject's own colour; add a \"projector\" frame",
+            take->path);
+    return LK_OK;
+}
+
+static lk_status list_frames(const lk_frame **frames, const lk_take *take, int camera,
+                             const lk_frame *const *patterns, int count, lk_error *err) {
+    const char *name = take->rig.cameras[camera].name;
+    for (int p = 0; p < count; p++) {
+        frames[p] = frame_like(take, camera, patterns[p]);
+        if (frames[p]) continue;
+        const char *owner = take->rig.cameras[patterns[p]->camera].name;
+        if (patterns[p]->light == LK_LIGHT_PROJECTOR)
+            return lk_fail(err, LK_BAD_INPUT,
+                           "%s: camera \"%s\" lacks the \"projector\" frame that \"%s\" has", take->path,
+                           name, owner);
+        return lk_fail(err, LK_BAD_INPUT, "%s: camera \"%s\" lacks fringe pattern %d, which \"%s\" has",
+                       take->path, name, patterns[p]->pattern, owner);
+    }
+    return LK_OK;
+}
+
+static lk_status read_signatures(stereo *s, const lk_job *job, lk_error *err) {
+    const lk_rig *rig = &s->take->rig;
+    const lk_frame *patterns[LK_SIGNATURE_MAX_LENGTH], *listed[LK_SIGNATURE_MAX_LENGTH];
+    float color_shares[3] = {0};
+    lk_frames frames = {0};
+    int count;
+    lk_status status;
+    LK_TRY(list_patterns(patterns, &count, s->take, err));
+    for (int c = 0; c < rig->camera_count; c++) {
+        if (!lk_stereo_has_camera(s->take, c) || s->signatures[c].values) continue;
+        LK_TRY(list_frames(listed, s->take, c, patterns, count, err));
+        LK_TRY(lk_frames_read(&frames, s->take, listed, count, job, err));
+        const bool start_again = frames.channels == 1 && color_shares[0] != 1;
+        if (start_again) { // a grey camera can only be compared with grey
+            color_shares[0] = 1, color_shares[1] = color_shares[2] = 0;
+            for (int earlier = 0; earlier < c; earlier++) lk_signatures_free(&s->signatures[earlier]);
+        }
+        const int bin = lk_range_map_bin(&rig->cameras[c].camera);
+        LK_TRY(lk_signatures_create(&s->signatures[c], &frames, bin, color_shares, job, err));
+        lk_frames_free(&frames);
+        if (start_again) c = -1;
+    }
+done:
+    lk_frames_free(&frames);
+    return status;
+}
+
+// Partners are ranked by how near their distance is to a quarter of the way to the subject (about 15
+// degrees): a nearer one measures depth poorly, and a further one sees too little of the same surface.
+static void choose_partners(stereo *s, int camera) {
+    const lk_lens own = lk_camera_lens(&s->signatures[camera].camera);
+    float ranks[LK_MAX_CAMERAS];
+    for (int c = 0; c < s->take->rig.camera_count; c++) {
+        ranks[c] = INFINITY;
+        if (c == camera || !s->signatures[c].values) continue;
+        const lk_lens other = lk_camera_lens(&s->signatures[c].camera);
+        const float ideal_mm = 0.25f * lk_max(lk_length(own.eye_mm), lk_length(other.eye_mm));
+        if (lk_dot(own.forward, other.forward) > least_axis_cosine)
+            ranks[c] = fabsf(logf(lk_length(lk_sub(own.eye_mm, other.eye_mm)) / ideal_mm));
+    }
+    while (s->partner_count[camera] < MOST_PARTNERS) {
+        int best = camera;
+        for (int c = 0; c < s->take->rig.camera_count; c++)
+            if (ranks[c] < ranks[best]) best = c;
+        if (best == camera) break;
+        s->partners[camera][s->partner_count[camera]++] =
+            (lk_stereo_partner){&s->signatures[best], &s->maps[best]};
+        ranks[best] = INFINITY;
+    }
+}
+
+static lk_status search_camera(stereo *s, int camera, const lk_job *job, lk_error *err) {
+    const lk_signatures *own = &s->signatures[camera];
+    lk_range_map *map = &s->maps[camera];
+    *map = (lk_range_map){.camera = own->camera, .bin = own->bin};
+    lk_status status;
+    LK_TRY(lk_image_create(&map->depth_mm, own->camera.width, own->camera.height, 1, err));
+    LK_TRY(lk_image_create(&map->measured_mm, own->camera.width, own->camera.height, 1, err));
+    LK_TRY(lk_image_create(&map->weight, own->camera.width, own->camera.height, 1, err));
+    choose_partners(s, camera);
+    if (!s->partner_count[camera]) return LK_OK;
+    for (int p = 0; p < lk_min_int(s->partner_count[camera], SEARCHED_PARTNERS); p++)
+        LK_TRY(lk_stereo_search(&map->depth_mm, own, s->partners[camera][p].signatures, job, err));
+    const lk_vec3 baseline = lk_sub(lk_camera_lens(&s->partners[camera][0].signatures->camera).eye_mm,
+                                    lk_camera_lens(&own->camera).eye_mm);
+    map->disparity_slope = lk_image_quantile(&map->depth_mm, NULL, 0.5f) / lk_length(baseline);
+    LK_TRY(lk_depth_median(&map->depth_mm, job, err));
+done:
+    return status;
+}
+
+// Keeps the measurements that a partner bore out as the new surface, tidied.
+static lk_status adopt_measurements(const lk_range_map *map, const lk_job *job, lk_error *err) {
+    const float step_limit = lk_range_map_step_limit(map);
+    for (size_t i = 0; i < lk_image_area(&map->depth_mm); i++)
+        map->depth_mm.pixels[i] = map->weight.pixels[i] > 0 ? map->measured_mm.pixels[i] : 0;
+    lk_status status;
+    LK_TRY(lk_depth_median(&map->depth_mm, job, err));
+    LK_TRY(lk_depth_drop_scraps(&map->depth_mm, step_limit, (float)map->camera.focal_px[0], err));
+    LK_TRY(lk_depth_fill_holes(&map->depth_mm, step_limit, job, err));
+done:
+    return status;
+}
+
+// Every camera is refined before any surface changes, so that none depends on their order.
+static lk_status refine_cameras(stereo *s, const lk_job *job, lk_error *err) {
+    lk_status status = LK_OK;
+    for (int c = 0; c < s->take->rig.camera_count && !status; c++)
+        if (s->partner_count[c])
+            status = lk_stereo_refine(&s->maps[c], &s->signatures[c], s->partners[c], s->partner_count[c],
+                                      job, err);
+    return status;
+}
+
+static lk_status check_matched(const stereo *s, lk_error *err) {
+    int first = 0;
+    while (!s->signatures[first].values) first++;
+    size_t lit = 0, matched = 0;
+    for (size_t i = 0; i < lk_image_area(&s->maps[first].depth_mm); i++) {
+        lit += lk_signature_lit(&s->signatures[first], i);
+        matched += s->maps[first].depth_mm.pixels[i] > 0;
+    }
+    if (matched > lit / 20) return LK_OK;
+    const char *cause =
+        !lit ? "no pattern shows in its fringe frames"
+        : !s->partner_count[first]
+            ? "no other camera stands beside it, within 75 degrees"
+            : "check that the rig is this take's, that the cameras are not swapped, and that the "
+              "stripes run across the line between the cameras and include a coarse pattern";
+    return lk_fail(err, LK_BAD_INPUT, "%s: camera \"%s\" matches no other: %s", s->take->path,
+                   s->take->rig.cameras[first].name, cause);
+}
+
+lk_status lk_stereo(lk_range_map *maps, const lk_take *take, const lk_job *job, lk_error *err) {
+    const int cameras = take->rig.camera_count;
+    stereo *s = NULL;
+    lk_status status;
+    LK_TRY(LK_ALLOCATE(s, 1, err));
+    s->take = take, s->maps = maps;
+    LK_TRY(lk_job_step(job, "Reading the fringes", 0, err));
+    LK_TRY(read_signatures(s, job, err));
+    LK_TRY(lk_job_step(job, "Matching the cameras", 0.1, err));
+    for (int c = 0; c < cameras; c++)
+        if (s->signatures[c].values) LK_TRY(search_camera(s, c, job, err));
+    LK_TRY(lk_job_step(job, "Triangulating", 0.2, err));
+    LK_TRY(refine_cameras(s, job, err));
+    for (int c = 0; c < cameras; c++)
+        if (s->partner_count[c]) LK_TRY(adopt_measurements(&maps[c], job, err));
+    LK_TRY(check_matched(s, err));
+    LK_TRY(refine_cameras(s, job, err));
+    for (int c = 0; c < cameras; c++)
+        if (s->partner_count[c]) LK_TRY(lk_surface_fit(&maps[c], NULL, job, err));
+done:
+    for (int c = 0; s && c < cameras; c++) lk_signatures_free(&s->signatures[c]);
+    free(s);
+    return status;
+}
