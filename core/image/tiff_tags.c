@@ -13,6 +13,7 @@ enum {
     PANASONIC_SENSOR_HEIGHT = 0x03,
     PANASONIC_RAW_FORMAT = 0x2d,
     PANASONIC_RAW_OFFSET = 0x118,
+    PANASONIC_PAGE_BYTES = 0x4000,
 };
 
 typedef struct {
@@ -149,14 +150,15 @@ static int list_directories(uint32_t out[MAX_DIRECTORIES], const tiff_bytes *tif
 }
 
 // RW2 gives no length, and LibRaw reads past its end unawares. Formats 4 and 5 pack at most 14 and 10
-// photosites into 16 bytes.
+// photosites into 16 bytes, in whole pages.
 static bool panasonic_is_cut_off(const tiff_bytes *tiff, uint64_t directory) {
     uint32_t format = tag_integer(tiff, directory, PANASONIC_RAW_FORMAT);
     if (format != 4 && format != 5) return false;
     uint64_t photosites = (uint64_t)tag_integer(tiff, directory, PANASONIC_SENSOR_WIDTH) *
                           tag_integer(tiff, directory, PANASONIC_SENSOR_HEIGHT);
-    uint64_t blocks = photosites / (format == 4 ? 14 : 10);
-    return tag_integer(tiff, directory, PANASONIC_RAW_OFFSET) + 16 * blocks > tiff->size;
+    uint64_t packed = photosites / (format == 4 ? 14 : 10) * 16;
+    uint64_t pages = (packed + PANASONIC_PAGE_BYTES - 1) / PANASONIC_PAGE_BYTES;
+    return tag_integer(tiff, directory, PANASONIC_RAW_OFFSET) + pages * PANASONIC_PAGE_BYTES > tiff->size;
 }
 
 lk_tiff_tags lk_tiff_tags_read(const uint8_t *bytes, size_t size) {
