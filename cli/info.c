@@ -24,8 +24,9 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 static const struct argp parser = {
     .parser = parse,
     .args_doc = "FILE",
-    .doc = "Show what likeness reads in a photograph (raw, JPEG, PNG, TIFF or EXR), a PLY mesh, a rig, a take "
-           "or a scan. A take or a scan may be given as its folder."};
+    .doc =
+        "Show what likeness reads in a photograph (raw, JPEG, PNG, TIFF or EXR), a PLY mesh, a rig, a take "
+        "or a scan. A take or a scan may be given as its folder."};
 
 static void print_scalar(const json_t *value) {
     double number = json_number_value(value);

@@ -55,11 +55,12 @@ static lk_status describe_photo(json_t **out, const char *path, lk_error *err) {
     if (status) return status;
     float means[4];
     measure_photo(means, &photo);
-    json_t *about = json_pack("{ss ss si si si si ss si}", "kind", "photograph", "format", photo.facts.format,
-                              "width", photo.width, "height", photo.height, "channels", photo.channels, "bits",
-                              photo.facts.bits, "encoding", photo.facts.srgb ? "sRGB" : "linear", "orientation",
-                              photo.orientation);
-    about = lk_json_set(set_facts(about, &photo.facts), "linear_mean", lk_json_from_floats(means, photo.channels));
+    json_t *about =
+        json_pack("{ss ss si si si si ss si}", "kind", "photograph", "format", photo.facts.format, "width",
+                  photo.width, "height", photo.height, "channels", photo.channels, "bits", photo.facts.bits,
+                  "encoding", photo.facts.srgb ? "sRGB" : "linear", "orientation", photo.orientation);
+    about = lk_json_set(set_facts(about, &photo.facts), "linear_mean",
+                        lk_json_from_floats(means, photo.channels));
     *out = set_number(about, "clipped_share", means[3]);
     lk_photo_free(&photo);
     return LK_OK;
@@ -97,7 +98,8 @@ static json_t *frame_counts(const lk_take *take, int camera) {
         bool polarized = frame->polarization != LK_UNPOLARIZED;
         (void)snprintf(label, sizeof label, "%s%s%s", lk_lighting_name(frame->light), polarized ? " " : "",
                        polarized ? lk_polarization_name(frame->polarization) : "");
-        counts = lk_json_set(counts, label, json_integer(json_integer_value(json_object_get(counts, label)) + 1));
+        counts =
+            lk_json_set(counts, label, json_integer(json_integer_value(json_object_get(counts, label)) + 1));
     }
     return counts;
 }
@@ -108,7 +110,8 @@ static json_t *set_rig(json_t *about, const lk_rig *rig, const lk_take *take) {
     for (int i = 0; i < rig->camera_count; i++) {
         json_t *camera = camera_summary(rig->cameras[i].name, &rig->cameras[i].camera);
         camera = lk_json_set(camera, "color_matrix", json_boolean(rig->cameras[i].has_color_matrix));
-        cameras = lk_json_append(cameras, take ? lk_json_set(camera, "frames", frame_counts(take, i)) : camera);
+        cameras =
+            lk_json_append(cameras, take ? lk_json_set(camera, "frames", frame_counts(take, i)) : camera);
     }
     about = lk_json_set(about, "lights", json_integer(rig->lights_assumed ? 0 : rig->light_count));
     return lk_json_set(about, "cameras", cameras);
@@ -145,8 +148,9 @@ static lk_status describe_scan(json_t **out, const char *path, lk_error *err) {
     if (status) return status;
     json_t *views = json_array();
     for (int i = 0; i < scan.view_count; i++) views = lk_json_append(views, view_summary(&scan.views[i]));
-    *out = json_pack("{ss ss sI sI so}", "kind", "scan", "surface", lk_surface_kind_name(scan.surface), "vertices",
-                     (json_int_t)scan.vertex_count, "triangles", (json_int_t)scan.triangle_count, "views", views);
+    *out = json_pack("{ss ss sI sI so}", "kind", "scan", "surface", lk_surface_kind_name(scan.surface),
+                     "vertices", (json_int_t)scan.vertex_count, "triangles", (json_int_t)scan.triangle_count,
+                     "views", views);
     return LK_OK;
 }
 
@@ -195,7 +199,8 @@ static lk_status describe_file(json_t **out, const char *path, lk_error *err) {
     (void)fclose(file);
     const char *text = start + strspn(start, "\xef\xbb\xbf \t\r\n"), *extension = strrchr(path, '.');
     if (!strncasecmp(text, "ply", 3)) return describe_mesh(out, path, err);
-    if (*text == '{' || (extension && !strcasecmp(extension, ".json"))) return describe_document(out, path, err);
+    if (*text == '{' || (extension && !strcasecmp(extension, ".json")))
+        return describe_document(out, path, err);
     return describe_photo(out, path, err);
 }
 

@@ -1,44 +1,30 @@
 #include "core/image/photo.h"
 
+#include "core/file.h"
 #include "core/image/codec.h"
 #include "core/image/srgb.h"
 #include "core/memory.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 // Room for the largest picture as four floats a pixel.
-static const int64_t MAX_FILE_BYTES = (int64_t)4 << 30;
-
-static lk_status read_all(lk_photo_file *file, int descriptor, lk_error *err) {
-    struct stat about;
-    if (fstat(descriptor, &about)) return lk_fail(err, LK_IO_FAILED, "%s: %s", file->path, strerror(errno));
-    if (!S_ISREG(about.st_mode)) return lk_fail(err, LK_BAD_INPUT, "%s: not a regular file", file->path);
-    if (about.st_size == 0) return lk_fail(err, LK_BAD_INPUT, "%s: the file is empty", file->path);
-    if (about.st_size > MAX_FILE_BYTES)
-        return lk_fail(err, LK_BAD_INPUT, "%s: larger than the 4 GiB allowed for a photograph", file->path);
-    file->size = (size_t)about.st_size;
-    lk_status status = LK_ALLOCATE(file->bytes, file->size, err);
-    for (size_t have = 0; !status && have < file->size;) {
-        ssize_t got = read(descriptor, file->bytes + have, file->size - have);
-        if (got > 0)
-            have += (size_t)got;
-        else if (got == 0 || errno != EINTR)
-            status = lk_fail(err, LK_IO_FAILED, "%s: %s", file->path,
-                             got ? strerror(errno) : "cut off while it was being read");
-    }
-    return status;
-}
+static const uint64_t MAX_FILE_BYTES = (uint64_t)4 << 30;
 
 // Read, not mapped: a card pulled out halfway is then an error rather than a bus fault.
 static lk_status load(lk_photo_file *file, lk_error *err) {
-    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // a pipe must not hang us
-    if (descriptor < 0) return lk_fail(err, LK_BAD_INPUT, "%s: %s", file->path, strerror(errno));
-    lk_status status = read_all(file, descriptor, err);
-    close(descriptor);
+    FILE *stream;
+    lk_status status = lk_file_open(&stream, &file->size, file->path, err);
+    if (status) return status;
+    if (!file->size) LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: the file is empty", file->path));
+    if (file->size > MAX_FILE_BYTES)
+        LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: larger than the 4 GiB allowed for a photograph", file->path));
+    LK_TRY(LK_ALLOCATE(file->bytes, file->size, err));
+    if (fread(file->bytes, 1, file->size, stream) < file->size)
+        status = lk_fail(err, LK_IO_FAILED, "%s: %s", file->path,
+                         ferror(stream) ? strerror(errno) : "cut off while it was being read");
+done:
+    (void)fclose(stream);
     return status;
 }
 

@@ -2,6 +2,7 @@
 // writing that it saves.
 #include "core/image/write.h"
 
+#include "core/file.h"
 #include "core/image/exr_setup.h"
 #include "core/memory.h"
 
@@ -120,14 +121,15 @@ lk_status lk_image_write_exr(const char *path, const lk_image *image, const lk_j
     lk_status status;
     LK_TRY(LK_ALLOCATE(bands, threads * BAND_ROWS * image->width * image->channels, err));
     LK_TRY(LK_ALLOCATE(buffer, BUFFER_BYTES, err));
-    exr_sink sink = {.stream = fopen(path, "wbe")};
-    if (!sink.stream) LK_TRY(lk_fail(err, LK_IO_FAILED, "%s: cannot write: %s", path, strerror(errno)));
+    exr_sink sink = {0};
+    LK_TRY(lk_file_create(&sink.stream, path, err));
     (void)setvbuf(sink.stream, buffer, _IOFBF, BUFFER_BYTES);
     exr_result_t result = write_file(&sink, path, image, bands, threads);
-    if (fclose(sink.stream)) sink.error = errno;
-    if (result || sink.error)
-        status = lk_fail(err, LK_IO_FAILED, "%s: cannot write: %s", path,
-                         sink.error ? strerror(sink.error) : exr_get_default_error_message(result));
+    errno = sink.error; // it may have been met on another thread
+    LK_TRY(lk_file_finish(sink.stream, path, err));
+    if (result)
+        status = lk_fail(err, LK_IO_FAILED, "%s: cannot be written: %s", path,
+                         exr_get_default_error_message(result));
 done:
     free(buffer);
     free(bands);

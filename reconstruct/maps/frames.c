@@ -172,6 +172,8 @@ LK_KERNEL static void average_blocks(float *restrict out, const float *restrict 
         average_runs(out, sums, 1, whole, gain);
     else if (bin == 2)
         average_runs(out, sums, 2, whole, gain);
+    else if (bin == 3)
+        average_runs(out, sums, 3, whole, gain);
     else if (bin == 4)
         average_runs(out, sums, 4, whole, gain);
     else

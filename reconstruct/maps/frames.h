@@ -27,6 +27,6 @@ void lk_frames_free(lk_frames *frames);
 void lk_frames_tile(lk_tile *out, const lk_frames *frames, int index, lk_rect rect);
 
 // The whole of frame `index` with each block of `bin` by `bin` pixels averaged, on the grid of
-// lk_camera_binned: red, green, blue, and the share of the block that is clipped.
+// lk_camera_binned: red, green, blue, and the share of the block that is clipped. `bin` is 1 to 256.
 LK_MUST_CHECK lk_status lk_frames_binned(lk_image *out, const lk_frames *frames, int index, int bin,
                                          const lk_job *job, lk_error *err);

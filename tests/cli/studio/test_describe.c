@@ -6,9 +6,10 @@
 
 #include <stdlib.h>
 
-static const char RIG[] = "\xef\xbb\xbf{\"format\": \"likeness-rig\", \"version\": 1, \"cameras\": [{\"name\": \"left\",\r\n"
-                          "\"width\": 40, \"height\": 30, \"K\": [[90, 0, 20], [0, 90, 15], [0, 0, 1]], \"t\": [0, 0, 1150],\r\n"
-                          "\"distortion\": [0, 0, 0, 0, 0], \"R\": [[1, 0, 0], [0, -1, 0], [0, 0, -1]]}]}";
+static const char RIG[] =
+    "\xef\xbb\xbf{\"format\": \"likeness-rig\", \"version\": 1, \"cameras\": [{\"name\": \"left\",\r\n"
+    "\"width\": 40, \"height\": 30, \"K\": [[90, 0, 20], [0, 90, 15], [0, 0, 1]], \"t\": [0, 0, 1150],\r\n"
+    "\"distortion\": [0, 0, 0, 0, 0], \"R\": [[1, 0, 0], [0, -1, 0], [0, 0, -1]]}]}";
 
 // The description, as compact JSON, holds each of `parts`; the list ends with NULL.
 static void check_description(test_path path, const char *const *parts) {
@@ -26,7 +27,13 @@ static void check_description(test_path path, const char *const *parts) {
 
 static void a_photograph_shows_its_levels_and_means(void **state) {
     (void)state;
-    test_dng dng = {40, 30, "GBRG", .black = {100, 100, 100, 100}, .white = 900, .neutral = {0.5f, 1, 0.8f}, .orientation = 6};
+    test_dng dng = {40,
+                    30,
+                    "GBRG",
+                    .black = {100, 100, 100, 100},
+                    .white = 900,
+                    .neutral = {0.5f, 1, 0.8f},
+                    .orientation = 6};
     lk_image scene = ramp_image(40, 30, (float[]){0.25f, 0.5f, 0.125f}, 0);
     write_dng_of(scratch_path("flat.dng").text, &dng, &scene, 800);
     assert_described(scratch_path("flat.dng"), "'format':'raw','width':40,'height':30", "'orientation':6",
@@ -40,9 +47,10 @@ static void a_photograph_shows_its_levels_and_means(void **state) {
 
 static void a_mesh_shows_its_counts_and_bounds(void **state) {
     (void)state;
-    write_text(scratch_path("quad").text, "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\n"
-                                          "property float z\nelement face 1\nproperty list uchar int vertex_indices\n"
-                                          "end_header\n1 2 3\n4 2 3\n4 5 6\n1 5 -7\n4 0 1 2 3\n");
+    write_text(scratch_path("quad").text,
+               "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\n"
+               "property float z\nelement face 1\nproperty list uchar int vertex_indices\n"
+               "end_header\n1 2 3\n4 2 3\n4 5 6\n1 5 -7\n4 0 1 2 3\n");
     assert_described(scratch_path("quad"), "'kind':'mesh','vertices':4,'triangles':2",
                      "'least_mm':[1.0,2.0,-7.0],'greatest_mm':[4.0,5.0,6.0]");
 }
@@ -50,25 +58,33 @@ static void a_mesh_shows_its_counts_and_bounds(void **state) {
 static void rigs_and_takes_are_known_by_their_format(void **state) {
     (void)state;
     write_text(scratch_path("session/Old calibration").text, RIG);
-    assert_described(scratch_path("session/Old calibration"), "'kind':'rig','lights':0", "'name':'left','width':40", "1.15e3]");
+    assert_described(scratch_path("session/Old calibration"), "'kind':'rig','lights':0",
+                     "'name':'left','width':40", "1.15e3]");
     for (int i = 0; i < 3; i++) write_text(scratch_path("session/smile/%d", i).text, "unopened");
-    write_text(scratch_path("session/smile/take.json").text,
-               "{\"format\": \"likeness-take\", \"version\": 1, \"rig\": \"../Old calibration\", \"frames\": ["
-               "{\"camera\": \"left\", \"file\": \"0\", \"light\": \"full\", \"polarization\": \"cross\"},"
-               "{\"camera\": \"left\", \"file\": \"1\", \"light\": \"fringe\", \"pattern\": 0},"
-               "{\"camera\": \"left\", \"file\": \"2\", \"light\": \"fringe\", \"pattern\": 1}]}");
-    assert_described(scratch_path("session/smile"), "'kind':'take','frames':3", "{'full cross':1,'fringe':2}");
+    write_text(
+        scratch_path("session/smile/take.json").text,
+        "{\"format\": \"likeness-take\", \"version\": 1, \"rig\": \"../Old calibration\", \"frames\": ["
+        "{\"camera\": \"left\", \"file\": \"0\", \"light\": \"full\", \"polarization\": \"cross\"},"
+        "{\"camera\": \"left\", \"file\": \"1\", \"light\": \"fringe\", \"pattern\": 0},"
+        "{\"camera\": \"left\", \"file\": \"2\", \"light\": \"fringe\", \"pattern\": 1}]}");
+    assert_described(scratch_path("session/smile"), "'kind':'take','frames':3",
+                     "{'full cross':1,'fringe':2}");
     assert_described(scratch_path("session/smile/take.json"), "'kind':'take'");
 }
 
 static void a_scan_shows_its_views_and_maps(void **state) {
     (void)state;
-    static lk_scan scan = {.surface = LK_SURFACE_RELIEF, .vertex_count = 9, .triangle_count = 8, .view_count = 1};
-    scan.views[0] = (lk_scan_view){.name = "front", .orientation = 1, .has_map[LK_MAP_ALBEDO] = true,
-                                   .camera = lk_camera_look_at((lk_vec3){0, 0, 900}, (lk_vec3){0, 0, 0}, 40, 30, 90)};
+    static lk_scan scan = {
+        .surface = LK_SURFACE_RELIEF, .vertex_count = 9, .triangle_count = 8, .view_count = 1};
+    scan.views[0] =
+        (lk_scan_view){.name = "front",
+                       .orientation = 1,
+                       .has_map[LK_MAP_ALBEDO] = true,
+                       .camera = lk_camera_look_at((lk_vec3){0, 0, 900}, (lk_vec3){0, 0, 0}, 40, 30, 90)};
     lk_error err;
     assert_ok(lk_scan_write(scratch_path("scan/scan.json").text, &scan, &err), &err);
-    assert_described(scratch_path("scan"), "'surface':'relief','vertices':9,'triangles':8", "'name':'front'", "'maps':['albedo']");
+    assert_described(scratch_path("scan"), "'surface':'relief','vertices':9,'triangles':8", "'name':'front'",
+                     "'maps':['albedo']");
 }
 
 static void a_fault_is_named_by_the_right_reader(void **state) {
@@ -76,11 +92,14 @@ static void a_fault_is_named_by_the_right_reader(void **state) {
     json_t *about;
     lk_error err;
     write_text(scratch_path("bad/take.json").text, "{\"format\": \"likeness-take\"}");
-    assert_fails(lk_describe(&about, scratch_path("bad/take.json").text, &err), LK_BAD_INPUT, &err, "take.json", "version");
+    assert_fails(lk_describe(&about, scratch_path("bad/take.json").text, &err), LK_BAD_INPUT, &err,
+                 "take.json", "version");
     assert_null(about);
     write_text(scratch_path("loose/notes.txt").text, "no photograph");
-    assert_fails(lk_describe(&about, scratch_path("loose").text, &err), LK_BAD_INPUT, &err, "loose", "no take.json");
-    assert_fails(lk_describe(&about, scratch_path("loose/notes.txt").text, &err), LK_BAD_INPUT, &err, "notes.txt", "not a JPEG");
+    assert_fails(lk_describe(&about, scratch_path("loose").text, &err), LK_BAD_INPUT, &err, "loose",
+                 "no take.json");
+    assert_fails(lk_describe(&about, scratch_path("loose/notes.txt").text, &err), LK_BAD_INPUT, &err,
+                 "notes.txt", "not a JPEG");
 }
 
 int main(void) {
