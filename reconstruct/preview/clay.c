@@ -145,7 +145,7 @@ static patch fit_patch(const lk_lens *lens, const lk_image *depth_mm, lk_rect ar
 // mouth, facing the camera, and lying near the middle, which prefers a face to a chest.
 static float patch_cost(patch p, const lk_lens *lens, lk_vec2 off_centre) {
     float gaps = p.covered < 1 ? 100 * (2 - p.covered) : 0;
-    return gaps + 25 * p.bend + 3 * (1 + lk_dot(p.facing, lens->forward)) +
+    return gaps + 60 * p.bend + 3 * (1 + lk_dot(p.facing, lens->forward)) +
            4 * (lk_square(off_centre.x) + lk_square(off_centre.y));
 }
 

@@ -6,13 +6,14 @@
 // narrower can be missed; the edge of any other is found point by point.
 #define SCOUT_REACH_MM 1.0f
 
+// Narrow shadows lie in creases, so a turn of the surface counts as distance too.
+#define MM_PER_RADIAN 5.0f
+
 // A light further than this (as a cosine) below the smooth surface's horizon needs no ray.
 #define BELOW_HORIZON (-0.15f)
 
-static uint64_t all_points(int count) { return UINT64_MAX >> (LK_BATCH_POINTS - count); }
-
 // Picks scouts one by one, each the point furthest from those before it.
-static uint64_t choose_scouts(const lk_point_batch *batch) {
+static uint64_t choose_scouts(const lk_path_end *ends, int count) {
     float nearest_mm2[LK_BATCH_POINTS];
     for (int i = 0; i < LK_BATCH_POINTS; i++) nearest_mm2[i] = INFINITY;
     uint64_t scouts = 0;
@@ -20,17 +21,17 @@ static uint64_t choose_scouts(const lk_point_batch *batch) {
         scouts |= UINT64_C(1) << scout;
         int furthest = -1;
         float furthest_mm2 = lk_square(SCOUT_REACH_MM);
-        for (int i = 0; i < batch->count; i++) {
-            float mm2 = 0;
-            for (int axis = 0; axis < 3; axis++)
-                mm2 += lk_square(batch->position_mm[axis][i] - batch->position_mm[axis][scout]);
+        for (int i = 0; i < count; i++) {
+            lk_vec3 apart_mm = lk_sub(ends[i].point.position_mm, ends[scout].point.position_mm);
+            lk_vec3 turn_rad = lk_sub(ends[i].point.smooth_normal, ends[scout].point.smooth_normal);
+            float mm2 = lk_dot(apart_mm, apart_mm) + lk_square(MM_PER_RADIAN) * lk_dot(turn_rad, turn_rad);
             nearest_mm2[i] = lk_min(nearest_mm2[i], mm2);
             if (nearest_mm2[i] > furthest_mm2 && !(scouts >> i & 1))
                 furthest_mm2 = nearest_mm2[i], furthest = i;
         }
         scout = furthest;
     }
-    return scouts | UINT64_C(1) << (batch->count - 1);
+    return scouts | UINT64_C(1) << (count - 1);
 }
 
 // Some of the light sources, by index.
@@ -63,15 +64,14 @@ static void list_source(source_list *sources, const lk_tracer *tracer, int index
     sources->position_mm[sources->count++] = tracer->sources_mm[index];
 }
 
-static void find_reach(uint64_t *reached, const lk_tracer *tracer, const lk_point_batch *batch,
-                       const lk_path_end *ends) {
+static void find_reach(uint64_t *reached, const lk_tracer *tracer, const lk_path_end *ends, int count) {
     int source_count = tracer->scene->light_count + (tracer->scene->projector != NULL);
-    uint64_t all = all_points(batch->count);
+    uint64_t all = UINT64_MAX >> (LK_BATCH_POINTS - count);
     if (!tracer->scene->shadows) {
         for (int s = 0; s < source_count; s++) reached[s] = all;
         return;
     }
-    uint64_t scouts = choose_scouts(batch);
+    uint64_t scouts = choose_scouts(ends, count);
     source_list sources;
     sources.count = 0;
     for (int s = 0; s < source_count; s++) list_source(&sources, tracer, s);
@@ -111,7 +111,7 @@ bool lk_point_group_fill(lk_point_group *out, const lk_tracer *tracer, const lk_
             set_lane(batch->irradiance_weight, i, ends[i].irradiance_weight);
             batch->specular_weight[i] = ends[i].specular_weight;
         }
-        find_reach(out->reached + (size_t)b * words, tracer, batch, ends);
+        find_reach(out->reached + (size_t)b * words, tracer, ends, batch->count);
     }
     return true;
 }

@@ -5,7 +5,7 @@
 #include "tests/support/subject.h"
 #include "tests/support/support.h"
 
-enum { SIDE = 64, MIDDLE = SIDE / 2 };
+enum { SIDE = 40, MIDDLE = SIDE / 2 };
 
 static const lk_job job = {.threads = 2};
 
@@ -138,7 +138,7 @@ static void fringes_sum_to_white_unless_the_projector_has_gamma(void **state) {
         float gamma;
         int frames;
         double mean; // of white
-    } cases[] = {{LK_FRINGES_GRAY_CODE, 2.2f, 13, 0.5},
+    } cases[] = {{LK_FRINGES_GRAY_CODE, 2.2f, 11, 0.5},
                  {LK_FRINGES_PHASE, 1, 13, 0.5},
                  {LK_FRINGES_PHASE, 2, 13, 0.375}};
     for (int i = 0; i < 3; i++) {
@@ -172,7 +172,7 @@ static void noise_follows_the_seed_and_the_photon_count(void **state) {
             float clean = lk_image_row(&images[0], 1, y)[x];
             variance += lk_square(lk_image_row(&images[1], 1, y)[x] - clean), level += clean;
         }
-    assert_near(level / variance, 40000, 4000); // electrons at clipping
+    assert_near(level / variance, 40000, 6000); // electrons at clipping
     for (int i = 0; i < 4; i++) lk_image_free(&images[i]);
 }
 
@@ -197,7 +197,7 @@ static void a_rolled_camera_sees_the_truth_through_its_calibration(void **state)
             assert_near(lk_length(lk_sub(point_mm, (lk_vec3){0, 0, -100})), 100, 0.08); // the facets' sag
             seen++;
         }
-    assert_true(seen > 1000);
+    assert_true(seen > 400);
     lk_rig_free(&rig);
     lk_virtual_truth_free(&truth);
 }

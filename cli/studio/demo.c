@@ -1,0 +1,77 @@
+#include "cli/studio/demo.h"
+
+#include "acquire/virtual/bust/bust.h"
+#include "acquire/virtual/stage.h"
+#include "core/file.h"
+#include "core/json.h"
+#include "core/output.h"
+#include "reconstruct/reconstruct.h"
+
+#define MANIFEST "demo.json"
+#define FORMAT "likeness-demo"
+
+// Where on the progress bar each step ends.
+#define BUST_DONE 0.1
+#define SHOOT_DONE 0.85
+
+// A step's stretch of the whole job's progress.
+typedef struct {
+    const lk_job *whole;
+    double from, to;
+} stretch;
+
+static void report_within(void *context, const char *step, double done) {
+    const stretch *part = context;
+    part->whole->progress(part->whole->context, step, part->from + done * (part->to - part->from));
+}
+
+static lk_job job_within(stretch *part) {
+    lk_job job = *part->whole;
+    if (job.progress) job.progress = report_within, job.context = part;
+    return job;
+}
+
+static lk_status photograph_bust(const char *session, int height_px, const lk_job *job, lk_error *err) {
+    lk_bust_options bust_options = lk_bust_defaults();
+    if (height_px <= LK_DEMO_HEIGHT_PX / 2) { // finer maps and facets would not show
+        bust_options.map_size = 2 * height_px;
+        bust_options.subdivisions = 1;
+    }
+    lk_virtual_options options = lk_virtual_defaults();
+    options.width = height_px * 2 / 3, options.height = height_px;
+    options.aim_mm = (lk_vec3){0, 12, 5}, options.field_mm = 290;
+
+    stretch sculpting = {job, 0, BUST_DONE}, shooting = {job, BUST_DONE, SHOOT_DONE};
+    const lk_job bust_job = job_within(&sculpting), stage_job = job_within(&shooting);
+    lk_asset bust;
+    lk_status status;
+    LK_TRY(lk_bust_create(&bust, &bust_options, &bust_job, err));
+    LK_TRY(lk_virtual_shoot(NULL, session, &bust, &options, &stage_job, err));
+done:
+    lk_asset_free(&bust);
+    return status;
+}
+
+lk_status lk_demo(lk_scan *out, const char *folder, int height_px, const lk_job *job, lk_error *err) {
+    stretch reconstructing = {job, SHOOT_DONE, 1};
+    const lk_job scan_job = job_within(&reconstructing);
+    const lk_scan_settings settings = lk_reconstruct_defaults();
+    char session[PATH_MAX], path[PATH_MAX];
+    lk_output output;
+    lk_take take = {0};
+    lk_status status;
+    LK_TRY(lk_output_begin(&output, folder, MANIFEST, FORMAT, err));
+    LK_TRY(lk_output_path(session, &output, err, LK_DEMO_SESSION));
+    LK_TRY(photograph_bust(session, height_px, job, err));
+    LK_TRY(lk_path_join(path, session, LK_VIRTUAL_TAKE, err));
+    LK_TRY(lk_take_read(&take, path, NULL, err));
+    LK_TRY(lk_output_path(path, &output, err, LK_DEMO_SCAN));
+    LK_TRY(lk_reconstruct(out, path, &take, &settings, &scan_job, err));
+    LK_TRY(lk_output_path(path, &output, err, MANIFEST));
+    LK_TRY(lk_json_save(path, json_pack("{ss si}", "format", FORMAT, "version", 1), err));
+    LK_TRY(lk_output_commit(&output, err));
+done:
+    lk_take_free(&take);
+    lk_output_discard(&output);
+    return status;
+}
