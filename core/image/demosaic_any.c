@@ -3,7 +3,7 @@
 #include "core/image/store.h"
 
 // The photosite's own colour is given this weight, so that it stands as measured.
-static const float OWN_WEIGHT = 1e9f;
+static const float own_weight = 1e9f;
 
 static void interpolate_pixel(lk_tile *out, const lk_photo *photo, lk_rect rect, int x, int y) {
     const lk_photo_store *store = photo->store;
@@ -16,7 +16,7 @@ static void interpolate_pixel(lk_tile *out, const lk_photo *photo, lk_rect rect,
         const float *blacks = store->black[row % LK_MOSAIC_PERIOD];
         for (int column = left; column < left + 3; column++) {
             int phase = column % LK_MOSAIC_PERIOD, in_line = (row == y) + (column == x);
-            float weight = in_line == 2 ? OWN_WEIGHT : (float)(1 + in_line), count = counts[column];
+            float weight = in_line == 2 ? own_weight : (float)(1 + in_line), count = counts[column];
             sum[colours[phase]] += weight * (count - blacks[phase]);
             total[colours[phase]] += weight;
             highest = lk_max(highest, count);

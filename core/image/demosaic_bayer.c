@@ -67,6 +67,7 @@ LK_KERNEL static void interpolate_row(float *restrict near, float *restrict gree
     float near_gain = unbalance[0], green_gain = unbalance[1], far_gain = unbalance[2];
 #pragma omp simd
     for (int i = 0; i < count; i++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): load_row fills the window
         float own = at[i], across = at[i - 1] + at[i + 1], along = up[i] + down[i];
         float across2 = at[i - 2] + at[i + 2], along2 = up2[i] + down2[i];
         float corners = (up[i - 1] + up[i + 1]) + (down[i - 1] + down[i + 1]);

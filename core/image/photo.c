@@ -9,7 +9,7 @@
 #include <string.h>
 
 // Room for the largest picture as four floats a pixel.
-static const uint64_t MAX_FILE_BYTES = (uint64_t)4 << 30;
+static const uint64_t max_file_bytes = (uint64_t)4 << 30;
 
 // Read, not mapped: a card pulled out halfway is then an error rather than a bus fault.
 static lk_status load(lk_photo_file *file, lk_error *err) {
@@ -17,7 +17,7 @@ static lk_status load(lk_photo_file *file, lk_error *err) {
     lk_status status = lk_file_open(&stream, &file->size, file->path, err);
     if (status) return status;
     if (!file->size) LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: the file is empty", file->path));
-    if (file->size > MAX_FILE_BYTES)
+    if (file->size > max_file_bytes)
         LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: larger than the 4 GiB allowed for a photograph", file->path));
     LK_TRY(LK_ALLOCATE(file->bytes, file->size, err));
     if (fread(file->bytes, 1, file->size, stream) < file->size)
@@ -93,7 +93,7 @@ void lk_photo_free(lk_photo *photo) {
 }
 
 void lk_photo_match_scale(lk_photo *photo, const lk_photo *reference) {
-    if (photo->facts.white == 0 || reference->facts.white == 0) return;
+    if (!lk_photo_is_raw(photo) || !lk_photo_is_raw(reference)) return;
     memcpy(photo->facts.balance, reference->facts.balance, sizeof photo->facts.balance);
     // White levels wander by a fifth or so from shot to shot. Further apart, the bit depths differ,
     // and so the counts do.

@@ -52,6 +52,8 @@ LK_MUST_CHECK lk_status lk_photo_read(lk_photo *out, const char *path, const lk_
                                       lk_error *err);
 void lk_photo_free(lk_photo *photo);
 
+LK_INLINE bool lk_photo_is_raw(const lk_photo *photo) { return photo->facts.white > 0; }
+
 // Gives a raw photograph the scale and white balance of `reference`, another from its camera, so that a
 // count above black means the same in both. It keeps its own black and clipping levels. Any other pair
 // is left as it is.

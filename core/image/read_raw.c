@@ -16,7 +16,7 @@ typedef int raw_offset;
 enum { PATTERN_SPAN = 48 };
 
 // Sensors bend, and noise scatters, just short of the level that the file gives for clipping.
-static const float CLIP_MARGIN = 1 / 256.f;
+static const float clip_margin = 1 / 256.f;
 
 // All the counts that a file holds, margins included.
 typedef struct {
@@ -121,7 +121,7 @@ static void describe_mosaic(lk_photo *photo, libraw_data_t *raw, int left, int t
         cell[i] = "RGB"[store->colour[i / 2][i % 2]], black += store->black[i / 2][i % 2];
     bool bayer = period == 2 && strstr("RGGB BGGR GRBG GBRG", cell);
     store->kind = bayer ? LK_STORE_BAYER : LK_STORE_MOSAIC;
-    snprintf(photo->facts.pattern, sizeof photo->facts.pattern, "%s", period == 2 ? cell : "6x6");
+    (void)snprintf(photo->facts.pattern, sizeof photo->facts.pattern, "%s", period == 2 ? cell : "6x6");
     photo->facts.black = black / 4;
     photo->channels = 3;
 }
@@ -129,7 +129,7 @@ static void describe_mosaic(lk_photo *photo, libraw_data_t *raw, int left, int t
 static void describe_full_colour(lk_photo *photo, const libraw_data_t *raw) {
     photo->store->kind = LK_STORE_COUNTS;
     photo->channels = raw->idata.colors;
-    snprintf(photo->facts.pattern, sizeof photo->facts.pattern, "none");
+    (void)snprintf(photo->facts.pattern, sizeof photo->facts.pattern, "none");
     for (int c = 0; c < photo->channels; c++) {
         photo->store->black[0][c] = black_at(&raw->color, c, 0, 0, 1);
         photo->facts.black += photo->store->black[0][c] / (float)photo->channels;
@@ -149,7 +149,7 @@ static lk_status describe_levels(lk_photo *photo, const libraw_colordata_t *colo
         float limit = (float)color->linear_max[c];
         if (limit > facts->black + range / 2) linear_limit = lk_min(linear_limit, limit);
     }
-    facts->clip = ceilf(linear_limit - range * CLIP_MARGIN);
+    facts->clip = ceilf(linear_limit - range * clip_margin);
     facts->bits = (int)ceilf(log2f(facts->white + 1));
     photo->store->scale = 1 / range;
     return LK_OK;
@@ -179,7 +179,7 @@ static void describe_shot(lk_photo *photo, const libraw_data_t *raw) {
     static const int exif_from_flip[8] = {1, 2, 4, 3, 5, 8, 6, 7};
     photo->orientation = exif_from_flip[raw->sizes.flip & 7];
     lk_photo_facts *facts = &photo->facts;
-    snprintf(facts->camera, sizeof facts->camera, "%.63s %.63s", raw->idata.make, raw->idata.model);
+    (void)snprintf(facts->camera, sizeof facts->camera, "%.63s %.63s", raw->idata.make, raw->idata.model);
     for (char *at = facts->camera; *at; at++)
         if (*at < ' ' || *at > '~') *at = '?';
     if (raw->other.shutter == 1 && raw->other.aperture == 1) return; // what APEX values of 0 stand for

@@ -43,7 +43,7 @@ __attribute__((format(printf, 4, 0))) static int on_message(TIFF *tiff, void *ha
                                                             const char *format, va_list arguments) {
     (void)tiff, (void)module;
     tiff_source *source = handle;
-    if (source) vsnprintf(source->cause, sizeof source->cause, format, arguments);
+    if (source) (void)vsnprintf(source->cause, sizeof source->cause, format, arguments);
     return 1;
 }
 

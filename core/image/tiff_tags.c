@@ -120,6 +120,7 @@ static void find_plain_mosaic(lk_tiff_tags *out, const tiff_bytes *tiff, uint64_
         tag_integer(tiff, directory, TIFFTAG_COMPRESSION) != COMPRESSION_NONE ||
         tag_integer(tiff, directory, TIFFTAG_SAMPLESPERPIXEL) > 1 ||
         tag_integer(tiff, directory, TIFFTAG_SAMPLEFORMAT) > SAMPLEFORMAT_UINT ||
+        tag_integer(tiff, directory, TIFFTAG_CFALAYOUT) > 1 ||
         find_tag(tiff, directory, TIFFTAG_LINEARIZATIONTABLE).count ||
         find_tag(tiff, directory, TIFFTAG_MASKEDAREAS).count) // LibRaw measures black there as it decodes
         return;
@@ -197,8 +198,8 @@ void lk_tiff_tags_describe(lk_photo *photo, const uint8_t *bytes, size_t size) {
     tag_text(make, sizeof make, &tiff, first, TIFFTAG_MAKE);
     tag_text(model, sizeof model, &tiff, first, TIFFTAG_MODEL);
     bool model_names_maker = strncmp(model, make, strcspn(make, " ")) == 0;
-    snprintf(facts->camera, sizeof facts->camera, "%s%s%s", model_names_maker ? "" : make,
-             model_names_maker || !model[0] ? "" : " ", model);
+    (void)snprintf(facts->camera, sizeof facts->camera, "%s%s%s", model_names_maker ? "" : make,
+                   model_names_maker || !model[0] ? "" : " ", model);
     facts->iso = (float)tag_integer(&tiff, exif, EXIFTAG_ISOSPEEDRATINGS);
     facts->shutter_s = tag_fraction(&tiff, exif, EXIFTAG_EXPOSURETIME);
     facts->f_number = tag_fraction(&tiff, exif, EXIFTAG_FNUMBER);

@@ -61,6 +61,18 @@ static const lk_frame *scale_reference(const lk_take *take, const lk_frame *fall
     return fallback;
 }
 
+// A developed picture has a white balance and a gain of its own, so it cannot be compared with raw counts.
+static lk_status match_reference(lk_frames *set, int index, int reference, lk_error *err) {
+    lk_photo *photo = &set->photos[index];
+    const lk_photo *first = &set->photos[reference];
+    if (lk_photo_is_raw(photo) != lk_photo_is_raw(first))
+        return lk_fail(
+            err, LK_BAD_INPUT, "%s: is %s, but %s is %s; a camera's frames are all raw, or none is",
+            set->frames[index]->path, photo->facts.format, set->frames[reference]->path, first->facts.format);
+    lk_photo_match_scale(photo, first);
+    return LK_OK;
+}
+
 static void describe(lk_frames *set) {
     set->orientation = set->photos[0].orientation;
     for (int i = 0; i < set->count; i++) set->channels = lk_max_int(set->channels, set->photos[i].channels);
@@ -77,7 +89,7 @@ lk_status lk_frames_read(lk_frames *out, const lk_take *take, const lk_frame *co
     lk_status status;
     int room = count + take->frame_count + 1;
     LK_TRY(LK_ALLOCATE(out->darks, 1, err));
-    LK_TRY(LK_ALLOCATE(out->frames, room, err));
+    LK_TRY(LK_ALLOCATE(out->frames, room, err)); // NOLINT(bugprone-sizeof-expression): of pointers
     LK_TRY(LK_ALLOCATE(out->photos, room, err));
     for (; out->count < count; out->count++) out->frames[out->count] = frames[out->count];
     list_darks(out, take, frames[0]->camera);
@@ -88,7 +100,7 @@ lk_status lk_frames_read(lk_frames *out, const lk_take *take, const lk_frame *co
     while (out->frames[reference] != out->frames[kept]) reference++;
     status = read_photos(out, lk_max_int(kept, reference + 1), job, err);
     for (int i = 0; !status && i < kept; i++)
-        if (i != reference) lk_photo_match_scale(&out->photos[i], &out->photos[reference]);
+        if (i != reference) status = match_reference(out, i, reference, err);
     lk_photo_free(&out->photos[kept]);
     if (!status) describe(out);
 done:

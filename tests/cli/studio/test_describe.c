@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static const char RIG[] =
+static const char rig_text[] =
     "\xef\xbb\xbf{\"format\": \"likeness-rig\", \"version\": 1, \"cameras\": [{\"name\": \"left\",\r\n"
     "\"width\": 40, \"height\": 30, \"K\": [[90, 0, 20], [0, 90, 15], [0, 0, 1]], \"t\": [0, 0, 1150],\r\n"
     "\"distortion\": [0, 0, 0, 0, 0], \"R\": [[1, 0, 0], [0, -1, 0], [0, 0, -1]]}]}";
@@ -57,7 +57,7 @@ static void a_mesh_shows_its_counts_and_bounds(void **state) {
 
 static void rigs_and_takes_are_known_by_their_format(void **state) {
     (void)state;
-    write_text(scratch_path("session/Old calibration").text, RIG);
+    write_text(scratch_path("session/Old calibration").text, rig_text);
     assert_described(scratch_path("session/Old calibration"), "'kind':'rig','lights':0",
                      "'name':'left','width':40", "1.15e3]");
     for (int i = 0; i < 3; i++) write_text(scratch_path("session/smile/%d", i).text, "unopened");

@@ -15,7 +15,7 @@
 
 enum { WIDTH = 37, HEIGHT = 23, TILE = 16 };
 
-static const lk_photo_options LINEAR = {.linear = true};
+static const lk_photo_options as_linear = {.linear = true};
 
 // What every file here holds, in 255ths. One pixel's first sample is at the maximum.
 static int code_at(int x, int y, int sample) {
@@ -23,7 +23,7 @@ static int code_at(int x, int y, int sample) {
 }
 
 static void check_codes(const char *path, int channels, bool clips) {
-    lk_photo photo = read_photo(path, &LINEAR);
+    lk_photo photo = read_photo(path, &as_linear);
     assert_true(photo.width == WIDTH && photo.height == HEIGHT && photo.channels == channels);
     static lk_tile tile;
     for (int y = 0; y < HEIGHT; y++) {
@@ -215,7 +215,7 @@ static void a_jpeg_is_srgb_and_keeps_its_stored_orientation(void **state) {
     (void)state;
     test_path path = scratch_path("turned.jpg");
     write_jpeg(path.text, 0);
-    lk_photo photo = read_photo(path.text, &LINEAR);
+    lk_photo photo = read_photo(path.text, &as_linear);
     assert_true(photo.orientation == 6 && photo.width == WIDTH && photo.channels == 1);
     static lk_tile tile;
     lk_photo_linearize(&tile, &photo, (lk_rect){20, 19, 1, 1});

@@ -8,7 +8,7 @@
 
 enum { WIDTH = 301, HEIGHT = 39, RANGE = 14000 }; // more than a tile each way, with a vector tail
 
-static const test_dng PLAIN = {.width = WIDTH,
+static const test_dng plain = {.width = WIDTH,
                                .height = HEIGHT,
                                .pattern = "RGGB",
                                .black = {1000, 1000, 1000, 1000},
@@ -40,7 +40,7 @@ static double published_filter(const test_dng *dng, const uint16_t *counts, int 
 
 static bool clipped_nearby(const uint16_t *counts, int x, int y) {
     for (int i = 0; i < 9; i++)
-        if (counts[mirror(y + i / 3 - 1, HEIGHT) * WIDTH + mirror(x + i % 3 - 1, WIDTH)] == PLAIN.white)
+        if (counts[mirror(y + i / 3 - 1, HEIGHT) * WIDTH + mirror(x + i % 3 - 1, WIDTH)] == plain.white)
             return true;
     return false;
 }
@@ -63,7 +63,7 @@ static void any_rectangle_of_any_bayer_pattern_matches_the_published_filters(voi
     static uint16_t counts[WIDTH * HEIGHT];
     test_random random = {7};
     for (int p = 0; p < 4; p++) {
-        test_dng dng = PLAIN;
+        test_dng dng = plain;
         dng.pattern = patterns[p];
         memcpy(dng.black, (float[]){990, 1004, 1010, 996}, sizeof dng.black);
         for (int i = 0; i < WIDTH * HEIGHT; i++) // some below black, a few clipped
@@ -95,33 +95,33 @@ static void check_ramp(const test_dng *dng, const lk_photo_options *options, lk_
     lk_image_free(&image), lk_image_free(&expected), lk_image_free(&scene);
 }
 
-static const lk_rect WHOLE = {0, 0, WIDTH, HEIGHT};
+static const lk_rect whole = {0, 0, WIDTH, HEIGHT};
 
 static void every_way_of_storing_a_mosaic_reads_alike(void **state) {
     (void)state;
-    test_dng swapped = PLAIN, nested = PLAIN, tabled = PLAIN;
+    test_dng swapped = plain, nested = plain, tabled = plain;
     swapped.big_endian = nested.thumbnail_first = tabled.doubling_table = true;
-    check_ramp(&PLAIN, NULL, WHOLE, 0.1);
-    check_ramp(&swapped, NULL, WHOLE, 0.1);
-    check_ramp(&nested, NULL, WHOLE, 0.1);
-    check_ramp(&tabled, NULL, WHOLE, 4); // the table loses a bit, which the filters magnify
+    check_ramp(&plain, NULL, whole, 0.1);
+    check_ramp(&swapped, NULL, whole, 0.1);
+    check_ramp(&nested, NULL, whole, 0.1);
+    check_ramp(&tabled, NULL, whole, 4); // the table loses a bit, which the filters magnify
 }
 
 static void other_sensors_read_too(void **state) {
     (void)state;
-    test_dng xtrans = PLAIN, linear = PLAIN, monochrome = PLAIN;
+    test_dng xtrans = plain, linear = plain, monochrome = plain;
     xtrans.pattern = XTRANS_PATTERN;
     linear.pattern = monochrome.pattern = NULL;
     linear.samples = 3, monochrome.samples = 1, monochrome.neutral[0] = 0;
-    check_ramp(&xtrans, NULL, WHOLE, 3.1); // a colour's nearest photosite may be a pixel off each way
-    check_ramp(&linear, NULL, WHOLE, 0.1);
-    check_ramp(&monochrome, NULL, WHOLE, 0.1);
+    check_ramp(&xtrans, NULL, whole, 3.1); // a colour's nearest photosite may be a pixel off each way
+    check_ramp(&linear, NULL, whole, 0.1);
+    check_ramp(&monochrome, NULL, whole, 0.1);
 }
 
 static void the_calibrated_area_overrides_the_visible_one(void **state) {
     (void)state;
     for (int swapped = 0; swapped < 2; swapped++) { // in the file, and through LibRaw's decoder
-        test_dng dng = PLAIN;
+        test_dng dng = plain;
         dng.margin = 4, dng.big_endian = swapped;
         memcpy(dng.black, (float[]){990, 1004, 1010, 996}, sizeof dng.black);
         check_ramp(&dng, NULL, (lk_rect){4, 4, WIDTH - 4, HEIGHT - 4}, 0.1);
@@ -139,7 +139,7 @@ static void the_calibrated_area_overrides_the_visible_one(void **state) {
 
 static void every_sensor_marks_its_clipped_pixels(void **state) {
     (void)state;
-    test_dng xtrans = PLAIN, linear = PLAIN;
+    test_dng xtrans = plain, linear = plain;
     xtrans.pattern = XTRANS_PATTERN, linear.pattern = NULL, linear.samples = 3;
     lk_image scene = ramp_image(WIDTH, HEIGHT, (float[]){0.5f, 0.5f, 0.5f}, 0);
     lk_image_set3(&scene, lk_image_index(&scene, 8, 8), (lk_vec3){2, 2, 2});
@@ -161,7 +161,7 @@ static void every_sensor_marks_its_clipped_pixels(void **state) {
 static void orientation_is_reported_and_not_applied(void **state) {
     (void)state;
     static const uint16_t counts[WIDTH * HEIGHT];
-    test_dng dng = PLAIN;
+    test_dng dng = plain;
     for (dng.orientation = 1; dng.orientation <= 8; dng.orientation++) {
         write_dng(scratch_path("turned.dng").text, &dng, counts);
         lk_photo photo = read_photo(scratch_path("turned.dng").text, NULL);
@@ -174,7 +174,7 @@ static void orientation_is_reported_and_not_applied(void **state) {
 static void a_cut_off_or_senseless_dng_is_refused(void **state) {
     (void)state;
     static const uint16_t counts[WIDTH * HEIGHT];
-    test_dng dng = PLAIN;
+    test_dng dng = plain;
     test_path path = scratch_path("whole.dng");
     for (int swapped = 0; swapped < 2; swapped++) {
         dng.big_endian = swapped;

@@ -11,7 +11,7 @@ typedef struct {
     double mean[3]; // of the stored values; negative if none is published
 } picture_sample;
 
-static const picture_sample PICTURES[] = {
+static const picture_sample pictures[] = {
     {"jpeg/Portrait_1.jpg", 1200, 1800, 3, 1, {0.566, 0.611, 0.639}},
     {"jpeg/Portrait_2.jpg", 1200, 1800, 3, 2, {0.566, 0.611, 0.639}},
     {"jpeg/Portrait_3.jpg", 1200, 1800, 3, 3, {0.566, 0.611, 0.639}},
@@ -40,16 +40,17 @@ static const picture_sample PICTURES[] = {
 // Of every seventh pixel where the curve must be undone, which is slow.
 static double stored_mean(const lk_image *image, int channel, bool srgb) {
     if (!srgb) return plane_mean(image, channel);
-    double sum = 0, count = 0;
-    for (size_t i = 0; i<lk_image_area(image); i += lk_image_area(image)> 100000 ? 7 : 1, count++)
+    size_t area = lk_image_area(image), step = area > 100000 ? 7 : 1, count = 0;
+    double sum = 0;
+    for (size_t i = 0; i < area; i += step, count++)
         sum += lk_srgb_from_linear(lk_image_plane(image, channel)[i]);
-    return sum / count;
+    return sum / (double)count;
 }
 
 static void pictures_have_their_published_sizes_and_means(void **state) {
     (void)state;
-    for (size_t i = 0; i < sizeof PICTURES / sizeof *PICTURES; i++) {
-        const picture_sample *sample = &PICTURES[i];
+    for (size_t i = 0; i < sizeof pictures / sizeof *pictures; i++) {
+        const picture_sample *sample = &pictures[i];
         test_path path = shared_path("data/formats/%s", sample->name);
         lk_photo photo = read_photo(path.text, NULL);
         lk_image image;
@@ -88,47 +89,16 @@ typedef struct {
     int patch_side;
 } raw_sample;
 
-static const raw_sample RAWS[] = {
-    {"nikon-d2h-colorchecker.nef",
-     "Nikon D2H",
-     "GBRG",
-     2482,
-     1648,
-     0,
-     3827,
-     {563, 256, 373},
-     200,
-     {0.1769, 0.3654, 0.2448},
-     1.0438,
-     "nikon-d2h-colorchecker-patches.csv",
-     80},
-    {"panasonic-dmc-lx7.rw2",
-     "Panasonic DMC-LX7",
-     "GRBG",
-     1384,
-     1384,
-     142,
-     4095,
-     {487, 264, 523},
-     80,
-     {0.0581, 0.0975, 0.0434},
-     1,
-     NULL,
-     0},
-    {"canon-kiss-x4-colorchecker.dng",
-     "Canon EOS Kiss X4",
-     "RGGB",
-     1734,
-     1156,
-     2056,
-     15000,
-     {1, 0.403714, 0.683995},
-     0,
-     {0.0333, 0.0720, 0.0523},
-     1.286,
-     "canon-kiss-x4-colorchecker-patches.csv",
-     40},
+// clang-format off
+static const raw_sample raws[] = {
+    {"nikon-d2h-colorchecker.nef", "Nikon D2H", "GBRG", 2482, 1648, 0, 3827, {563, 256, 373}, 200,
+     {0.1769, 0.3654, 0.2448}, 1.0438, "nikon-d2h-colorchecker-patches.csv", 80},
+    {"panasonic-dmc-lx7.rw2", "Panasonic DMC-LX7", "GRBG", 1384, 1384, 142, 4095, {487, 264, 523}, 80,
+     {0.0581, 0.0975, 0.0434}, 1, NULL, 0},
+    {"canon-kiss-x4-colorchecker.dng", "Canon EOS Kiss X4", "RGGB", 1734, 1156, 2056, 15000,
+     {1, 0.403714, 0.683995}, 0, {0.0333, 0.0720, 0.0523}, 1.286, "canon-kiss-x4-colorchecker-patches.csv", 40},
 };
+// clang-format on
 
 static double patch_mean(const lk_image *image, int channel, int x, int y, int side) {
     double sum = 0;
@@ -177,8 +147,8 @@ static void check_raw_facts(const lk_photo *photo, const raw_sample *sample) {
 
 static void raw_files_have_their_published_levels_and_colours(void **state) {
     (void)state;
-    for (size_t i = 0; i < sizeof RAWS / sizeof *RAWS; i++) {
-        const raw_sample *sample = &RAWS[i];
+    for (size_t i = 0; i < sizeof raws / sizeof *raws; i++) {
+        const raw_sample *sample = &raws[i];
         test_path path = shared_path("data/raw/%s", sample->name);
         lk_photo photo = read_photo(path.text, NULL);
         check_raw_facts(&photo, sample);

@@ -1,5 +1,6 @@
 #include "reconstruct/maps/frames.h"
 
+#include "core/image/write.h"
 #include "tests/support/dng.h"
 #include "tests/support/pictures.h"
 
@@ -167,6 +168,19 @@ static void the_first_bad_frame_is_named(void **state) {
     assert_fails(lk_frames_read(&frames, &shoot->take, list, 1, &job, &err), LK_BAD_INPUT, &err, "03.dng");
 }
 
+static void a_developed_frame_among_raw_ones_is_refused(void **state) {
+    test_take *shoot = *state;
+    lk_image scene = ramp_image(WIDTH, HEIGHT, (float[]){0.5f, 0.5f, 0.5f}, 0);
+    for (int i = 0; i < 2; i++) add_scene(shoot, (lk_frame){0}, sensor(0, RANGE), &scene);
+    lk_frames frames;
+    lk_error err;
+    assert_ok(lk_image_write_png(shoot->frames[1].path, &scene, &err), &err);
+    assert_fails(
+        lk_frames_read(&frames, &shoot->take, (const lk_frame *[]){&shoot->frames[1]}, 1, &(lk_job){0}, &err),
+        LK_BAD_INPUT, &err, "01.dng: is PNG", "00.dng is raw");
+    lk_image_free(&scene);
+}
+
 #define take_test(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
@@ -176,6 +190,7 @@ int main(void) {
         take_test(binning_averages_blocks_on_any_number_of_threads),
         take_test(the_rig_gives_the_raw_origin_and_the_colour_matrix),
         take_test(the_first_bad_frame_is_named),
+        take_test(a_developed_frame_among_raw_ones_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
