@@ -59,9 +59,9 @@ static bool load_row(float *out, const lk_photo *photo, int left, int width, int
 
 // A row holds green and one more colour, `near`; the rows beside it hold green and `far`. `at` points
 // into the window, and `unbalance` is for near, green and far.
-LK_KERNEL static void interpolate_row(float *restrict near, float *restrict green, float *restrict far,
-                                      const float *restrict at, int green_parity, const float unbalance[3],
-                                      int count) {
+// With `restrict`, clang carries loads from one pixel to the next and then cannot vectorise.
+LK_KERNEL static void interpolate_row(float *near, float *green, float *far, const float *at,
+                                      int green_parity, const float unbalance[3], int count) {
     const float *up = at - WINDOW_WIDTH, *down = at + WINDOW_WIDTH;
     const float *up2 = up - WINDOW_WIDTH, *down2 = down + WINDOW_WIDTH;
     float near_gain = unbalance[0], green_gain = unbalance[1], far_gain = unbalance[2];
