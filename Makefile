@@ -1,28 +1,113 @@
+# `make` builds build/likeness and installs nothing. `make demo`, `test`, `lint` and `bench` first install
+# the Debian packages that they lack. docs/development.md lists the variables.
+ifdef SANITIZE
+BUILD ?= build/sanitize
+CFLAGS ?= -O2 -g1
+override CFLAGS += -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+endif
 BUILD ?= build
-PACKAGES := libraw_r libturbojpeg libpng libtiff-4 jansson lapacke openblas kissfft-float
 CFLAGS ?= -O3 -g
-FLAGS := -std=c17 -D_GNU_SOURCE -I. -fopenmp -fno-math-errno -fno-trapping-math -ffp-contract=off \
-	-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) OpenEXR))
-LIBS := $(shell pkg-config --libs $(PACKAGES)) -lOpenEXRCore -lembree3 -lm
+BENCH_SETS ?= $(BUILD)/bench
 
-sources = $(sort $(shell find $(wildcard $(1)) -name '*.c'))
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+Q := $(if $(V),,@)
+
+MODULES := libraw_r libturbojpeg libpng libtiff-4 jansson lapacke openblas kissfft-float
+pkg_config = $(shell pkg-config $(1) 2>/dev/null)
+FLAGS := -std=c17 -D_GNU_SOURCE -I. -fopenmp -fno-math-errno -fno-trapping-math -ffp-contract=off \
+	-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror) \
+	$(patsubst -I%,-isystem %,$(call pkg_config,--cflags $(MODULES) OpenEXR))
+TEST_FLAGS := -DTEST_PROGRAM='"$(BUILD)/likeness"'
+
+# Where both builds of OpenBLAS are installed Debian prefers the one with its own pool of threads, which
+# would compete with ours. An old-style rpath also steers the libraries that LAPACKE loads.
+OPENBLAS := $(firstword $(wildcard /usr/lib/$(shell uname -m)-*/openblas-openmp))
+LIBS := $(OPENBLAS:%=-Wl,--disable-new-dtags,-rpath,%) $(call pkg_config,--libs $(MODULES)) \
+	-lOpenEXRCore -lembree3 -lm
+
+find = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
+LAYERS := core calib render acquire reconstruct
 PROGRAM := $(wildcard cli/*.c)
-LIBRARY := $(call sources,core calib render acquire reconstruct cli/studio)
-TESTS := $(shell find tests -name 'test_*.c')
+LIBRARY := $(call find,$(LAYERS) cli/studio,*.c)
 SUPPORT := $(wildcard tests/support/*.c)
+BENCH := $(wildcard tests/bench/*.c) tests/support/process.c
+CODE := $(call find,$(LAYERS) cli tests,*.[ch])
+TESTS ?= $(call find,tests,test_*.c)
+TEST_PROGRAMS := $(TESTS:%.c=$(BUILD)/%)
+FILES ?= $(CODE)
+
+.PHONY: all demo test lint bench clean headers need-build need-test
+.SECONDARY: $(call objects,$(filter %.c,$(CODE)))
+.DELETE_ON_ERROR:
 
 all: $(BUILD)/likeness
-$(BUILD)/%.o: %.c
+
+# A second make does the work, since this one asked pkg-config before the packages were there.
+.PHONY: run-demo run-test run-lint run-bench
+demo test lint bench:
+	$(Q)scripts/packages install $(MAKECMDGOALS)
+	$(Q)$(MAKE) run-$@
+ifneq ($(word 2,$(filter all clean demo test lint bench,$(MAKECMDGOALS))),)
+.NOTPARALLEL:
+endif
+
+need-build need-test:
+	$(Q)CC='$(CC)' scripts/packages check $(@:need-%=%)
+
+$(BUILD)/%.o: %.c | need-build
 	@mkdir -p $(@D)
-	$(CC) $(FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	@echo "  compile $<"
+	$(Q)$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+$(BUILD)/tests/%.o: FLAGS += $(TEST_FLAGS)
+$(call objects,$(SUPPORT) $(TESTS)): | need-test
+
 $(BUILD)/liblikeness.a: $(call objects,$(LIBRARY))
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	$(Q)$(AR) rcs $@ $^
+
+link = $(Q)$(CC) -fopenmp $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(1) -o $@
 $(BUILD)/likeness: $(call objects,$(PROGRAM)) $(BUILD)/liblikeness.a
-	@$(CC) -fopenmp $(CFLAGS) $^ $(LIBS) -o $@
-$(BUILD)/tests/%: $(BUILD)/tests/%.o $(call objects,$(SUPPORT)) $(BUILD)/liblikeness.a
-	@$(CC) -fopenmp $(CFLAGS) $^ $(LIBS) -lcmocka -o $@
-.SECONDARY:
--include $(patsubst %.c,$(BUILD)/%.d,$(PROGRAM) $(LIBRARY) $(TESTS) $(SUPPORT))
+	@echo "  link    $@"
+	$(call link)
+$(TEST_PROGRAMS): %: %.o $(call objects,$(SUPPORT)) $(BUILD)/liblikeness.a
+	$(call link,-lcmocka)
+$(filter $(BUILD)/tests/cli/%,$(TEST_PROGRAMS)): | $(BUILD)/likeness
+$(BUILD)/tests/bench/bench: $(call objects,$(BENCH)) $(BUILD)/liblikeness.a
+	$(call link)
+
+# Each header compiles alone.
+HEADER_CHECKS := $(patsubst %,$(BUILD)/%.checked,$(filter %.h,$(CODE)))
+headers: $(HEADER_CHECKS)
+$(BUILD)/%.h.checked: %.h | need-test
+	@mkdir -p $(@D)
+	$(Q)echo '#include "$<"' | $(CC) $(FLAGS) $(CPPFLAGS) -fsyntax-only -MMD -MP -MT $@ -MF $@.d -x c -
+	@touch $@
+
+run-demo: $(BUILD)/likeness
+	$(Q)$< demo -o $(BUILD)/demo
+
+run-test: $(TEST_PROGRAMS) headers
+	$(Q)scripts/run-tests $(TEST_PROGRAMS)
+
+run-bench: $(BUILD)/tests/bench/bench $(BUILD)/likeness
+	$(Q)$^ ../shared '$(BENCH_SETS)' $(BUILD)/bench
+
+TIDY_CHECKS := $(addprefix tidy/,$(filter %.c,$(FILES)))
+.PHONY: check-layout check-scripts $(TIDY_CHECKS)
+run-lint: check-layout check-scripts $(TIDY_CHECKS)
+check-layout:
+	$(Q)clang-format --dry-run --Werror $(FILES)
+check-scripts:
+	$(Q)shellcheck $(wildcard scripts/* .ci/run)
+$(TIDY_CHECKS): tidy/%:
+	@echo "  lint    $*"
+	$(Q)clang-tidy --quiet $* -- $(FLAGS) $(TEST_FLAGS) -fno-caret-diagnostics
+
+clean:
+	$(Q)rm -rf $(BUILD)
+
+-include $(wildcard $(patsubst %.c,$(BUILD)/%.d,$(filter %.c,$(CODE))) $(HEADER_CHECKS:=.d))

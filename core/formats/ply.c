@@ -207,7 +207,7 @@ static inline bool read_number(double *out, const reader *ply, const number_type
         value.bits =
             ply->encoding == BIG ? value.bits << 8 | (uint64_t)byte : value.bits | (uint64_t)byte << 8 * i;
     }
-    int64_t sign = type->kind == SIGNED ? INT64_C(0x80) << 8 * (type->bytes - 1) : 0;
+    int64_t sign = type->kind == SIGNED ? INT64_C(1) << 8 * type->bytes >> 1 : 0;
     if (type->kind == REAL)
         *out = type->bytes == 4 ? value.single : value.twice;
     else
