@@ -116,6 +116,7 @@ lk_vec3 lk_head_cast(const lk_head *head, lk_head_field *field, lk_vec3 inside, 
 lk_vec3 lk_head_settle(const lk_head *head, lk_vec3 p) {
     float distance = lk_head_with_nose(head, p);
     lk_vec3 slope = gradient(head, lk_head_with_nose, p, distance);
+    if (p.x == 0) slope.x = 0;
     lk_vec3 inward = lk_scale(slope, -1 / lk_max(lk_dot(slope, slope), 0.25f));
     p = lk_add_scaled(p, inward, distance);
     return lk_add_scaled(p, inward, lk_head_with_nose(head, p));

@@ -22,5 +22,5 @@ lk_head_field lk_head_without_nose, lk_head_with_nose;
 // Where the ray from `inside` along the unit `direction` first leaves the head.
 lk_vec3 lk_head_cast(const lk_head *head, lk_head_field *field, lk_vec3 inside, lk_vec3 direction);
 
-// `p`, which is near the skin, moved onto it.
+// `p`, which is near the skin, moved onto it. A point on the midline stays there.
 lk_vec3 lk_head_settle(const lk_head *head, lk_vec3 p);

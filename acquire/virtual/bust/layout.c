@@ -11,9 +11,9 @@ enum {
     HALF = 22, // cells from the midline to the cube's side
     CELLS = 2 * HALF,
     // The neck's hole reaches from the cube's underside round onto its back.
-    NECK_WIDTH = 13,
-    NECK_FRONT = 20,
-    NECK_BACK = 9,
+    NECK_WIDTH = 17,
+    NECK_FRONT = 19,
+    NECK_BACK = 6,
     NECK_LOOP = 2 * NECK_WIDTH + NECK_FRONT + NECK_BACK + 1,
     NECK_RINGS = 24,
     // The ear's hole reaches from the cube's side round onto its back.
@@ -29,7 +29,7 @@ enum {
 
 #define MAGNIFICATION 1.75f // of quads at the middle of the face, against an even sphere
 #define FACE_TILT_RAD 0.03f // how far below the horizon that middle lies
-#define RIM_Y_MM (-172.0f)
+#define RIM_Y_MM (-160.0f)
 
 const lk_vec3 lk_layout_eye_mm = {0, 10, -12};
 
@@ -170,7 +170,7 @@ static node neck_node(int along) {
 // even share of the turn.
 static void drape_column(lk_vec3 *column, const lk_head *head, lk_vec3 top, float even_bearing_rad) {
     enum { SAMPLES = 40 };
-    const float axis_z = -40;
+    const float axis_z = -50;
     lk_vec3 path[SAMPLES + 1] = {top};
     float length[SAMPLES + 1] = {0}, top_bearing_rad = atan2f(top.x, top.z - axis_z);
     for (int i = 1; i <= SAMPLES; i++) {
@@ -195,7 +195,7 @@ static void add_neck(builder *b) {
         rings[0][i] = (corner){node_vertex(b, neck_node(i)), neck_uv(i, 0)};
         float turn = LK_PI * (float)i / (NECK_LOOP - 1);
         drape_column(columns[i], b->head, b->cage->positions_mm[rings[0][i].vertex],
-                     turn + 0.22f * sinf(2 * turn));
+                     turn + 0.17f * sinf(2 * turn));
     }
     for (int ring = 1; ring <= NECK_RINGS; ring++) {
         for (int i = 0; i < NECK_LOOP; i++)

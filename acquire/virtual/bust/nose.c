@@ -44,3 +44,8 @@ float lk_nose_nostril(lk_vec3 p) {
     float forward = p.z - opening.centre.z;
     return lk_oval_weight(&opening, (lk_vec3){p.x + 0.42f * forward, p.y - 0.25f * forward, p.z});
 }
+
+float lk_nose_inside(lk_vec3 p) {
+    static const lk_oval cavity = {{8, -1.5f, 78.5f}, {5, 6.5f, 7.5f}};
+    return lk_oval_weight(&cavity, (lk_vec3){p.x + 0.42f * (p.z - cavity.centre.z), p.y, p.z});
+}

@@ -13,7 +13,7 @@ static void finish_face(const lk_cage *cage, const lk_head *head, const lk_job *
         float on_face = lk_smoothstep(0, 20, p.z) * lk_smoothstep(-100, -85, p.y);
         if (on_face > 0) left = lk_lerp(left, lk_head_settle(head, left), on_face);
         left = lk_features_carve(left);
-        cage->positions_mm[v] = (lk_vec3){p.x == 0 ? 0 : copysignf(left.x, p.x), left.y, left.z};
+        cage->positions_mm[v] = (lk_vec3){copysignf(left.x, p.x), left.y, left.z};
     }
 }
 

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { ROUNDS = 40, ROUNDS_EVERYWHERE = 10 };
+enum { ROUNDS = 40, ROUNDS_EVERYWHERE = 8 };
 
 // The quads around a vertex, each drawing it toward its own middle.
 typedef struct {
@@ -15,6 +15,8 @@ typedef struct {
 } pull;
 
 static bool near_nose(lk_vec3 p) { return p.z > 50 && p.x < 45 && p.y > -45 && p.y < 60; }
+
+static bool near_neck(lk_vec3 p) { return p.y < 0 && p.z < 30; }
 
 static void raise_nose(const lk_layout *half, const lk_head *head) {
     for (size_t v = 0; v < half->first_neck_vertex; v++) {
@@ -29,12 +31,14 @@ static void gather_pulls(pull *pulls, const lk_layout *half, const float *rest_a
     memset(pulls, 0, cage->vertex_count * sizeof *pulls);
     for (size_t q = 0; q < cage->quad_count; q++) {
         const uint32_t *corner = cage->quads[q].corner;
-        float weight = q < half->first_ear_quad ? lk_length(lk_cage_quad_area(cage, q)) / rest_areas[q] : 1;
+        float weight =
+            q < half->first_ear_quad ? sqrtf(lk_length(lk_cage_quad_area(cage, q)) / rest_areas[q]) : 1;
+        lk_vec3 middle = {0};
+        for (int k = 0; k < 4; k++) middle = lk_add_scaled(middle, cage->positions_mm[corner[k]], 0.25f);
         for (int k = 0; k < 4; k++) {
             pull *on = &pulls[corner[k]];
-            for (int other = 1; other < 4; other++)
-                on->sum = lk_add_scaled(on->sum, cage->positions_mm[corner[(k + other) % 4]], weight);
-            on->weight += 3 * weight;
+            on->sum = lk_add_scaled(on->sum, middle, weight);
+            on->weight += weight;
         }
     }
 }
@@ -44,9 +48,10 @@ static void relax(const lk_layout *half, const pull *pulls, bool everywhere, con
 #pragma omp parallel for schedule(dynamic, 64) num_threads(lk_job_threads(job))
     for (size_t v = 0; v < half->first_rim_vertex; v++) {
         lk_vec3 *p = &half->cage.positions_mm[v];
-        if (!everywhere && !near_nose(*p)) continue;
-        lk_vec3 moved = lk_head_settle(head, lk_scale(pulls[v].sum, 1 / pulls[v].weight));
-        *p = (lk_vec3){p->x == 0 ? 0 : moved.x, moved.y, moved.z};
+        if (!everywhere && !near_nose(*p) && !near_neck(*p)) continue;
+        lk_vec3 pulled = lk_scale(pulls[v].sum, 1 / pulls[v].weight);
+        if (p->x == 0) pulled.x = 0;
+        *p = lk_head_settle(head, pulled);
     }
 }
 

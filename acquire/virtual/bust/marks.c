@@ -1,0 +1,208 @@
+#include "acquire/virtual/bust/marks.h"
+
+#include "acquire/virtual/bust/features.h"
+#include "acquire/virtual/random.h"
+
+#include <stddef.h>
+
+// Draws the left side of the face, or its mirror image with other random numbers.
+typedef struct {
+    const lk_canvas *canvas;
+    float side; // the sign of x
+    uint32_t key, drawn;
+} pen;
+
+static float between(pen *p, float low, float high) {
+    return lk_mix(low, high, (float)(lk_random_bits(p->key, p->drawn++) >> 8) * 0x1p-24f);
+}
+
+static float about(pen *p, float mean, float deviation) {
+    return mean + deviation * lk_random_normal(p->key, p->drawn++);
+}
+
+static void line(const pen *p, lk_brush brush, lk_vec2 from, lk_vec2 to) {
+    lk_canvas_line(p->canvas, brush, (lk_vec2){p->side * from.x, from.y}, (lk_vec2){p->side * to.x, to.y});
+}
+
+// Angles are from the outward horizontal, and positive upward.
+typedef struct {
+    lk_vec2 start;
+    float angle_deg, turn_deg, length_mm;
+    float wander_deg; // of each piece
+} arc;
+
+// Fades in, and more slowly out.
+static void stroke(pen *p, lk_brush brush, arc a) {
+    int pieces = 5 + (int)a.length_mm;
+    float piece_mm = a.length_mm / (float)pieces;
+    for (int i = 0; i < pieces; i++) {
+        float t = ((float)i + 0.5f) / (float)pieces;
+        float angle_rad = about(p, a.angle_deg + t * a.turn_deg, a.wander_deg) * LK_PI / 180;
+        lk_vec2 next = {a.start.x + piece_mm * cosf(angle_rad), a.start.y + piece_mm * sinf(angle_rad)};
+        lk_brush faded = brush;
+        faded.amount *= lk_smoothstep(-0.1f, 0.25f, t) * lk_smoothstep(1.1f, 0.5f, t);
+        line(p, faded, a.start, next);
+        a.start = next;
+    }
+}
+
+// Along `path` raised by `lift_mm`, from x = `from_mm` to `to_mm`, fading at the ends that are off the
+// midline.
+static void follow(const pen *p, lk_brush brush, const lk_curve *path, float lift_mm, float from_mm,
+                   float to_mm) {
+    const float fade_mm = 3;
+    int pieces = (int)(2 * (to_mm - from_mm));
+    for (int i = 0; i < pieces; i++) {
+        float x = lk_mix(from_mm, to_mm, (float)i / (float)pieces),
+              next = x + (to_mm - from_mm) / (float)pieces;
+        lk_brush faded = brush;
+        faded.amount *=
+            (from_mm > 0 ? lk_smoothstep(0, fade_mm, x - from_mm) : 1) * lk_smoothstep(0, fade_mm, to_mm - x);
+        line(p, faded, (lk_vec2){x, lk_curve_at(path, x) + lift_mm},
+             (lk_vec2){next, lk_curve_at(path, next) + lift_mm});
+    }
+}
+
+// Hairs stand up at the brow's head, then lie outward, those above and below leaning toward its middle.
+static void draw_brow(pen *p) {
+    static const lk_curve middle = {{{8, 48.5f}, {18, 50.4f}, {30, 52.8f}, {41, 53.6f}, {50, 51}, {58, 46}}};
+    static const lk_curve half_height = {{{8, 3}, {16, 4.4f}, {30, 3.9f}, {44, 3}, {56, 1.5f}}};
+    static const lk_curve angle_deg = {{{7, 92}, {13, 62}, {20, 30}, {32, 13}, {43, -10}, {55, -38}}};
+    static const lk_curve density = {{{4, 0.02f}, {9, 0.2f}, {15, 0.9f}, {32, 1}, {44, 0.75f}, {55, 0.25f}}};
+    for (int i = 0; i < 1000; i++) {
+        float x = between(p, 3, 55), across = about(p, 0, 0.52f);
+        if (between(p, 0, 1) > lk_curve_at(&density, x)) continue;
+        arc hair = {.start = {x, lk_curve_at(&middle, x) + across * lk_curve_at(&half_height, x) - 0.8f}};
+        hair.angle_deg = about(p, lk_curve_at(&angle_deg, x) + 8 - 20 * across, 9);
+        hair.turn_deg = about(p, -20, 12);
+        hair.length_mm = between(p, 3, 7.5f) * lk_mix(1, 0.65f, lk_smoothstep(38, 55, x));
+        stroke(p, (lk_brush){LK_INK_HAIR, between(p, 0.6f, 1.7f), 0.085f}, hair);
+    }
+    follow(p, (lk_brush){LK_INK_MELANIN, 0.22f, 7}, &middle, 0, 10, 54);
+}
+
+// The upper lashes of a closed eye lie down and outward over the lower lid, in clumps.
+static void draw_lashes(pen *p) {
+    static const lk_curve angle_deg = {{{18, -108}, {30, -90}, {40, -68}, {47, -42}}};
+    static const lk_curve length_mm = {{{18, 1.2f}, {25, 3.2f}, {37, 4.2f}, {46, 3}}};
+    for (int clump = 0; clump < 44; clump++) {
+        float clump_x = between(p, 19, 45.5f), lean_deg = about(p, 0, 8);
+        for (int i = 0; i < 4; i++) {
+            float aside = about(p, 0, 0.4f), x = clump_x + aside;
+            arc lash = {.start = {x, lk_curve_at(&lk_lash_line, x) + between(p, 0.1f, 0.8f)}, .turn_deg = 18};
+            lash.angle_deg = lk_curve_at(&angle_deg, x) + lean_deg - 9 - 12 * aside;
+            lash.length_mm = lk_curve_at(&length_mm, x) * between(p, 0.55f, 1.1f);
+            stroke(p, (lk_brush){LK_INK_HAIR, 1.5f, 0.09f}, lash);
+        }
+    }
+    follow(p, (lk_brush){LK_INK_HAIR, 1.3f, 0.7f}, &lk_lash_line, 0, 15, 48);
+    follow(p, (lk_brush){LK_INK_BLOOD, 0.7f, 2.6f}, &lk_lash_line, 0, 13, 49);
+    follow(p, (lk_brush){LK_INK_GROOVE_MM, 0.12f, 0.5f}, &lk_lash_line, -0.1f, 14, 49);
+}
+
+// Short creases that run beside `path`, between two heights above it.
+static void draw_creases_beside(pen *p, const lk_curve *path, float low_mm, float high_mm, int count) {
+    for (int i = 0; i < count; i++) {
+        float from = between(p, 15, 42), to = lk_min(from + between(p, 6, 15), 51);
+        float depth_mm = between(p, 0.012f, 0.04f), lift_mm = between(p, low_mm, high_mm);
+        follow(p, (lk_brush){LK_INK_GROOVE_MM, depth_mm, 0.33f}, path, lift_mm, from, to);
+    }
+}
+
+static void draw_lids(pen *p) {
+    follow(p, (lk_brush){LK_INK_GROOVE_MM, 0.1f, 0.55f}, &lk_lid_crease, 0, 17, 49);
+    follow(p, (lk_brush){LK_INK_MELANIN, 0.3f, 1.2f}, &lk_lid_crease, 0, 17, 49);
+    draw_creases_beside(p, &lk_lid_crease, -5, 2, 22);
+    draw_creases_beside(p, &lk_lash_line, -9, -2, 30);
+}
+
+static void draw_lips(pen *p) {
+    follow(p, (lk_brush){LK_INK_HAIR, 1, 0.55f}, &lk_lip_seam, 0, 0, 28);
+    follow(p, (lk_brush){LK_INK_BLOOD, 1.1f, 2.4f}, &lk_lip_seam, 0, 0, 27);
+    follow(p, (lk_brush){LK_INK_GROOVE_MM, 0.15f, 0.5f}, &lk_lip_seam, 0, 0, 28);
+    for (int i = 0; i < 110; i++) {
+        float x = between(p, 0, 22), seam = lk_curve_at(&lk_lip_seam, x), skip = between(p, 0, 0.45f);
+        float height = lk_curve_at(i % 2 ? &lk_upper_lip_border : &lk_lower_lip_border, x) - seam;
+        arc furrow = {.start = {x, seam + skip * height}, .wander_deg = 7};
+        furrow.angle_deg = copysignf(about(p, 90 - 1.1f * x, 6), height);
+        furrow.length_mm = fabsf(height) * (1 - skip) * between(p, 0.5f, 1.05f);
+        float boldness = lk_square(between(p, 0.4f, 1));
+        pen again = *p;
+        stroke(p, (lk_brush){LK_INK_GROOVE_MM, 0.06f * boldness, 0.2f + 0.2f * boldness}, furrow);
+        stroke(&again, (lk_brush){LK_INK_BLOOD, 0.4f * boldness, 0.35f}, furrow);
+    }
+}
+
+// A wrinkle is a narrow crease in a wide, shallow valley.
+static void draw_wrinkle(pen *p, arc path, float depth_mm) {
+    const lk_brush brushes[] = {{LK_INK_GROOVE_MM, 0.3f * depth_mm, 0.4f},
+                                {LK_INK_GROOVE_MM, depth_mm, 1 + 12 * depth_mm},
+                                {LK_INK_BLOOD, 1.6f * depth_mm, 0.9f}};
+    pen start = *p;
+    for (size_t i = 0; i < sizeof brushes / sizeof *brushes; i++) {
+        *p = start;
+        stroke(p, brushes[i], path);
+    }
+}
+
+static void draw_wrinkles(pen *p) {
+    static const struct {
+        arc path;
+        float depth_mm;
+    } wrinkles[] = {
+        // Across the forehead
+        {{{-8, 68}, 9, -17, 56, 7}, 0.07f},
+        {{{-8, 77.5f}, 7, -16, 60, 7}, 0.09f},
+        {{{-6, 87}, 6, -15, 50, 7}, 0.06f},
+        {{{5, 96}, 2, -12, 32, 7}, 0.03f},
+        // Between the brows
+        {{{4.5f, 47}, 94, -16, 16, 6}, 0.06f},
+        // Crow's feet
+        {{{48, 33.5f}, 14, 18, 11, 7}, 0.045f},
+        {{{47, 31.5f}, -8, -10, 14, 7}, 0.07f},
+        {{{47, 29}, -24, -22, 15, 7}, 0.055f},
+        {{{44, 25.5f}, -22, -30, 14, 7}, 0.04f},
+        // Under the eye
+        {{{19, 27.5f}, -32, 55, 28, 4}, 0.07f},
+        // In the nasolabial fold, and down from the corner of the mouth
+        {{{20.5f, -6}, -58, -20, 30, 4}, 0.06f},
+        {{{26, -33.5f}, -35, -40, 7, 4}, 0.07f},
+    };
+    for (size_t i = 0; i < sizeof wrinkles / sizeof *wrinkles; i++) {
+        arc path = wrinkles[i].path;
+        path.start.y += between(p, -0.6f, 0.6f);
+        draw_wrinkle(p, path, wrinkles[i].depth_mm * between(p, 0.75f, 1.15f));
+    }
+    for (int i = 0; i < 130; i++) {
+        arc fine = {.start.x = between(p, -4, 48), .turn_deg = -5, .wander_deg = 9};
+        fine.start.y = between(p, 60, 102);
+        fine.angle_deg = about(p, 4 - 0.25f * fine.start.x, 6);
+        fine.length_mm = between(p, 4, 14);
+        stroke(p, (lk_brush){LK_INK_GROOVE_MM, between(p, 0.006f, 0.02f), 0.35f}, fine);
+    }
+}
+
+static void draw_moles(const lk_canvas *canvas) {
+    static const struct {
+        lk_vec2 at;
+        float width_mm, melanin;
+    } moles[] = {
+        {{41, -9}, 1.9f, 2.2f}, {{-33, 73}, 1.4f, 1.3f}, {{-47, 11}, 1.1f, 1.6f}, {{-22, -58}, 1, 1.2f}};
+    for (size_t i = 0; i < sizeof moles / sizeof *moles; i++) {
+        float width_mm = moles[i].width_mm;
+        lk_canvas_dab(canvas, (lk_brush){LK_INK_MELANIN, moles[i].melanin, width_mm}, moles[i].at);
+        lk_canvas_dab(canvas, (lk_brush){LK_INK_GROOVE_MM, -0.08f * width_mm, width_mm}, moles[i].at);
+    }
+}
+
+void lk_marks_draw(const lk_canvas *canvas, uint32_t seed) {
+    for (uint32_t side = 0; side < 2; side++) {
+        pen p = {canvas, side ? -1 : 1, lk_random_bits(~seed, side), 0};
+        draw_brow(&p);
+        draw_lashes(&p);
+        draw_lids(&p);
+        draw_lips(&p);
+        draw_wrinkles(&p);
+    }
+    draw_moles(canvas);
+}
