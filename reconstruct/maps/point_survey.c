@@ -1,6 +1,6 @@
 #include "reconstruct/maps/point_survey.h"
 
-#include <stdlib.h>
+#include "core/image/statistics.h"
 
 enum { RUN_COUNT = 512, RUN_PIXELS = 16, KEPT_PIXELS = 4, KEPT_RUNS = LK_PATCH_PIXELS / KEPT_PIXELS };
 
@@ -31,14 +31,10 @@ static void measure_run(float *brightness, float *noise, lk_tile *tile, const lk
     *noise = sqrtf(squares / (float)(shots->count * lk_max_int(rect.width - 2, 1)));
 }
 
-static int compare_floats(const void *a, const void *b) {
-    float first = *(const float *)a, second = *(const float *)b;
-    return (first > second) - (first < second);
-}
-
+// Runs of pure black count too, though lk_image_quantile would pass over them.
 static float quantile(float values[RUN_COUNT], float share) {
-    qsort(values, RUN_COUNT, sizeof *values, compare_floats);
-    return values[(int)(share * (RUN_COUNT - 1))];
+    for (int i = 0; i < RUN_COUNT; i++) values[i] = lk_max(values[i], FLT_MIN);
+    return lk_image_quantile(&(lk_image){RUN_COUNT, 1, 1, values}, NULL, share);
 }
 
 float lk_point_survey(lk_point_patch *patch, const lk_point_shots *shots) {
@@ -46,8 +42,8 @@ float lk_point_survey(lk_point_patch *patch, const lk_point_shots *shots) {
     float brightness[RUN_COUNT], noise[RUN_COUNT];
     for (int i = 0; i < RUN_COUNT; i++)
         measure_run(&brightness[i], &noise[i], &patch->tile, shots, run_rect(camera, i));
-    // Noise alone passes this many times its own size too seldom to matter, over that many frames.
-    float margin = 1.5f + 4 / sqrtf((float)shots->count);
+    // Noise alone seldom passes this many times its size, even where a file has cut it off at black.
+    float margin = 1.5f + 6 / sqrtf((float)shots->count);
     float faintest = lk_max(margin * quantile(noise, 0.1f), FAINTEST_SHARE * quantile(brightness, 0.97f));
     for (int i = 0, kept = 0; i < 8 * KEPT_RUNS && kept < KEPT_RUNS; i++) {
         lk_rect rect = run_rect(camera, i);

@@ -10,9 +10,9 @@
 
 enum { MOST_LEVELS = 16, COARSEST_PIXELS = 200000 };
 
-static const float LEAST_FACING = 0.1f; // a normal nearer to grazing than this says little of its slope
-// Raising these opens steps more fully, and opens cracks where measured normals are wrong.
-static const float SHARPNESS = 3, GIVE = 0.1f;
+static const float LEAST_FACING = 0.13f; // keeps every slope under LK_STEEPEST_SLOPE
+// Raising this opens steps more fully, and opens cracks where measured normals are wrong.
+static const float SHARPNESS = 3;
 
 // A normal as the picture sees it: along a surface, facing * (height's change per pixel) = tilt. All three
 // are 0 where unmeasured, so a block's mean is the normal of what it holds.
@@ -62,7 +62,6 @@ LK_KERNEL static void relief_weigh_links(link_run run, int count) {
         float from_c = facing[c] * belief(rise, z[d] - z[c], facing[c], has_d * facing[d]);
         float weight = from_b * facing[b] + from_c * facing[c];
         run.step[b] = (from_b * run.tilt[b] + from_c * run.tilt[c]) / (weight + FLT_MIN);
-        weight /= 1 + GIVE * lk_square(rise - run.step[b]); // a link that is being stretched gives way
         run.weight[b] = facing[b] * facing[c] > 0 ? weight : 0;
     }
 }
