@@ -94,7 +94,7 @@ run-test: $(TEST_PROGRAMS) headers
 	$(Q)scripts/run-tests $(TEST_PROGRAMS)
 
 run-bench: $(BUILD)/tests/bench/bench $(BUILD)/likeness
-	$(Q)$^ ../shared '$(BENCH_SETS)' $(BUILD)/bench
+	$(Q)$^ ../shared '$(BENCH_SETS)' $(BUILD)/bench $(BENCH_ONLY)
 
 TIDY_CHECKS := $(addprefix tidy/,$(filter %.c,$(FILES)))
 .PHONY: check-layout check-scripts $(TIDY_CHECKS)

@@ -1,0 +1,151 @@
+// tests/bench/bench.c: runs likeness and the published method on the referee's faces and on real captures,
+// and prints their figures. Exits with 1 if a run fails or a limit is missed.
+#include "core/file.h"
+#include "tests/bench/table.h"
+#include "tests/support/process.h"
+
+#include <errno.h>
+#include <omp.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *name;
+    enum { SIMULATED, TIMED, REAL } kind; // a timed set is simulated, but not scored
+    const char *settings[3];              // for `referee shoot`
+} data_set;
+
+static const data_set sets[] = {{"still", SIMULATED, {NULL}},
+                                {"dark", SIMULATED, {"seed=3", "tone=0.3,0.22,0.18", "warp_mm=6"}},
+                                {"full", TIMED, {"height=3888"}},
+                                {"olat-diligent-cat", REAL, {NULL}},
+                                {"olat-diligent-reading", REAL, {NULL}},
+                                {"stereo-graycode-bag", REAL, {NULL}}};
+
+enum { SET_COUNT = sizeof sets / sizeof *sets };
+
+typedef struct {
+    char text[PATH_MAX];
+} path;
+
+typedef struct {
+    const char *program, *shared, *sets, *work;
+    path referee;
+    bool failed;
+} bench;
+
+static path join(const char *folder, const char *name) {
+    path joined;
+    lk_error err;
+    if (!lk_path_join(joined.text, folder, name, &err)) return joined;
+    (void)fprintf(stderr, "bench: %s\n", err.message);
+    exit(EXIT_FAILURE);
+}
+
+// Standard output is kept in the work folder's output.txt.
+static process_result run(bench *b, const char *const *arguments) {
+    for (const char *const *word = arguments; *word; word++)
+        (void)fprintf(stderr, "%s%s", *word, word[1] ? " " : "\n");
+    process_result result = process_wait(process_start(arguments, join(b->work, "output.txt").text, NULL));
+    if (result.exit_status) (void)fprintf(stderr, "bench: %s failed\n", arguments[0]);
+    b->failed |= result.exit_status != 0;
+    return result;
+}
+
+// Runs a method that writes `scan`, and gives its figures; NULL if it failed.
+static json_t *measure(bench *b, const char *const *method, const data_set *set, const char *session,
+                       const char *scan) {
+    sync(); // or this run would pay for writing out the last one's files
+    process_result result = run(b, method);
+    if (result.exit_status) return NULL;
+    json_t *figures = json_pack("{sf sf}", "wall_s", result.wall_s, "peak_gb", result.peak_bytes / 1e9);
+    const char *score[] = {b->referee.text, set->kind == REAL ? "score-real" : "score", session, scan, NULL};
+    if (set->kind != TIMED && !run(b, score).exit_status)
+        json_object_update_new(figures, json_load_file(join(b->work, "output.txt").text, 0, NULL));
+    return figures;
+}
+
+// Reads the take through once, so that neither method finds it colder than the other.
+static void warm(bench *b, const char *take) {
+    (void)run(b, (const char *[]){"/usr/bin/find", take, "-type", "f", "-exec", "cksum", "{}", "+", NULL});
+}
+
+static void run_set(json_t **ours, json_t **published, bench *b, const data_set *set) {
+    path session = join(set->kind == REAL ? join(b->shared, "data").text : b->sets, set->name);
+    path take = join(session.text, set->kind == REAL ? "takes/main" : "takes/neutral");
+    const char *shoot[] = {b->referee.text,  "shoot",          session.text, set->settings[0],
+                           set->settings[1], set->settings[2], NULL};
+    // The referee writes take.json after the photographs, so an interrupted set is shot again.
+    if (set->kind != REAL && access(join(take.text, "take.json").text, F_OK) && run(b, shoot).exit_status)
+        return;
+    warm(b, take.text);
+
+    path scan = join(join(b->work, "likeness").text, set->name);
+    *ours =
+        measure(b, (const char *[]){b->program, "reconstruct", take.text, "-o", scan.text, "--quiet", NULL},
+                set, session.text, scan.text);
+    if (set->kind == REAL) return;
+    scan = join(join(b->work, "published").text, set->name);
+    *published = measure(b, (const char *[]){b->referee.text, "baseline", take.text, scan.text, NULL}, set,
+                         session.text, scan.text);
+    if (!*ours || !*published) return;
+    double ratio = json_number_value(json_object_get(*published, "wall_s")) /
+                   json_number_value(json_object_get(*ours, "wall_s"));
+    json_object_set_new(*ours, "times_faster", json_real(ratio));
+}
+
+static void print_machine(void) {
+    char line[256], model[256] = "Unknown processor";
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    while (file && fgets(line, sizeof line, file) && sscanf(line, "model name : %255[^\n]", model) != 1) {
+    }
+    if (file) (void)fclose(file);
+    printf("\n%s, %d threads\n\n", model, omp_get_max_threads());
+}
+
+static bool choose_sets(bool chosen[SET_COUNT], char **names, int count) {
+    for (int i = 0; i < SET_COUNT; i++) chosen[i] = count == 0;
+    for (int n = 0; n < count; n++) {
+        int i = 0;
+        while (i < SET_COUNT && strcmp(names[n], sets[i].name) != 0) i++;
+        if (i == SET_COUNT) return false;
+        chosen[i] = true;
+    }
+    return true;
+}
+
+int main(int argc, char **argv) {
+    bool chosen[SET_COUNT];
+    if (argc < 5 || !choose_sets(chosen, argv + 5, argc - 5)) {
+        (void)fputs("usage: bench LIKENESS SHARED SETS_FOLDER WORK_FOLDER [SET...]\nsets:", stderr);
+        for (int i = 0; i < SET_COUNT; i++)
+            (void)fprintf(stderr, " %s%s", sets[i].name, i + 1 < SET_COUNT ? "" : "\n");
+        return 2;
+    }
+    bench b = {argv[1], argv[2], argv[3], argv[4], join(argv[2], "referee/referee"), false};
+    if (access(b.referee.text, X_OK)) {
+        printf("bench: skipped, since %s is absent\n", b.referee.text);
+        return EXIT_SUCCESS;
+    }
+    if (mkdir(b.work, 0777) && errno != EEXIST) {
+        perror(b.work);
+        return EXIT_FAILURE;
+    }
+    json_t *ours[SET_COUNT] = {0}, *published[SET_COUNT] = {0};
+    for (int i = 0; i < SET_COUNT; i++)
+        if (chosen[i]) run_set(&ours[i], &published[i], &b, &sets[i]);
+
+    print_machine();
+    print_heading();
+    tally count = {0};
+    for (int i = 0; i < SET_COUNT; i++) {
+        if (chosen[i]) print_rows(&count, sets[i].name, ours[i], published[i]);
+        json_decref(ours[i]);
+        json_decref(published[i]);
+    }
+    printf("\n%d limits met, %d missed\n", count.met, count.missed);
+    return b.failed || count.missed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,85 @@
+#include "tests/bench/table.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+// A bound of 0 is no bound.
+typedef struct {
+    const char *set, *figure;
+    double least, most;
+    double quoted; // the published method's figure on a real capture, which the baseline cannot run on
+} row;
+
+static const row rows[] = {
+    {"still", "surface_mm", .most = 0.013},
+    {"still", "surface_p99_mm", .most = 0.09},
+    {"still", "detail_error", .most = 0.56},
+    {"still", "specular_normal_deg", .most = 2.9},
+    {"still", "albedo_error", .most = 0.024},
+    {"still", "albedo_scale", .least = 0.97, .most = 1.03},
+    {"still", "specular_error", .most = 0.06},
+    {"still", "coverage", .least = 0.99},
+    {"still", "stray", .most = 0.0005},
+    {"still", .figure = "wall_s"},
+    {"still", .figure = "times_faster"},
+    {"dark", .figure = "surface_mm"},
+    {"dark", .figure = "surface_p99_mm"},
+    {"dark", .figure = "detail_error"},
+    {"dark", .figure = "specular_normal_deg"},
+    {"dark", .figure = "albedo_error"},
+    {"dark", .figure = "albedo_scale"},
+    {"dark", .figure = "specular_error"},
+    {"dark", .figure = "coverage"},
+    {"dark", .figure = "stray"},
+    {"full", .figure = "wall_s"},
+    {"full", "times_faster", .least = 3},
+    {"full", "peak_gb", .most = 2.5},
+    {"olat-diligent-cat", "normal_deg", .most = 6.0, .quoted = 8.4},
+    {"olat-diligent-reading", "normal_deg", .most = 13.5, .quoted = 19.9},
+    {"stereo-graycode-bag", "flat_mm", .most = 0.25, .quoted = 0.27},
+    {"stereo-graycode-bag", "coverage", .least = 0.95},
+    {"stereo-graycode-bag", "median_mm", .most = 1.0},
+    {"stereo-graycode-bag", "gross", .most = 0.02},
+};
+
+#define ROW_FORMAT "| %-21s | %-19s | %-14s | %-8s | %-14s | %-3s |\n"
+
+void print_heading(void) {
+    printf(ROW_FORMAT, "Input", "Figure", "Published", "likeness", "Limit", "Met");
+    printf(ROW_FORMAT, "---", "---", "---", "---", "---", "---");
+}
+
+static double figure_of(const json_t *figures, const char *name) {
+    const json_t *value = json_object_get(figures, name);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static void print_row(tally *count, const row *wanted, double ours, double published) {
+    char theirs_text[32] = "", ours_text[32] = "failed", limit[48] = "";
+    if (wanted->quoted > 0) (void)snprintf(theirs_text, sizeof theirs_text, "%g (quoted)", wanted->quoted);
+    if (!isnan(published)) (void)snprintf(theirs_text, sizeof theirs_text, "%.4g", published);
+    if (!isnan(ours)) (void)snprintf(ours_text, sizeof ours_text, "%.4g", ours);
+    bool has_least = wanted->least > 0, has_most = wanted->most > 0;
+    if (has_least && has_most)
+        (void)snprintf(limit, sizeof limit, "%g to %g", wanted->least, wanted->most);
+    else if (has_least)
+        (void)snprintf(limit, sizeof limit, "at least %g", wanted->least);
+    else if (has_most)
+        (void)snprintf(limit, sizeof limit, "at most %g", wanted->most);
+    const char *verdict = "";
+    if (has_least || has_most) {
+        bool met = ours >= wanted->least && (!has_most || ours <= wanted->most);
+        verdict = met ? "yes" : "NO";
+        count->met += met;
+        count->missed += !met;
+    }
+    printf(ROW_FORMAT, wanted->set, wanted->figure, theirs_text, ours_text, limit, verdict);
+}
+
+void print_rows(tally *count, const char *set, const json_t *ours, const json_t *published) {
+    for (const row *r = rows; r < rows + sizeof rows / sizeof *rows; r++)
+        if (!strcmp(r->set, set))
+            print_row(count, r, figure_of(ours, r->figure), figure_of(published, r->figure));
+}

@@ -1,0 +1,188 @@
+#include "core/formats/rig.h"
+
+#include "core/json.h"
+#include "tests/support/documents.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static lk_rig read_edited(const char *old, const char *new) {
+    test_path path = scratch_path("rig.json");
+    write_edited(path.text, sample_rig, old, new);
+    lk_rig rig;
+    lk_error err;
+    assert_ok(lk_rig_read(&rig, path.text, &err), &err);
+    return rig;
+}
+
+static void assert_is_sample(const lk_rig *rig) {
+    assert_int_equal(rig->camera_count, 2);
+    const lk_rig_camera *left = &rig->cameras[0], *right = &rig->cameras[1];
+    const lk_camera expected = {64,
+                                48,
+                                {900, 901},
+                                {31.5, 23.5},
+                                {-0.2, 0.1, 0.01, 0.02, 0.3},
+                                {{1, 0, 0}, {0, -1, 0}, {0, 0, -1}},
+                                {1, 2, 1150}};
+    assert_string_equal(left->name, "left");
+    assert_memory_equal(&left->camera, &expected, sizeof expected);
+    assert_true(left->has_color_matrix && left->color_matrix[0][1] == -0.5f);
+    assert_true(left->has_raw_origin && left->raw_origin[0] == 12 && left->raw_origin[1] == 6);
+    assert_true(left->has_polarizer_leak && left->polarizer_leak == 0.03f);
+    assert_false(right->has_color_matrix || right->has_raw_origin || right->has_polarizer_leak);
+    assert_false(rig->lights_assumed);
+    assert_int_equal(rig->light_count, 4);
+    const lk_light lights[] = {{{1000, 0, 0}, {1, 0.9f, 0.8f}}, {{0, 500, 0}, {1, 1, 1}}};
+    assert_memory_equal(rig->lights, lights, sizeof lights);
+}
+
+static void reads_every_key_and_writes_it_back(void **state) {
+    (void)state;
+    lk_rig rig = read_edited("", "");
+    assert_is_sample(&rig);
+    lk_error err;
+    test_path copy = scratch_path("copy.json");
+    assert_ok(lk_rig_write(copy.text, &rig, &err), &err);
+    rig.cameras[0].camera.translation_mm[0] = NAN;
+    assert_fails(lk_rig_write(copy.text, &rig, &err), LK_BAD_INPUT, &err, "copy.json", "not finite");
+    lk_rig_free(&rig);
+    assert_ok(lk_rig_read(&rig, copy.text, &err), &err);
+    assert_is_sample(&rig);
+    lk_rig_free(&rig);
+}
+
+static void reads_files_as_people_save_them(void **state) {
+    (void)state;
+    const char *const edits[][2] = {{"{", "\xef\xbb\xbf{"},
+                                    {"\n", "\r\n"},
+                                    {"'width': 64", "'width': 64.0"},
+                                    {"'version': 1", "'version': 1e0, 'operator': {'name': 'Zoë'}"},
+                                    {"'name': 'right'", "'name': 'right', 'color_matrix': null"}};
+    for (size_t i = 0; i < sizeof edits / sizeof *edits; i++) {
+        lk_rig rig = read_edited(edits[i][0], edits[i][1]);
+        assert_is_sample(&rig);
+        lk_rig_free(&rig);
+    }
+}
+
+static void assumes_an_even_sphere_without_lights(void **state) {
+    (void)state;
+    lk_rig rig = read_edited("'lights'", "'unused'");
+    lk_error err;
+    assert_ok(lk_rig_write(scratch_path("copy.json").text, &rig, &err), &err);
+    lk_rig_free(&rig);
+    assert_ok(lk_rig_read(&rig, scratch_path("copy.json").text, &err), &err);
+    assert_true(rig.lights_assumed);
+    lk_vec3 mean = {0};
+    for (int i = 0; i < rig.light_count; i++) {
+        assert_near(lk_length(rig.lights[i].position_mm), 1e5, 1);
+        mean = lk_add_scaled(mean, lk_unit(rig.lights[i].position_mm), 1 / (float)rig.light_count);
+    }
+    assert_near(lk_length(mean), 0, 1e-3);
+    lk_rig_free(&rig);
+}
+
+static void squares_a_rounded_rotation(void **state) {
+    (void)state;
+    lk_rig rig = read_edited("[[1, 0, 0], [0, -1, 0]", "[[0.707, 0.707, 0], [0.707, -0.707, 0]");
+    assert_near(rig.cameras[0].camera.rotation[0][1], sqrt(0.5), 1e-6);
+    assert_near(rig.cameras[0].camera.rotation[1][1], -sqrt(0.5), 1e-6);
+    lk_rig_free(&rig);
+}
+
+static lk_status read_and_check(const char *path, lk_error *err) {
+    lk_rig rig;
+    lk_status status = lk_rig_read(&rig, path, err);
+    if (status) assert_null(rig.cameras);
+    for (int i = 0; i < rig.camera_count; i++) {
+        lk_lens lens = lk_camera_lens(&rig.cameras[i].camera);
+        assert_near(lk_dot(lk_cross(lens.right, lens.down), lens.forward), 1, 1e-5);
+        assert_true(lens.fx > 0 && isfinite(lk_length(lens.eye_mm)));
+        assert_null(strchr(rig.cameras[i].name, '/'));
+    }
+    for (int i = 0; i < rig.light_count; i++)
+        assert_near(lk_length(lk_unit(rig.lights[i].position_mm)), 1, 1e-5);
+    lk_rig_free(&rig);
+    return status;
+}
+
+static void names_the_key_and_the_cause(void **state) {
+    (void)state;
+    const spoiling spoilings[] = {
+        {"likeness-rig", "likeness-take", "format", "expected \"likeness-rig\""},
+        {"'version': 1", "'version': 2", "likeness-rig version 2", "newer likeness"},
+        {"'version': 1,", "", "version", "is missing"},
+        {"'cameras'", "'cameras': [], 'old'", "cameras", "a list of 0, expected a list of 1 to 64"},
+        {"'width': 64", "'width': 64, 'width': 65", "line 2", "duplicate object key"},
+        {"'width': 64", "'width': 64.5", "cameras[0].width", "whole number"},
+        {"'width': 64", "'width': '64'", "cameras[0].width", "is \"64\""},
+        {"'height': 48", "'height': 4294967344", "cameras[0].height", "to 65535"},
+        {"1150", "NaN", "line 3", "NaN"},
+        {"1150", "1e999", "line 3", "overflow"},
+        {"1150", "1e300", "cameras[0].t[2]", "1e+300"},
+        {"1150]", "1150,]", "line 3", "not valid JSON"},
+        {"[0, 0, 1]]", "[31.5, 23.5, 1]]", "cameras[0].K", "transposed"},
+        {"[900, 0,", "[-900, 0,", "cameras[0].K", "focal"},
+        {"[900, 0,", "[900, 2,", "cameras[0].K", "skew"},
+        {", 0.3]", "]", "cameras[0].distortion", "a list of 4, expected a list of 5"},
+        {"[0.96,", "[0.9,", "cameras[1].R", "not a rotation"},
+        {"[0, 0, -1]", "[0, 0, 1]", "cameras[0].R", "mirrors"},
+        {"'right'", "'LEFT'", "cameras[1].name", "also the name of cameras[0]"},
+        {"'right'", "'..'", "cameras[1].name", "folder"},
+        {"'right'", "'a/b'", "cameras[1].name", "folder"},
+        {"'right'", "'a\\nb'", "\"a?b\"", "folder"},
+        {"'right'", "''", "cameras[1].name", "expected some text"},
+        {"'right'", "'cam\xe9ra'", "line 6", "save it as UTF-8"},
+        {"color_matrix", "colour_matrix", "cameras[0]", "spelt \"color_matrix\""},
+        {"[2.7, -0.5, -0.1]", "[0, 0, 0]", "color_matrix[0]", "no positive entry"},
+        {"[12, 6]", "[12, -6]", "raw_origin[1]", "is -6"},
+        {"0.03}", "3}", "polarizer_leak", "0 to 0.4"},
+        {"'lights'", "'Lights'", "\"Lights\"", "spelt \"lights\""},
+        {"[0, 500, 0]", "[0, 0.5, 0]", "lights[1].position", "millimetres"},
+        {"0.9, 0.8]", "-0.9, 0.8]", "lights[0].intensity[1]", "is -0.9"},
+        {"{'position': [0, 500, 0]}", "[0, 500, 0]", "lights[1]", "expected an object"},
+    };
+    assert_refusals(read_and_check, scratch_path("rig.json").text, sample_rig, spoilings,
+                    sizeof spoilings / sizeof *spoilings);
+}
+
+static void refuses_what_is_no_json_document(void **state) {
+    (void)state;
+    test_path path = scratch_path("odd.json");
+    lk_error err;
+    assert_fails(read_and_check(path.text, &err), LK_BAD_INPUT, &err, "odd.json", "No such file");
+    write_text(path.text, "");
+    assert_fails(read_and_check(path.text, &err), LK_BAD_INPUT, &err, "odd.json", "empty");
+    assert_int_equal(truncate(path.text, LK_JSON_MAX_BYTES + 1), 0);
+    assert_fails(read_and_check(path.text, &err), LK_BAD_INPUT, &err, "odd.json", "32 MiB");
+    write_bytes(path.text, "\xff\xfe{\0}", 6);
+    assert_fails(read_and_check(path.text, &err), LK_BAD_INPUT, &err, "odd.json", "save it as UTF-8");
+    static char nested[100000];
+    write_bytes(path.text, memset(nested, '[', sizeof nested), sizeof nested);
+    assert_fails(read_and_check(path.text, &err), LK_BAD_INPUT, &err, "odd.json", "depth");
+    assert_int_equal(mkfifo(scratch_path("pipe").text, 0600), 0);
+    assert_fails(read_and_check(scratch_path("pipe").text, &err), LK_BAD_INPUT, &err, "not a regular file");
+}
+
+static void survives_damage(void **state) {
+    (void)state;
+    test_path path = scratch_path("rig.json");
+    write_edited(path.text, sample_rig, "", "");
+    fuzz_file(read_and_check, path.text, 3000);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reads_every_key_and_writes_it_back),
+        cmocka_unit_test(reads_files_as_people_save_them),
+        cmocka_unit_test(assumes_an_even_sphere_without_lights),
+        cmocka_unit_test(squares_a_rounded_rotation),
+        cmocka_unit_test(names_the_key_and_the_cause),
+        cmocka_unit_test(refuses_what_is_no_json_document),
+        cmocka_unit_test(survives_damage),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
