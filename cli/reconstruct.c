@@ -40,7 +40,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 
 static const struct argp_option options[] = {
     {"output", 'o', "SCAN", 0, "The folder to write; an earlier scan there is replaced", 0},
-    {"rig", OPTION_RIG, "FILE", 0, "Use this rig.json, not the one that the take names", 0},
+    {"rig", OPTION_RIG, "FILE", 0, "Use this rig.json in place of the take's", 0},
     {"detail", OPTION_DETAIL, "SCALE", 0,
      "Scale the embossed relief: 0 none, 1 as measured (the default), up to 4", 0},
     {0}};
