@@ -137,7 +137,7 @@ done:
 lk_camera lk_virtual_projector(const lk_virtual_options *options) {
     const float spill = 1.25f;
     int side_px = (int)(spill * (float)lk_max_int(options->width, options->height) / 2);
-    return mount_camera((lk_virtual_mount){1, 2, 0}, options->aim_mm, side_px, side_px,
+    return mount_camera((lk_virtual_mount){1, -1, 0}, options->aim_mm, side_px, side_px,
                         spill * options->field_mm);
 }
 

@@ -64,12 +64,12 @@ static lk_status shoot_camera(lk_view_passes *truth, const stage *s, int camera,
     lk_radiance radiance = {0};
     lk_image room = {0};
     lk_status status;
-    LK_TRY(lk_job_step(job, "photographing", (double)first / s->take.frame_count, err));
+    LK_TRY(lk_job_step(job, "Photographing", (double)first / s->take.frame_count, err));
     LK_TRY(lk_trace_view(&view, &s->scene, &s->take.rig.cameras[camera].camera, job, err));
     if (options->room_light > 0) LK_TRY(light_room(&room, s, &view, job, err));
     for (int i = first; i < first + count; i++) {
         const lk_frame *frame = &s->take.frames[i];
-        LK_TRY(lk_job_step(job, "photographing", (double)i / s->take.frame_count, err));
+        LK_TRY(lk_job_step(job, "Photographing", (double)i / s->take.frame_count, err));
         if (frame->polarization != LK_PARALLEL) { // which shares the light of the cross frame before it
             lk_radiance_free(&radiance);
             LK_TRY(light_frame(&radiance, s, &view, frame, job, err));

@@ -39,6 +39,9 @@ static lk_status photograph_bust(const char *session, int height_px, const lk_jo
     }
     lk_virtual_options options = lk_virtual_defaults();
     options.width = height_px * 2 / 3, options.height = height_px;
+    // A camera straight ahead, and one to each side so that all it sees has a second view.
+    options.camera_count = 3;
+    for (int i = 0; i < 3; i++) options.mounts[i].azimuth_deg = (float[]){0, -14, 14}[i];
     options.aim_mm = (lk_vec3){0, 12, 5}, options.field_mm = 290;
 
     stretch sculpting = {job, 0, BUST_DONE}, shooting = {job, BUST_DONE, SHOOT_DONE};

@@ -11,6 +11,9 @@
 // Room for a hundred pores across, and small enough to lie on a cheek.
 #define CLOSE_UP_MM 28.0f
 
+// A cheek bends this much. Flatter is no better, or a wall behind the subject would be chosen.
+#define SMOOTH_BEND 0.018f
+
 enum { LAMPS = 2, PLACES = 48, SPOTS = 9 };
 
 // Directions are right, down and away from the surface, in the picture as shown.
@@ -20,7 +23,7 @@ typedef struct {
 } lamp;
 
 static const lamp portrait_lamps[LAMPS] = {{{-0.55f, -0.55f, 0.65f}, 1}, {{0.6f, 0.15f, 0.8f}, 0.16f}};
-static const lamp raking_lamps[LAMPS] = {{{-0.72f, -0.6f, 0.36f}, 1}, {{0, 0, 1}, 0.04f}};
+static const lamp raking_lamps[LAMPS] = {{{-0.72f, -0.62f, 0.28f}, 1}, {{0, 0, 1}, 0.04f}};
 
 static lk_camera panel_camera(const lk_camera *camera, lk_window window) {
     lk_camera panel = *camera;
@@ -145,8 +148,8 @@ static patch fit_patch(const lk_lens *lens, const lk_image *depth_mm, lk_rect ar
 // mouth, facing the camera, and lying near the middle, which prefers a face to a chest.
 static float patch_cost(patch p, const lk_lens *lens, lk_vec2 off_centre) {
     float gaps = p.covered < 1 ? 100 * (2 - p.covered) : 0;
-    return gaps + 60 * p.bend + 3 * (1 + lk_dot(p.facing, lens->forward)) +
-           4 * (lk_square(off_centre.x) + lk_square(off_centre.y));
+    return gaps + 50 * lk_max(p.bend, SMOOTH_BEND) + 3 * (1 + lk_dot(p.facing, lens->forward)) +
+           5 * (lk_square(off_centre.x) + lk_square(off_centre.y));
 }
 
 // The best placed window that is `share` of the width and height of `within`.
@@ -177,7 +180,7 @@ lk_status lk_clay_draw_close_up(lk_image *out, float size_mm[2], const lk_camera
     patch p = fit_patch(&lens, depth_mm, area);
     // As a side of a square: no fewer pixels than make a picture, nor so many that it is no close-up.
     float whole_px = sqrtf(window.width * (float)camera->width * window.height * (float)camera->height);
-    float side_px = lk_clamp(CLOSE_UP_MM * lens.fx / lk_max(p.depth_mm, 1), 100, sqrtf(MOST_CLOSE_UP_CELLS));
+    float side_px = lk_clamp(CLOSE_UP_MM * lens.fx / lk_max(p.depth_mm, 1), 160, sqrtf(MOST_CLOSE_UP_CELLS));
     float inside = lk_min(1, 1 / lk_max(window.width, window.height));
     float share = lk_min(side_px / whole_px, inside / 4);
     window = choose_patch(&p, &lens, depth_mm, window, share);

@@ -123,7 +123,7 @@ static lk_status scatter(const lk_image *irradiance, const lk_traced_view *view,
     }
     for (int c = 0; c < 3; c++) {
         float *plane = lk_image_plane(irradiance, c);
-#pragma omp parallel for simd num_threads(lk_job_threads(job))
+#pragma omp parallel for num_threads(lk_job_threads(job))
         for (size_t i = 0; i < lk_image_area(irradiance); i++) {
             float entered = plane[i];
             for (int term = 0; term < LK_SKIN_SCATTER_TERMS; term++)
@@ -146,7 +146,7 @@ lk_status lk_trace_light(lk_radiance *out, const lk_traced_view *view, const lk_
     if (paths->bounced.count) LK_TRY(gather_bounce(&out->diffuse, paths, illumination, job, err));
     light_points(&out->diffuse, &out->specular, &paths->seen, paths, illumination, job);
     if (paths->subsurface) LK_TRY(scatter(&out->diffuse, view, job, err));
-#pragma omp parallel for simd num_threads(lk_job_threads(job))
+#pragma omp parallel for num_threads(lk_job_threads(job))
     for (size_t i = 0; i < 3 * lk_image_area(&view->passes.albedo); i++)
         out->diffuse.pixels[i] *= view->passes.albedo.pixels[i] * (1 / LK_PI);
 done:

@@ -7,7 +7,7 @@
 
 enum { SIDE = 40, MIDDLE = SIDE / 2 };
 
-static const lk_job job = {.threads = 2};
+static const lk_job job = {.threads = 1};
 
 // One camera, close up on the front of a ball, which touches the origin.
 static lk_virtual_options close_up(void) {
@@ -26,13 +26,15 @@ static lk_status shoot_ball(lk_virtual_truth *truth, const lk_virtual_options *o
     return status;
 }
 
-static lk_take shoot(const lk_virtual_options *options) {
+static lk_take shoot_on(int threads, const lk_virtual_options *options) {
     lk_take take;
     lk_error err;
-    assert_ok(shoot_ball(NULL, options, &job, &err), &err);
+    assert_ok(shoot_ball(NULL, options, &(lk_job){.threads = threads}, &err), &err);
     assert_ok(lk_take_read(&take, scratch_path("session/" LK_VIRTUAL_TAKE).text, NULL, &err), &err);
     return take;
 }
+
+static lk_take shoot(const lk_virtual_options *options) { return shoot_on(1, options); }
 
 static lk_image develop(const lk_take *take, int frame) {
     lk_photo photo;
@@ -160,7 +162,7 @@ static void noise_follows_the_seed_and_the_photon_count(void **state) {
     lk_image images[4];
     for (int i = 0; i < 4; i++) {
         options.noise = i ? 1 : 0, options.seed = i == 3 ? 2 : 1;
-        lk_take take = shoot(&options);
+        lk_take take = shoot_on(i == 2 ? 3 : 1, &options);
         images[i] = develop(&take, 0);
         lk_take_free(&take);
     }
