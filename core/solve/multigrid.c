@@ -14,7 +14,7 @@ enum { ANCHOR, RIGHT, DOWN, RESIDUAL, CORRECTION, PLANE_COUNT };
 enum { INVERSE, FIRST_RED, BLACK, LAST_RED, RING_COUNT };
 
 // A block's links span twice the distance, so they are half as stiff as the sum of those that they replace.
-static const float COARSE_LINK_SHARE = 0.5f;
+static const float coarse_link_share = 0.5f;
 
 // A thread's last few rows of each half sweep.
 typedef struct {
@@ -88,10 +88,10 @@ static void join_blocks(const lk_grid_level *coarse, const lk_grid_level *fine, 
     float *down = lk_image_row(&coarse->planes, DOWN, coarse_y);
     for (int y = 2 * coarse_y; y < lk_min_int(2 * coarse_y + 2, fine->height); y++) {
         lk_grid_row row = lk_grid_level_row(fine, y);
-        multigrid_add_alternate(right, row.right, row.begin + 1, row.end, COARSE_LINK_SHARE);
+        multigrid_add_alternate(right, row.right, row.begin + 1, row.end, coarse_link_share);
         for (int first = row.begin; first < row.begin + 2; first++) {
             multigrid_add_alternate(anchor, row.anchor, first, row.end, 1);
-            if (y % 2) multigrid_add_alternate(down, row.down, first, row.end, COARSE_LINK_SHARE);
+            if (y % 2) multigrid_add_alternate(down, row.down, first, row.end, coarse_link_share);
         }
     }
 }

@@ -5,14 +5,14 @@
 enum { START_ROUNDS = 6, MODEL_ROUNDS = 5 };
 
 // These were chosen on simulated balls and two real objects. None is delicate.
-static const float TOLERANCE_SIGMAS = 2.25f, LEAST_TOLERANCE = 0.02f;
-static const float SHADOW_LEVEL = 0.2f;      // at the start, a reading this dark counts half
-static const float MISFIT_SCALE = 0.1f;      // a residual this large costs half as much as any can
-static const float LARGEST_TURN_RAD = 0.15f; // in one step, beyond which a lobe is far from linear
+static const float tolerance_sigmas = 2.25f, least_tolerance = 0.02f;
+static const float shadow_level = 0.2f;      // at the start, a reading this dark counts half
+static const float misfit_scale = 0.1f;      // a residual this large costs half as much as any can
+static const float largest_turn_rad = 0.15f; // in one step, beyond which a lobe is far from linear
 // The tolerances that stand before there is a scatter to go by.
-static const float BRIGHT_TOLERANCE = 4, START_TOLERANCE = 0.5f, GLOSS_TOLERANCE = 3;
+static const float bright_tolerance = 4, start_tolerance = 0.5f, gloss_tolerance = 3;
 // How far a normal is expected to lie from the Lambertian one, and a pore's from the diffuse one.
-static const float START_ERROR_RAD = 0.3f, PORE_TILT_RAD = 0.1f;
+static const float start_error_rad = 0.3f, pore_tilt_rad = 0.1f;
 
 // The readings' scatter about the model, among those that were trusted.
 typedef struct {
@@ -31,7 +31,7 @@ LK_INLINE float variance(const scatter *s, int i) {
 }
 
 LK_INLINE float next_tolerance(const scatter *s, int i) {
-    return lk_max(TOLERANCE_SIGMAS * sqrtf(variance(s, i)), LEAST_TOLERANCE);
+    return lk_max(tolerance_sigmas * sqrtf(variance(s, i)), least_tolerance);
 }
 
 // The mean of the readings, each weighted by itself so that shadows do not count, with highlights cut off
@@ -54,7 +54,7 @@ LK_KERNEL static void point_find_level(float *restrict level, const lk_point_pix
 
 LK_INLINE float lit_share(float grey) {
     float square = lk_square(lk_max(grey, 0));
-    return (square + 1e-4f) / (square + SHADOW_LEVEL * SHADOW_LEVEL);
+    return (square + 1e-4f) / (square + shadow_level * shadow_level);
 }
 
 // One step of `scaled`, the normal times the diffuse strength. The first has no model to judge readings by,
@@ -82,7 +82,7 @@ LK_KERNEL static void point_lambert_round(lk_lane_vectors *restrict scaled, lk_p
 #pragma omp simd
     for (int i = 0; i < LK_LANES; i++) {
         lk_lane_add(scaled, i, lk_lane_solve(&matrix, i, lk_lane_get(&right, i)), 1);
-        fit->tolerance[i] = lk_mix(START_TOLERANCE, next_tolerance(&spread, i), judged);
+        fit->tolerance[i] = lk_mix(start_tolerance, next_tolerance(&spread, i), judged);
     }
 }
 
@@ -96,7 +96,7 @@ void lk_point_fit_start(lk_point_fit *out, const lk_point_pixels *pixels) {
     lk_lane_vectors scaled = {0};
     *out = (lk_point_fit){0};
     point_find_level(out->level, pixels);
-    for (int i = 0; i < LK_LANES; i++) out->tolerance[i] = BRIGHT_TOLERANCE;
+    for (int i = 0; i < LK_LANES; i++) out->tolerance[i] = bright_tolerance;
     for (int round = 0; round < START_ROUNDS; round++) point_lambert_round(&scaled, out, pixels, round == 0);
     for (int i = 0; i < LK_LANES; i++) {
         lk_lane_set(&out->normal, i, visible_unit(lk_lane_get(&scaled, i), lk_lane_get(&pixels->to_eye, i)));
@@ -149,7 +149,7 @@ LK_KERNEL static void point_sum_equations(equations *restrict e, const lk_point_
             e->corner[i] += weight * lobe * lobe;
             e->corner_right[i] += weight * lobe * residual;
             add_scatter(&e->spread, i, residual * firmness, usable[i] * trust);
-            e->misfit[i] += usable[i] * fabsf(residual) / (fabsf(residual) + MISFIT_SCALE);
+            e->misfit[i] += usable[i] * fabsf(residual) / (fabsf(residual) + misfit_scale);
         }
     }
 }
@@ -176,7 +176,7 @@ LK_KERNEL static void point_take_step(lk_point_fit *restrict fit, equations *res
         float more =
             lk_max((e->corner_right[i] - shrink * specular - lk_dot(border, step)) / firmness, -specular);
         step = lk_add_scaled(step, response, -more);
-        float share = 1 / lk_max(sqrtf(step.x * step.x + step.y * step.y) / LARGEST_TURN_RAD, 1);
+        float share = 1 / lk_max(sqrtf(step.x * step.x + step.y * step.y) / largest_turn_rad, 1);
         lk_vec3 turn = lk_add_scaled(lk_scale(u, step.x), v, step.y);
         lk_vec3 turned = lk_add_scaled(lk_lane_get(&fit->normal, i), turn, share);
         lk_lane_set(&fit->normal, i, visible_unit(turned, lk_lane_get(&pixels->to_eye, i)));
@@ -205,13 +205,13 @@ static void fit_model(lk_point_fit *fit, const lk_point_pixels *pixels, lk_point
 void lk_point_fit_frames(lk_point_fit *fit, const lk_point_pixels *pixels, lk_point_material material) {
     if (pixels->count < LK_LEAST_READINGS_FOR_GLOSS) return;
     lk_lane_vectors start = fit->normal;
-    fit_model(fit, pixels, LK_SIGNAL_FRAME, material, (expectation){&start, START_ERROR_RAD, 3});
+    fit_model(fit, pixels, LK_SIGNAL_FRAME, material, (expectation){&start, start_error_rad, 3});
 }
 
 void lk_point_fit_gloss(lk_point_fit *out, const lk_point_fit *frames, const lk_point_pixels *pixels,
                         lk_point_material material) {
     *out = *frames;
     for (int i = 0; i < LK_LANES; i++)
-        out->diffuse[i] = out->specular[i] = 0, out->tolerance[i] = GLOSS_TOLERANCE;
-    fit_model(out, pixels, LK_SIGNAL_GLOSS, material, (expectation){&frames->normal, PORE_TILT_RAD, 10});
+        out->diffuse[i] = out->specular[i] = 0, out->tolerance[i] = gloss_tolerance;
+    fit_model(out, pixels, LK_SIGNAL_GLOSS, material, (expectation){&frames->normal, pore_tilt_rad, 10});
 }

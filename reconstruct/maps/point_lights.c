@@ -246,15 +246,12 @@ static lk_status solve_patches(const lk_maps *maps, workspace *spaces, const sol
 
 static lk_status create_maps(lk_maps *out, const lk_point_shots *shots, lk_error *err) {
     const lk_camera *camera = &shots->frames->camera->camera;
-    lk_status status = LK_OK;
-    lk_image *triples[] = {&out->flat,
-                           &out->albedo,
-                           &out->normal,
-                           out->diffuse_normal,
-                           out->diffuse_normal + 1,
-                           out->diffuse_normal + 2};
-    for (size_t i = 0; i < sizeof triples / sizeof *triples; i++)
-        LK_TRY(lk_image_create(triples[i], camera->width, camera->height, 3, err));
+    lk_status status;
+    LK_TRY(lk_image_create(&out->flat, camera->width, camera->height, 3, err));
+    LK_TRY(lk_image_create(&out->albedo, camera->width, camera->height, 3, err));
+    LK_TRY(lk_image_create(&out->normal, camera->width, camera->height, 3, err));
+    for (int c = 0; c < 3; c++)
+        LK_TRY(lk_image_create(&out->diffuse_normal[c], camera->width, camera->height, 3, err));
     if ((shots->polarization == LK_CROSS ? shots->twin_count : shots->count) >= LK_LEAST_READINGS_FOR_GLOSS)
         status = lk_image_create(&out->specular, camera->width, camera->height, 1, err);
 done:

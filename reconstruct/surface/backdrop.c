@@ -9,10 +9,10 @@
 
 enum { WORKING_SIDE_PX = 700 };
 
-static const float DARK_SHARE = 0.15f; // of the subject's bright parts
-static const float HUE_REACH = 0.1f;   // between unit colours: about 6 degrees
+static const float dark_share = 0.15f; // of the subject's bright parts
+static const float hue_reach = 0.1f;   // between unit colours: about 6 degrees
 // Below a half, since the flood stops short of a bright subject, where the two are mixed.
-static const float OUTLINE_SHARE = 0.35f;
+static const float outline_share = 0.35f;
 
 typedef enum { UNDECIDED, CLOTH, SUBJECT } region;
 
@@ -35,7 +35,7 @@ static bool on_edge(const lk_image *image, int x, int y) {
 // False unless something dark was measured along most of the picture's edge.
 static bool describe_cloth(flood *f) {
     lk_image green = lk_image_channels(&f->colour, 1, 1);
-    f->dark = DARK_SHARE * lk_image_quantile(&green, NULL, 0.97f);
+    f->dark = dark_share * lk_image_quantile(&green, NULL, 0.97f);
     lk_vec3 sum = {0};
     int edge = 0, dark = 0;
     for (int y = 0; y < f->colour.height; y++)
@@ -51,7 +51,7 @@ static bool describe_cloth(flood *f) {
 
 static bool looks_like_cloth(const flood *f, size_t at) {
     lk_vec3 colour = lk_image_get3(&f->colour, at);
-    return colour.y < f->dark && (colour.y <= 0 || lk_length(lk_sub(lk_unit(colour), f->hue)) < HUE_REACH);
+    return colour.y < f->dark && (colour.y <= 0 || lk_length(lk_sub(lk_unit(colour), f->hue)) < hue_reach);
 }
 
 // Where two paints meet, a thin line of their mixture may look like cloth too.
@@ -93,11 +93,11 @@ static bool subject_holds_middle(const flood *f) {
     return balance > 0;
 }
 
-lk_status lk_backdrop_find(lk_image *out, const lk_image *flat, const lk_job *job, lk_error *err) {
+lk_status lk_backdrop_find(lk_image *out, const lk_image *albedo, const lk_job *job, lk_error *err) {
     flood f = {0};
     lk_status status;
     *out = (lk_image){0};
-    LK_TRY(lk_image_bin(&f.colour, flat, working_bin(flat), job, err));
+    LK_TRY(lk_image_bin(&f.colour, albedo, working_bin(albedo), job, err));
     LK_TRY(lk_image_blur(&f.colour, 1, job, err));
     if (!describe_cloth(&f)) goto done;
     size_t area = lk_image_area(&f.colour);
@@ -125,7 +125,7 @@ lk_status lk_backdrop_clear(const lk_image *normals, const lk_image *backdrop, c
     if (status) return status;
     lk_image_expand(&share, backdrop, working_bin(normals), job);
     for (size_t at = 0; at < lk_image_area(normals); at++)
-        if (share.pixels[at] > OUTLINE_SHARE) lk_image_set3(normals, at, (lk_vec3){0});
+        if (share.pixels[at] > outline_share) lk_image_set3(normals, at, (lk_vec3){0});
     lk_image_free(&share);
     return LK_OK;
 }

@@ -10,9 +10,9 @@
 
 enum { MOST_LEVELS = 16, COARSEST_PIXELS = 200000 };
 
-static const float LEAST_FACING = 0.13f; // keeps every slope under LK_STEEPEST_SLOPE
+static const float least_facing = 0.13f; // keeps every slope under LK_STEEPEST_SLOPE
 // Raising this opens steps more fully, and opens cracks where measured normals are wrong.
-static const float SHARPNESS = 3;
+static const float sharpness = 3;
 
 // A normal as the picture sees it: along a surface, facing * (height's change per pixel) = tilt. All three
 // are 0 where unmeasured, so a block's mean is the normal of what it holds.
@@ -33,14 +33,14 @@ LK_KERNEL static void relief_tilt_row(const lk_image *tilts, const lk_image *nor
         lk_vec3 down = lk_sub(lk_lens_ray(&lens, (float)x, (float)y + reach_px), ray);
         tilt_x[x] = lk_dot(normal, right) * (lens.fx / reach_px);
         tilt_y[x] = lk_dot(normal, down) * (lens.fx / reach_px);
-        facing[x] = lk_dot(normal, normal) > 0 ? lk_max(-lk_dot(normal, ray), LEAST_FACING) : 0;
+        facing[x] = lk_dot(normal, normal) > 0 ? lk_max(-lk_dot(normal, ray), least_facing) : 0;
     }
 }
 
 // How far a pixel believes its normal toward one side, given the rise to that side and to the other, where
 // the neighbour's facing is `behind`. It is a sigmoid that never quite lets go, so that no piece drifts off.
 LK_INLINE float belief(float rise, float other_rise, float facing, float behind) {
-    float lead = behind > 0 ? SHARPNESS * facing * facing * (other_rise * other_rise - rise * rise) : 0;
+    float lead = behind > 0 ? sharpness * facing * facing * (other_rise * other_rise - rise * rise) : 0;
     return lk_max(0.5f + 0.5f * lead / sqrtf(1 + lead * lead), 1e-6f);
 }
 

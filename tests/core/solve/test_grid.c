@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static const float FAR_MM = 1100; // floats are 0.00012 apart here
+static const float far_mm = 1100; // floats are 0.00012 apart here
 
 typedef struct {
     lk_image field, anchor, anchor_weight, step, link_weight;
@@ -20,7 +20,7 @@ static grid create_grid(int width, int height) {
     assert_ok(lk_image_create(&g.anchor_weight, width, height, 1, &err), &err);
     assert_ok(lk_image_create(&g.step, width, height, 2, &err), &err);
     assert_ok(lk_image_create(&g.link_weight, width, height, 2, &err), &err);
-    for (size_t i = 0; i < lk_image_area(&g.field); i++) g.field.pixels[i] = FAR_MM;
+    for (size_t i = 0; i < lk_image_area(&g.field); i++) g.field.pixels[i] = far_mm;
     return g;
 }
 
@@ -41,7 +41,7 @@ static grid random_grid(int width, int height) {
     test_random random = {(uint64_t)width};
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++) {
-            lk_image_row(&g.anchor, 0, y)[x] = FAR_MM + random_normal(&random);
+            lk_image_row(&g.anchor, 0, y)[x] = far_mm + random_normal(&random);
             lk_image_row(&g.anchor_weight, 0, y)[x] = powf(10, random_between(&random, -4, -2));
             for (int axis = 0; axis < 2; axis++) {
                 if ((axis ? y + 1 == height : x + 1 == width) || random_below(&random, 10) == 0) continue;
@@ -93,7 +93,7 @@ static bool in_ring(int x, int y) {
 }
 
 static float wavy_mm(int x, int y) {
-    return FAR_MM + 3 * sinf((float)x / 40) * cosf((float)y / 55) + 0.05f * sinf((float)(x * y));
+    return far_mm + 3 * sinf((float)x / 40) * cosf((float)y / 55) + 0.05f * sinf((float)(x * y));
 }
 
 // Exact steps on a ring, with weak anchors that leave gaps. Whatever has no weight is not a number.
@@ -121,7 +121,7 @@ static double ring_error_mm(float tolerance, int iterations) {
     for (int y = 0; y < g.field.height; y++)
         for (int x = 0; x < g.field.width; x++) {
             float found = lk_image_row(&g.field, 0, y)[x];
-            assert_near(found, FAR_MM, in_ring(x, y) ? 10 : 0);
+            assert_near(found, far_mm, in_ring(x, y) ? 10 : 0);
             if (in_ring(x, y)) worst = fmax(worst, fabsf(found - wavy_mm(x, y)));
         }
     free_grid(&g);

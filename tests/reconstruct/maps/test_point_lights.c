@@ -8,8 +8,8 @@
 
 enum { WIDTH = 75, HEIGHT = 67, MOST_LIGHTS = 400, DEPTH_BIN = 2 }; // the size leaves part tiles and blocks
 
-static const float RADIUS_MM = 100, EYE_MM = 1000;
-static const lk_vec3 PAINT = {0.6f, 0.35f, 0.2f};
+static const float radius_mm = 100, eye_mm = 1000;
+static const lk_vec3 bright_paint = {0.6f, 0.35f, 0.2f};
 
 // A ball at the origin, whose lower right is painted a tenth as bright.
 typedef struct {
@@ -22,6 +22,7 @@ typedef struct {
     float pores_rad;    // tilts that gloss shows and diffuse light, which spreads under skin, does not
     bool grey, pairs;   // `pairs`: a cross and a parallel frame for each light
     bool png;           // which clips, as EXR does not
+    bool close_up;      // the ball fills the picture, and the dark paint is speckled all over it
     bool without_depth; // the solver is not told where the ball is
 } scene;
 
@@ -41,14 +42,15 @@ static bool hit_ball(lk_vec3 *point_mm, const lk_camera *camera, int x, int y) {
     lk_vec3 ray = lk_unit(lk_lens_ray(&lens, (float)x, (float)y));
     float along = -lk_dot(lens.eye_mm, ray);
     lk_vec3 nearest = lk_add_scaled(lens.eye_mm, ray, along);
-    float square = RADIUS_MM * RADIUS_MM - lk_dot(nearest, nearest);
+    float square = radius_mm * radius_mm - lk_dot(nearest, nearest);
     *point_mm = lk_add_scaled(nearest, ray, -sqrtf(lk_max(square, 0)));
     return square > 0;
 }
 
 static lk_vec3 paint_at(const scene *s, lk_vec3 point_mm) {
-    lk_vec3 paint = s->grey ? (lk_vec3){PAINT.y, PAINT.y, PAINT.y} : PAINT;
-    return lk_scale(paint, point_mm.x > 20 && point_mm.y < -20 ? 0.1f : 1);
+    lk_vec3 paint = s->grey ? (lk_vec3){bright_paint.y, bright_paint.y, bright_paint.y} : bright_paint;
+    bool dark = s->close_up ? sinf(point_mm.x * point_mm.y) > 0 : point_mm.x > 20 && point_mm.y < -20;
+    return lk_scale(paint, dark ? 0.1f : 1);
 }
 
 // Cook and Torrance's form, with the exact Fresnel term of a dielectric, times the light's cosine.
@@ -92,7 +94,7 @@ static lk_vec3 rig_gain(const lk_rig *rig) {
 
 static lk_vec3 ball_colour(const scene *s, const lk_light *light, lk_polarization filter, lk_vec3 point_mm) {
     lk_vec3 normal = lk_unit(point_mm), to_light = lk_unit(lk_sub(light->position_mm, point_mm));
-    lk_vec3 to_eye = lk_unit(lk_sub((lk_vec3){0, 0, EYE_MM}, point_mm));
+    lk_vec3 to_eye = lk_unit(lk_sub((lk_vec3){0, 0, eye_mm}, point_mm));
     double passed = filter == LK_PARALLEL ? 2 : filter == LK_UNPOLARIZED;
     float gloss = (float)(passed * M_PI * gloss_radiance(s, surface_normal(s, point_mm), to_eye, to_light));
     return lk_add(times(irradiance(light, point_mm, normal), paint_at(s, point_mm)),
@@ -110,7 +112,7 @@ static void photograph(const lk_frame *frame, const sitting *t, const scene *s, 
             if (hit_ball(&point_mm, &t->camera.camera, x, y) && !(blocked && point_mm.x < 0))
                 colour = times(gain, ball_colour(s, &t->lights[frame->led], frame->polarization, point_mm));
             const float rgb[3] = {colour.x, colour.y, colour.z};
-            for (int c = 0; c < image.channels; c++)
+            for (int c = 0; c < (s->grey ? 1 : 3); c++)
                 lk_image_row(&image, c, y)[x] = rgb[c] + s->noise * random_normal(random);
         }
     assert_ok(s->png ? lk_image_write_png(frame->path, &image, &err)
@@ -137,7 +139,7 @@ static void measure_depth(sitting *t) {
     lk_vec3 point_mm;
     for (int y = 0; y < binned.height; y++)
         for (int x = 0; x < binned.width; x++)
-            if (hit_ball(&point_mm, &binned, x, y)) lk_image_row(&t->depth_mm, 0, y)[x] = EYE_MM - point_mm.z;
+            if (hit_ball(&point_mm, &binned, x, y)) lk_image_row(&t->depth_mm, 0, y)[x] = eye_mm - point_mm.z;
 }
 
 static void read_frames(lk_frames *out, const lk_take *take) {
@@ -151,9 +153,9 @@ static sitting *shoot(const scene *s) {
     sitting *t = calloc(1, sizeof *t);
     assert_non_null(t);
     test_random random = {7};
-    t->camera = (lk_rig_camera){
-        .name = "left",
-        .camera = lk_camera_look_at((lk_vec3){0, 0, EYE_MM}, (lk_vec3){0}, WIDTH, HEIGHT, 300)};
+    t->camera = (lk_rig_camera){.name = "left",
+                                .camera = lk_camera_look_at((lk_vec3){0, 0, eye_mm}, (lk_vec3){0}, WIDTH,
+                                                            HEIGHT, s->close_up ? 800 : 300)};
     t->take = (lk_take){
         .rig = {.camera_count = 1, .cameras = &t->camera, .light_count = s->lights, .lights = t->lights},
         .frame_count = s->lights * (s->pairs ? 2 : 1),
@@ -214,7 +216,7 @@ static errors score(const lk_maps *maps, const sitting *t, const scene *s) {
         lk_vec3 point_mm, found = lk_image_get3(&maps->normal, at);
         if (!hit_ball(&point_mm, &t->camera.camera, (int)(at % WIDTH), (int)(at / WIDTH)))
             e.background += lk_length(found) > 0 || lk_length(lk_image_get3(&maps->albedo, at)) > 0;
-        if (point_mm.z < RADIUS_MM / 2) continue;
+        if (point_mm.z < radius_mm / 2) continue;
         lk_vec3 normal = lk_unit(point_mm), paint = paint_at(s, point_mm);
         lk_vec3 lit = times(whole_rig(&t->take.rig, point_mm, normal), rig_gain(&t->take.rig));
         count++, e.unmeasured += lk_length(found) == 0;
@@ -268,6 +270,12 @@ static void three_near_lights_fix_a_matte_ball(void **state) {
     assert_int_equal(e.unmeasured + e.background, 0);
 }
 
+static void speckled_paint_is_not_taken_for_noise(void **state) {
+    (void)state;
+    errors e = scan((scene){.lights = 3, .cone_deg = 35, .light_mm = 600, .noise = 0.001f, .close_up = true});
+    assert_int_equal(e.unmeasured, 0);
+}
+
 static void depth_places_pixels_among_near_lights(void **state) {
     (void)state;
     scene near = {.lights = 6, .cone_deg = 40, .light_mm = 400};
@@ -308,7 +316,7 @@ static void hundreds_of_lights_average_out_noise(void **state) {
     assert_int_equal(e.background, 0);
 }
 
-// Half of the red readings of the bright paint are clipped, and every highlight.
+// The bright paint clips in red under any light within about 45 degrees of its normal.
 static void clipped_readings_are_left_out(void **state) {
     (void)state;
     errors e = scan((scene){.lights = 60,
@@ -351,7 +359,7 @@ static void the_colour_matrix_gives_srgb_and_leaves_gloss_white(void **state) {
     memcpy(t->photographs.srgb_from_camera, doubled_and_rotated, sizeof doubled_and_rotated);
     assert_ok(solve(&mixed, t, &s, 0), &err);
     size_t middle = lk_image_index(&mixed.albedo, WIDTH / 2, HEIGHT / 2);
-    lk_vec3 expected = lk_scale((lk_vec3){PAINT.y, PAINT.z, PAINT.x}, 2);
+    lk_vec3 expected = lk_scale((lk_vec3){bright_paint.y, bright_paint.z, bright_paint.x}, 2);
     assert_between(relative_error(lk_image_get3(&mixed.albedo, middle), expected), 0, 0.02);
     assert_near(plain.specular.pixels[middle], s.reflectance, 0.004);
     assert_near(mixed.specular.pixels[middle], 2 * s.reflectance, 0.008);
@@ -443,6 +451,7 @@ static void real_objects_match_their_scanned_normals(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(three_near_lights_fix_a_matte_ball),
+        cmocka_unit_test(speckled_paint_is_not_taken_for_noise),
         cmocka_unit_test(depth_places_pixels_among_near_lights),
         cmocka_unit_test(a_dome_sees_past_gloss_and_cast_shadows),
         cmocka_unit_test(hundreds_of_lights_average_out_noise),

@@ -2,7 +2,7 @@
 
 #include "tests/support/support.h"
 
-static const float ORIGIN_MM = 500;
+static const float origin_mm = 500;
 
 // A camera that looks at the origin through a distorting lens, and what it sees.
 typedef struct {
@@ -35,7 +35,7 @@ static float flap(lk_vec3 *normal, lk_vec3 eye_mm, lk_vec3 ray) {
 }
 
 static view look_at(shape *hit, int width, int height, lk_vec3 from) {
-    view v = {.camera = lk_camera_look_at(lk_scale(lk_unit(from), ORIGIN_MM), (lk_vec3){0}, width, height,
+    view v = {.camera = lk_camera_look_at(lk_scale(lk_unit(from), origin_mm), (lk_vec3){0}, width, height,
                                           2.1 * height)};
     v.camera.distortion[0] = -0.3;
     v.camera.focal_px[0] *= 1.05;
@@ -95,7 +95,7 @@ static void a_ball_comes_out_round_at_the_origin_s_depth(void **state) {
     errors e = score(&v);
     assert_between(e.mean_mm, 0, 0.4); // a pixel is 2 mm wide
     assert_between(e.coverage, 0.99, 1);
-    assert_near(e.depth_mm, ORIGIN_MM, 2);
+    assert_near(e.depth_mm, origin_mm, 2);
 }
 
 static void steps_stay_open(void **state) {
