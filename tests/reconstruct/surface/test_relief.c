@@ -101,7 +101,7 @@ static void a_ball_comes_out_round_at_the_origin_s_depth(void **state) {
 static void steps_stay_open(void **state) {
     (void)state;
     view small = look_at(flap, 150, 140, (lk_vec3){0, 0, 1});
-    assert_between(score(&small).mean_mm, 0, 2);              // plain least squares is 10 mm off
+    assert_between(score(&small).mean_mm, 0, 2);              // closed steps would bend it by centimetres
     view large = look_at(flap, 481, 451, (lk_vec3){0, 0, 1}); // needs a finer level
     assert_between(score(&large).mean_mm, 0, 2);
 }
