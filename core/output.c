@@ -136,7 +136,7 @@ static lk_status open_workshop(lk_output *output, lk_error *err) {
     char parent[PATH_MAX], pattern[NAME_MAX + 1], path[PATH_MAX];
     const char *name = strrchr(output->destination, '/') + 1;
     (void)snprintf(parent, sizeof parent, "%.*s", (int)(name - output->destination), output->destination);
-    (void)snprintf(pattern, sizeof pattern, ".%.200s.likeness-" RANDOM_PART, name);
+    (void)snprintf(pattern, sizeof pattern, ".%.200s.likeness-partial-" RANDOM_PART, name);
     remove_abandoned(parent, pattern);
     lk_status status;
     LK_TRY(lk_path_join(path, parent, pattern, err));
