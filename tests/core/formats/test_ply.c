@@ -96,7 +96,7 @@ static void reads_other_programs_files(void **state) {
 static lk_status read_and_check(const char *path, lk_error *err) {
     lk_mesh mesh;
     lk_status status = lk_ply_read(&mesh, path, err);
-    if (status) assert_null(mesh.positions_mm);
+    if (status) assert_int_equal(mesh.vertex_count + mesh.triangle_count, 0);
     for (size_t t = 0; t < mesh.triangle_count; t++)
         for (int k = 0; k < 3; k++) assert_true(mesh.triangles[t].corner[k] < mesh.vertex_count);
     for (size_t v = 0; v < mesh.vertex_count; v++) assert_true(isfinite(mesh.positions_mm[v].x));

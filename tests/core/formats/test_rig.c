@@ -96,7 +96,7 @@ static void squares_a_rounded_rotation(void **state) {
 static lk_status read_and_check(const char *path, lk_error *err) {
     lk_rig rig;
     lk_status status = lk_rig_read(&rig, path, err);
-    if (status) assert_null(rig.cameras);
+    if (status) assert_int_equal(rig.camera_count, 0);
     for (int i = 0; i < rig.camera_count; i++) {
         lk_lens lens = lk_camera_lens(&rig.cameras[i].camera);
         assert_near(lk_dot(lk_cross(lens.right, lens.down), lens.forward), 1, 1e-5);

@@ -117,7 +117,7 @@ static void another_rig_stands_in_for_a_lost_one(void **state) {
 static lk_status read_and_check(const char *path, lk_error *err) {
     lk_take take;
     lk_status status = lk_take_read(&take, path, NULL, err);
-    if (status) assert_null(take.frames);
+    if (status) assert_int_equal(take.frame_count, 0);
     for (int i = 0; i < take.frame_count; i++) {
         const lk_frame *frame = &take.frames[i];
         assert_in_range(frame->camera, 0, take.rig.camera_count - 1);
