@@ -19,7 +19,39 @@ static float armature(lk_vec3 p) {
     static const lk_oval shoulders = {{0, -190, -54}, {180, 72, 80}};
     float neck = lk_solid_rod((lk_vec3){0, 20, -30}, (lk_vec3){0, -190, -50}, 55, p);
     float head = lk_solid_join(lk_solid_oval(&cranium, p), lk_solid_oval(&face, p), 40);
-    return lk_solid_join(head, lk_solid_join(neck, lk_solid_oval(&shoulders, p), 50), 25);
+    return lk_solid_join(head, lk_solid_join(neck, lk_solid_oval(&shoulders, p), 75), 25);
+}
+
+// Bone and muscle that show through the skin, too narrow for the landmarks to describe.
+static float swelling(lk_vec3 p) {
+    static const struct {
+        lk_vec3 from, to;
+        float reach_mm, height_mm;
+    } swells[] = {
+        {{60, -25, -38}, {38, -100, -2}, 21, 2.6f},   // the muscle from behind the ear
+        {{33, -108, 0}, {13, -140, 9}, 15, 1.8f},     // and its tendon to the breastbone
+        {{20, -145, 11}, {110, -140, -20}, 15, 2.2f}, // collarbone
+        {{0, -99, 22}, {0, -104, 20}, 16, 0.7f},      // Adam's apple
+        {{0, -130, 5}, {0, -139, 3}, 14, -1.2f},      // the pit of the throat
+        {{53, 56, 54}, {62, 92, 24}, 16, 0.45f},      // the edge of the temple
+        {{64, 54, 28}, {67, 48, 16}, 24, -0.5f},      // its hollow
+        {{9, 56, 77}, {24, 59, 74}, 14, 0.4f},        // the arch over the brow's head
+        {{0, 54, 77}, {0, 64, 76}, 14, -0.12f},       // the dip between the arches
+        {{36, 46, 66}, {47, 42, 58}, 8, 0.6f},        // the pad over the outer lid
+        {{36, 6, 65}, {52, 13, 53}, 21, 0.9f},        // the apple of the cheek
+        {{54, -12, 44}, {50, -28, 44}, 21, -0.7f},    // the hollow under it
+        {{7, -66, 75}, {12, -68, 72}, 13, 0.7f},      // the chin's two pads
+        {{28, -44, 63}, {27, -62, 59}, 10, -0.45f},   // the furrow beside them
+    };
+    float height_mm = 0;
+    for (size_t i = 0; i < sizeof swells / sizeof *swells; i++)
+        for (int side = -1; side <= 1; side += 2) {
+            lk_vec3 q = {(float)side * p.x, p.y, p.z};
+            height_mm += swells[i].height_mm *
+                         lk_square(lk_smoothstep(1.4f * swells[i].reach_mm, 0,
+                                                 lk_solid_rod(swells[i].from, swells[i].to, 0, q)));
+        }
+    return height_mm;
 }
 
 // Distance cubed, the kernel that bends least, from a centre and from its mirror image.
@@ -57,7 +89,8 @@ static void place_centres(lk_head *out, double *corrections) {
     lk_head bare = {0};
     for (int i = 0; i < lk_bust_landmark_count; i++) {
         lk_vec3 on_skin = lk_bust_landmarks_mm[i];
-        lk_vec3 outward = lk_unit(gradient(&bare, lk_head_without_nose, on_skin, armature(on_skin)));
+        lk_vec3 outward =
+            lk_unit(gradient(&bare, lk_head_without_nose, on_skin, lk_head_without_nose(&bare, on_skin)));
         for (int layer = 0; layer < 2; layer++) {
             lk_vec3 p = lk_add_scaled(on_skin, outward, -depth_mm * (float)layer);
             int centre = out->count++;
@@ -91,7 +124,8 @@ done:
 }
 
 float lk_head_without_nose(const lk_head *head, lk_vec3 p) {
-    return armature(p) + (float)head_correction(head, p.x * DM_PER_MM, p.y * DM_PER_MM, p.z * DM_PER_MM);
+    return armature(p) - swelling(p) +
+           (float)head_correction(head, p.x * DM_PER_MM, p.y * DM_PER_MM, p.z * DM_PER_MM);
 }
 
 float lk_head_with_nose(const lk_head *head, lk_vec3 p) {

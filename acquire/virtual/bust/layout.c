@@ -88,9 +88,9 @@ static uint32_t node_vertex(builder *b, node n) {
 // All but the cube's back makes a disc around the face, squeezed toward its edge.
 static lk_vec2 face_uv(node n) {
     lk_vec3 d = node_direction(n);
-    float across = hypotf(d.x, d.y), radius = 0.46f * tanhf(0.95f * atan2f(across, d.z));
+    float across = hypotf(d.x, d.y), radius = 0.5f * tanhf(0.85f * atan2f(across, d.z));
     float scale = radius / lk_max(across, FLT_MIN);
-    return (lk_vec2){0.5f + scale * d.x, 0.555f + scale * d.y};
+    return (lk_vec2){0.5f + scale * d.x, 0.535f + scale * d.y};
 }
 
 static lk_vec2 back_uv(node n) {

@@ -65,34 +65,34 @@ static void follow(const pen *p, lk_brush brush, const lk_curve *path, float lif
 
 // Hairs stand up at the brow's head, then lie outward, those above and below leaning toward its middle.
 static void draw_brow(pen *p) {
-    static const lk_curve middle = {{{8, 48.5f}, {18, 50.4f}, {30, 52.8f}, {41, 53.6f}, {50, 51}, {58, 46}}};
-    static const lk_curve half_height = {{{8, 3}, {16, 4.4f}, {30, 3.9f}, {44, 3}, {56, 1.5f}}};
-    static const lk_curve angle_deg = {{{7, 92}, {13, 62}, {20, 30}, {32, 13}, {43, -10}, {55, -38}}};
-    static const lk_curve density = {{{4, 0.02f}, {9, 0.2f}, {15, 0.9f}, {32, 1}, {44, 0.75f}, {55, 0.25f}}};
-    for (int i = 0; i < 1000; i++) {
+    static const lk_curve middle = {{{8, 48.8f}, {18, 50}, {30, 51.6f}, {41, 52}, {50, 49.8f}, {58, 46}}};
+    static const lk_curve half_height = {{{8, 3.4f}, {16, 4.6f}, {30, 4.4f}, {44, 4}, {56, 2.8f}}};
+    static const lk_curve angle_deg = {{{7, 92}, {13, 62}, {20, 30}, {32, 13}, {43, -6}, {55, -28}}};
+    static const lk_curve density = {{{4, 0.02f}, {9, 0.2f}, {15, 0.9f}, {32, 1}, {44, 0.75f}, {54, 0.15f}}};
+    for (int i = 0; i < 1500; i++) {
         float x = between(p, 3, 55), across = about(p, 0, 0.52f);
         if (between(p, 0, 1) > lk_curve_at(&density, x)) continue;
         arc hair = {.start = {x, lk_curve_at(&middle, x) + across * lk_curve_at(&half_height, x) - 0.8f}};
-        hair.angle_deg = about(p, lk_curve_at(&angle_deg, x) + 8 - 20 * across, 9);
+        hair.angle_deg = about(p, lk_curve_at(&angle_deg, x) + 8 - 17 * across, 11);
         hair.turn_deg = about(p, -20, 12);
         hair.length_mm = between(p, 3, 7.5f) * lk_mix(1, 0.65f, lk_smoothstep(38, 55, x));
-        stroke(p, (lk_brush){LK_INK_HAIR, between(p, 0.6f, 1.7f), 0.085f}, hair);
+        stroke(p, (lk_brush){LK_INK_HAIR, between(p, 0.5f, 1.6f), 0.075f}, hair);
     }
     follow(p, (lk_brush){LK_INK_MELANIN, 0.22f, 7}, &middle, 0, 10, 54);
 }
 
 // The upper lashes of a closed eye lie down and outward over the lower lid, in clumps.
 static void draw_lashes(pen *p) {
-    static const lk_curve angle_deg = {{{18, -108}, {30, -90}, {40, -68}, {47, -42}}};
-    static const lk_curve length_mm = {{{18, 1.2f}, {25, 3.2f}, {37, 4.2f}, {46, 3}}};
-    for (int clump = 0; clump < 44; clump++) {
+    static const lk_curve angle_deg = {{{18, -98}, {30, -80}, {40, -60}, {47, -38}}};
+    static const lk_curve length_mm = {{{18, 1.2f}, {25, 2.8f}, {37, 3.7f}, {46, 2.8f}}};
+    for (int clump = 0; clump < 60; clump++) {
         float clump_x = between(p, 19, 45.5f), lean_deg = about(p, 0, 8);
         for (int i = 0; i < 4; i++) {
             float aside = about(p, 0, 0.4f), x = clump_x + aside;
             arc lash = {.start = {x, lk_curve_at(&lk_lash_line, x) + between(p, 0.1f, 0.8f)}, .turn_deg = 18};
             lash.angle_deg = lk_curve_at(&angle_deg, x) + lean_deg - 9 - 12 * aside;
             lash.length_mm = lk_curve_at(&length_mm, x) * between(p, 0.55f, 1.1f);
-            stroke(p, (lk_brush){LK_INK_HAIR, 1.5f, 0.09f}, lash);
+            stroke(p, (lk_brush){LK_INK_HAIR, 1.2f, 0.075f}, lash);
         }
     }
     follow(p, (lk_brush){LK_INK_HAIR, 1.3f, 0.7f}, &lk_lash_line, 0, 15, 48);
@@ -104,7 +104,7 @@ static void draw_lashes(pen *p) {
 static void draw_creases_beside(pen *p, const lk_curve *path, float low_mm, float high_mm, int count) {
     for (int i = 0; i < count; i++) {
         float from = between(p, 15, 42), to = lk_min(from + between(p, 6, 15), 51);
-        float depth_mm = between(p, 0.012f, 0.04f), lift_mm = between(p, low_mm, high_mm);
+        float depth_mm = between(p, 0.02f, 0.06f), lift_mm = between(p, low_mm, high_mm);
         follow(p, (lk_brush){LK_INK_GROOVE_MM, depth_mm, 0.33f}, path, lift_mm, from, to);
     }
 }
@@ -128,15 +128,15 @@ static void draw_lips(pen *p) {
         furrow.length_mm = fabsf(height) * (1 - skip) * between(p, 0.5f, 1.05f);
         float boldness = lk_square(between(p, 0.4f, 1));
         pen again = *p;
-        stroke(p, (lk_brush){LK_INK_GROOVE_MM, 0.06f * boldness, 0.2f + 0.2f * boldness}, furrow);
+        stroke(p, (lk_brush){LK_INK_GROOVE_MM, 0.1f * boldness, 0.2f + 0.2f * boldness}, furrow);
         stroke(&again, (lk_brush){LK_INK_BLOOD, 0.4f * boldness, 0.35f}, furrow);
     }
 }
 
 // A wrinkle is a narrow crease in a wide, shallow valley.
 static void draw_wrinkle(pen *p, arc path, float depth_mm) {
-    const lk_brush brushes[] = {{LK_INK_GROOVE_MM, 0.3f * depth_mm, 0.4f},
-                                {LK_INK_GROOVE_MM, depth_mm, 1 + 12 * depth_mm},
+    const lk_brush brushes[] = {{LK_INK_GROOVE_MM, 0.5f * depth_mm, 0.45f},
+                                {LK_INK_GROOVE_MM, 2 * depth_mm, 1 + 22 * depth_mm},
                                 {LK_INK_BLOOD, 1.6f * depth_mm, 0.9f}};
     pen start = *p;
     for (size_t i = 0; i < sizeof brushes / sizeof *brushes; i++) {
@@ -178,7 +178,7 @@ static void draw_wrinkles(pen *p) {
         fine.start.y = between(p, 60, 102);
         fine.angle_deg = about(p, 4 - 0.25f * fine.start.x, 6);
         fine.length_mm = between(p, 4, 14);
-        stroke(p, (lk_brush){LK_INK_GROOVE_MM, between(p, 0.006f, 0.02f), 0.35f}, fine);
+        stroke(p, (lk_brush){LK_INK_GROOVE_MM, between(p, 0.01f, 0.03f), 0.35f}, fine);
     }
 }
 

@@ -9,7 +9,7 @@
 static void finish_face(const lk_cage *cage, const lk_head *head, const lk_job *job) {
 #pragma omp parallel for schedule(dynamic, 256) num_threads(lk_job_threads(job))
     for (size_t v = 0; v < cage->vertex_count; v++) {
-        lk_vec3 p = cage->positions_mm[v], left = lk_left_side(p);
+        lk_vec3 p = cage->positions_mm[v], left = lk_features_gather(lk_left_side(p));
         float on_face = lk_smoothstep(0, 20, p.z) * lk_smoothstep(-100, -85, p.y);
         if (on_face > 0) left = lk_lerp(left, lk_head_settle(head, left), on_face);
         left = lk_features_carve(left);

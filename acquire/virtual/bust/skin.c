@@ -20,9 +20,9 @@ static void draw_patterns(patterns *out, const lk_run *run, uint32_t seed) {
                    lk_random_bits(seed, n++));
     lk_noise_grain(out->falling_lines, run, lk_unit((lk_vec3){4, 8, -4}), 0.42f, 1.9f,
                    lk_random_bits(seed, n++));
-    lk_noise_dots(out->pores, run, 0.6f, 0.3f, lk_random_bits(seed, n++));
-    lk_noise_dots(out->large_pores, run, 1.1f, 0.48f, lk_random_bits(seed, n++));
-    lk_noise_dots(out->stubble, run, 0.55f, 0.24f, lk_random_bits(seed, n++));
+    lk_noise_dots(out->pores, run, 0.62f, 0.31f, lk_random_bits(seed, n++));
+    lk_noise_dots(out->large_pores, run, 1, 0.48f, lk_random_bits(seed, n++));
+    lk_noise_dots(out->stubble, run, 0.48f, 0.21f, lk_random_bits(seed, n++));
     lk_noise_dots(out->freckles, run, 2.8f, 1, lk_random_bits(seed, n++));
     lk_noise_dots(out->spots, run, 9, 1.8f, lk_random_bits(seed, n++));
 }
@@ -35,9 +35,9 @@ LK_INLINE float transmitted(float depth) { return lk_square(lk_square(lk_square(
 
 // Optical depths, there and back, of a unit of each pigment in red, green and blue.
 static const float unpigmented[3] = {0.8f, 0.78f, 0.72f};
-static const float melanin_depth[3] = {0.46f, 0.63f, 0.82f}, blood_depth[3] = {0.05f, 0.31f, 0.29f};
-static const float shade_depth[3] = {0.6f, 0.52f, 0.38f};
-static const float hair_albedo[3] = {0.022f, 0.014f, 0.009f};
+static const float melanin_depth[3] = {0.45f, 0.65f, 0.88f}, blood_depth[3] = {0.05f, 0.3f, 0.3f};
+static const float shade_depth[3] = {0.58f, 0.55f, 0.38f};
+static const float hair_albedo[3] = {0.028f, 0.015f, 0.009f};
 
 LK_KERNEL static void compose_skin(lk_skin_texels *restrict out, const lk_skin_sites *restrict sites,
                                    const patterns *restrict n, float tone_melanin) {
@@ -55,11 +55,11 @@ LK_KERNEL static void compose_skin(lk_skin_texels *restrict out, const lk_skin_s
                         (n->freckles[i] * (0.3f + 0.3f * n->patches[i]) + 0.6f * n->spots[i]);
 
         float melanin =
-            tone_melanin * (trait[LK_TRAIT_MELANIN][i] + 0.06f * n->tan[i] + 0.04f * sharp * n->speckle[i]) +
+            tone_melanin * (trait[LK_TRAIT_MELANIN][i] + 0.08f * n->tan[i] + 0.07f * sharp * n->speckle[i]) +
             freckle + ink[LK_INK_MELANIN][i] + 0.16f * pore;
         float blood = trait[LK_TRAIT_BLOOD][i] *
                           (1 + (1 - 0.6f * lip) *
-                                   (0.13f * n->patches[i] + 0.16f * n->blotches[i] + 0.17f * n->mottle[i])) +
+                                   (0.13f * n->patches[i] + 0.16f * n->blotches[i] + 0.2f * n->mottle[i])) +
                       ink[LK_INK_BLOOD][i] + 0.2f * pore + 0.06f * lines;
         float shade = trait[LK_TRAIT_SHADE][i] + 0.22f * beard, hair = ink[LK_INK_HAIR][i] + 1.1f * whisker;
 #pragma GCC unroll 3
@@ -71,13 +71,13 @@ LK_KERNEL static void compose_skin(lk_skin_texels *restrict out, const lk_skin_s
         out->specular[i] = LK_SKIN_REFLECTANCE *
                            lk_clamp(0.92f + 0.22f * oil + 0.06f * n->tan[i] - 0.25f * pore, 0.2f, 1.4f) *
                            transmitted(0.4f * hair);
-        out->roughness[i] = lk_clamp(0.36f - 0.08f * oil - 0.07f * lip + 0.02f * n->blotches[i] +
+        out->roughness[i] = lk_clamp(0.34f - 0.08f * oil - 0.07f * lip + 0.02f * n->blotches[i] +
                                          0.06f * pore + 0.05f * (1 - sharp) + 0.06f * hair,
                                      0.2f, 0.55f);
-        out->displacement_mm[i] = 0.03f * n->tan[i] + (0.006f + 0.012f * coarse) * n->mottle[i] +
-                                  0.004f * sharp * n->speckle[i] - 0.04f * pore - 0.009f * lines +
-                                  0.025f * whisker + 0.02f * lk_min(ink[LK_INK_HAIR][i], 2) -
-                                  ink[LK_INK_GROOVE_MM][i];
+        out->displacement_mm[i] = 0.09f * n->patches[i] + 0.03f * (n->blotches[i] + n->tan[i]) +
+                                  (0.01f + 0.016f * coarse) * n->mottle[i] + 0.008f * sharp * n->speckle[i] -
+                                  0.07f * pore - 0.016f * lines + 0.035f * whisker +
+                                  0.025f * lk_min(ink[LK_INK_HAIR][i], 2) - ink[LK_INK_GROOVE_MM][i];
     }
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     float weight;
 } pull;
 
-static bool near_nose(lk_vec3 p) { return p.z > 50 && p.x < 45 && p.y > -45 && p.y < 60; }
+static bool near_nose(lk_vec3 p) { return p.z > 50 && p.x < 32 && p.y > -30 && p.y < 55; }
 
 static bool near_neck(lk_vec3 p) { return p.y < 0 && p.z < 30; }
 
