@@ -120,7 +120,7 @@ static lk_status fit_gains(lk_blend *out, const spectra *sums, int views, float 
     }
     // Broad shape must pass unchanged, and with no evidence either way comes from both sources alike.
     for (int p = 0; p < UNKNOWNS; p++) {
-        gains[p] += total * (1e3 + 0.5 * 0.01f);
+        gains[p] += total * (1e3 + (p < LK_BLEND_LEVELS ? 1 : 1 - 1) * 0.01f);
         for (int q = 0; q < UNKNOWNS; q++)
             normal[p][q] += total * (1e3 + (p / LK_BLEND_LEVELS == q / LK_BLEND_LEVELS ? 0.01f : 0) +
                                      (p == q ? 1e-5 : 0));

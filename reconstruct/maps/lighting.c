@@ -85,9 +85,9 @@ LK_KERNEL static void aim_lights(const lk_lighting_model *model, lk_vec3 point_m
     if (scene) lk_ray_visibility(visible, scene, point_mm, model->positions_mm, model->lights);
 #pragma omp simd
     for (int k = 0; k < count; k++) {
-        falloff[k] *= visible[k];
-        diffuse.x[k] = falloff[k] * direction.x[k], diffuse.y[k] = falloff[k] * direction.y[k],
-        diffuse.z[k] = falloff[k] * direction.z[k];
+        const float light = falloff[k] * visible[k];
+        diffuse.x[k] = light * direction.x[k], diffuse.y[k] = light * direction.y[k],
+        diffuse.z[k] = light * direction.z[k];
     }
 }
 
@@ -130,8 +130,24 @@ LK_KERNEL static void add_lobes(const lk_lighting_model *model, lk_vec3 normal, 
     }
 }
 
-void lk_lighting_model_specular(lk_vec3 *responses, const lk_lighting_model *model, lk_vec3 normal,
-                                lk_vec3 to_eye, float roughness) {
+LK_KERNEL static float hide_lobes(const lk_lighting_model *model, lk_vec3 mirror) {
+    const triple lobe = rows_from(model, SPECULAR);
+    const float *visible = lk_image_row(&model->scratch, 0, VISIBLE);
+    float all[LANES] = {0}, seen[LANES] = {0};
+    for (int first = 0; first < model->scratch.width; first += LANES)
+#pragma omp simd
+        for (int lane = 0; lane < LANES; lane++) {
+            const int k = first + lane;
+            const float light =
+                k < model->lights ? lk_dot((lk_vec3){lobe.x[k], lobe.y[k], lobe.z[k]}, mirror) : 0;
+            all[lane] += light, seen[lane] += light * visible[k];
+            lobe.x[k] *= visible[k], lobe.y[k] *= visible[k], lobe.z[k] *= visible[k];
+        }
+    return lk_sum16(seen) / (lk_sum16(all) + FLT_MIN);
+}
+
+float lk_lighting_model_specular(lk_vec3 *responses, const lk_lighting_model *model, lk_vec3 normal,
+                                 lk_vec3 to_eye, float roughness) {
     // Four points on the axes and four, twice as far out, on the diagonals: their variance is 1.25.
     static const lk_vec2 pattern[SPREAD_SAMPLES] = {{1, 0},
                                                     {-1, 0},
@@ -153,5 +169,7 @@ void lk_lighting_model_specular(lk_vec3 *responses, const lk_lighting_model *mod
             lk_scale(lk_add_scaled(mirror, tilt, 1 / (1.25f * spread * spread)), 1.0f / SPREAD_SAMPLES);
         add_lobes(model, lk_unit(lk_add(mirrored, to_eye)), to_eye, roughness, part);
     }
+    const float open = hide_lobes(model, mirror);
     sum_lights(responses, model, rows_from(model, SPECULAR), MEAN_COLOR);
+    return open;
 }

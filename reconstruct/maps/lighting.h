@@ -25,6 +25,7 @@ void lk_lighting_model_place(const lk_lighting_model *model, lk_vec3 point_mm, l
 // A response per condition: of a Lambert surface in one colour, about the normal.
 void lk_lighting_model_diffuse(lk_vec3 *responses, const lk_lighting_model *model, int color);
 
-// A response per condition: of a specular lobe of reflectance 1, about the mirrored view ray.
-void lk_lighting_model_specular(lk_vec3 *responses, const lk_lighting_model *model, lk_vec3 normal,
-                                lk_vec3 to_eye, float roughness);
+// A response per condition: of a specular lobe of reflectance 1, about the mirrored view ray. Returns the
+// share of the lobe's light that is not hidden.
+float lk_lighting_model_specular(lk_vec3 *responses, const lk_lighting_model *model, lk_vec3 normal,
+                                 lk_vec3 to_eye, float roughness);

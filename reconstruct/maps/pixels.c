@@ -40,7 +40,7 @@ typedef struct {
         float usable[2][WIDTH]; // the count of unclipped conditions: diffuse, specular
     } sums;
     vectors g[LK_LOBE_COUNT], result;
-    float measured[WIDTH], trust[WIDTH];
+    float measured[WIDTH], tilt_trust[WIDTH], strength_trust[WIDTH];
 } strip;
 
 LK_KERNEL static void normalize(vectors *v, int count) {
@@ -104,8 +104,8 @@ LK_KERNEL static void add_to_fits(fits *restrict f, const vectors *restrict resp
 }
 
 LK_KERNEL static void solve_fits(vectors *restrict g, const fits *restrict f,
-                                 const vectors *restrict direction, int count) {
-    for (int i = 0; i < count; i++) set(g, i, lk_tilt_fit_solve(get_fit(f, i), get(direction, i)));
+                                 const vectors *restrict direction, float ridge, int count) {
+    for (int i = 0; i < count; i++) set(g, i, lk_tilt_fit_solve(get_fit(f, i), get(direction, i), ridge));
 }
 
 static void fit_strip(strip *s, const lk_pixel_inputs *in, const lk_tile *tiles, int row) {
@@ -128,7 +128,7 @@ static void fit_strip(strip *s, const lk_pixel_inputs *in, const lk_tile *tiles,
     }
     for (int lobe = 0; lobe < LK_LOBE_COUNT; lobe++)
         solve_fits(&s->g[lobe], &s->sums.fit[lobe], lobe == LK_LOBE_SPECULAR ? &s->mirror : &s->normal,
-                   s->count);
+                   LK_LEAST_RIDGE, s->count);
 }
 
 static float *place(const lk_image *image, int channel, const strip *s) {
@@ -142,13 +142,16 @@ LK_KERNEL static void find_measured(strip *restrict s, const lk_pixel_inputs *in
     const float needed_pairs = in->conditions->gives_specular_normals ? 2.5f : 0.5f;
     const int count = s->count;
     lk_image_expand_row(s->measured, &in->sites->known, 0, in->sites->bin, s->x, s->y, count);
-    lk_image_expand_row(s->trust, &in->transport->channels, LK_TRANSPORT_SPECULAR_TRUST, in->sites->bin, s->x,
-                        s->y, count);
+    lk_image_expand_row(s->tilt_trust, &in->transport->channels, LK_TRANSPORT_TILT_TRUST, in->sites->bin,
+                        s->x, s->y, count);
+    lk_image_expand_row(s->strength_trust, &in->transport->channels, LK_TRANSPORT_STRENGTH_TRUST,
+                        in->sites->bin, s->x, s->y, count);
     for (int i = 0; i < count; i++) {
         const float level = s->sums.flat.x[i] + s->sums.flat.y[i] + s->sums.flat.z[i];
         s->measured[i] =
             ((level > background) | (s->measured[i] > 0.5f)) & (s->sums.usable[0][i] > needed) ? 1 : 0;
-        s->trust[i] = s->sums.usable[1][i] > needed_pairs ? s->trust[i] * s->measured[i] : 0;
+        const float paired = s->sums.usable[1][i] > needed_pairs ? s->measured[i] : 0;
+        s->tilt_trust[i] *= paired, s->strength_trust[i] *= paired;
     }
 }
 
@@ -200,15 +203,20 @@ LK_KERNEL static void write_tilts(const lk_image *tilts, const strip *restrict s
         const lk_vec3 mirrored = lk_tilt_direction(get(&s->g[LK_LOBE_SPECULAR], i), get(&s->mirror, i));
         const lk_vec2 specular = lk_tilt_from_normal(&lens, lk_unit(lk_add(mirrored, to_eye)));
         diffuse_x[i] = s->measured[i] * diffuse.x, diffuse_y[i] = s->measured[i] * diffuse.y;
-        specular_x[i] = s->measured[i] * lk_mix(diffuse.x, specular.x, s->trust[i]);
-        specular_y[i] = s->measured[i] * lk_mix(diffuse.y, specular.y, s->trust[i]);
+        specular_x[i] = s->measured[i] * lk_mix(diffuse.x, specular.x, s->tilt_trust[i]);
+        specular_y[i] = s->measured[i] * lk_mix(diffuse.y, specular.y, s->tilt_trust[i]);
     }
 }
 
 LK_KERNEL static void write_specular(const lk_image *specular, const strip *restrict s) {
+    // Noise would pass for a tilt, and move the strength with it, unless the tilt were held back.
+    const float ridge = 0.01f;
     float *restrict out = place(specular, 0, s), *restrict trust = place(specular, 1, s);
     for (int i = 0; i < s->count; i++)
-        out[i] = lk_dot(get(&s->g[LK_LOBE_SPECULAR], i), get(&s->mirror, i)), trust[i] = s->trust[i];
+        out[i] =
+            lk_dot(lk_tilt_fit_solve(get_fit(&s->sums.fit[LK_LOBE_SPECULAR], i), get(&s->mirror, i), ridge),
+                   get(&s->mirror, i)),
+        trust[i] = s->strength_trust[i];
 }
 
 static bool shows_subject(const lk_sites *sites, lk_rect rect) {

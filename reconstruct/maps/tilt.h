@@ -23,9 +23,12 @@ LK_INLINE lk_tilt_fit lk_tilt_fit_add(lk_tilt_fit fit, lk_vec3 response, float v
                          lk_add_scaled(fit.pull, w, value)};
 }
 
-// A tilt that the frames do not fix, because they are few or clipped, comes out as 0.
-LK_INLINE lk_vec3 lk_tilt_fit_solve(lk_tilt_fit fit, lk_vec3 direction) {
-    const float scale = 1 / (fit.xx + fit.yy + fit.zz + 1e-20f), ridge = 2e-4f;
+// Just enough that a tilt which the frames do not fix, because they are few or clipped, comes out as 0.
+#define LK_LEAST_RIDGE 2e-4f
+
+// `ridge` holds the tilt back, as a share of the frames' whole weight.
+LK_INLINE lk_vec3 lk_tilt_fit_solve(lk_tilt_fit fit, lk_vec3 direction, float ridge) {
+    const float scale = 1 / (fit.xx + fit.yy + fit.zz + 1e-20f);
     const lk_vec3 d = direction, r = lk_scale(direction, ridge);
     const lk_vec3 a = {fit.xx * scale + ridge - r.x * d.x, fit.xy * scale - r.x * d.y,
                        fit.xz * scale - r.x * d.z};

@@ -54,7 +54,7 @@ static lk_vec3 photometric_normal(const context *c, const lk_lighting_model *mod
                 fit = lk_tilt_fit_add(fit, responses[f], lk_image_plane(frame, 1)[s.index],
                                       c->conditions->weight[f]);
         }
-        s.normal = lk_tilt_direction(lk_tilt_fit_solve(fit, s.normal), s.normal);
+        s.normal = lk_tilt_direction(lk_tilt_fit_solve(fit, s.normal, LK_LEAST_RIDGE), s.normal);
         s.normal = lk_unit(lk_add_scaled(s.normal, s.to_eye, lk_max(0.1f - lk_dot(s.normal, s.to_eye), 0)));
     }
     return s.normal;
@@ -64,6 +64,19 @@ static lk_split split_at(const context *c, int condition, size_t index) {
     const lk_image *frames = c->sites->frames;
     return lk_separate(c->separation, lk_image_get3(&frames[condition], index),
                        lk_image_get3(&frames[c->conditions->parallel[condition]], index));
+}
+
+// The sine of the angle between the specular frames and their prediction, so whatever the strength.
+static float specular_misfit(const context *c, const lk_vec3 *responses, site s) {
+    double seen2 = 1e-30, both = 0, predicted2 = 1e-30;
+    for (int f = 0; f < c->conditions->count; f++) {
+        if (c->conditions->parallel[f] < 0) continue;
+        const double seen = split_at(c, f, s.index).specular, weight = c->conditions->weight[f];
+        const double predicted = lk_dot(responses[f], lk_reflect(s.to_eye, s.normal));
+        seen2 += weight * seen * seen, both += weight * seen * predicted,
+            predicted2 += weight * predicted * predicted;
+    }
+    return both > 0 ? (float)sqrt(fmax(1 - both * both / (seen2 * predicted2), 0)) : 1;
 }
 
 // How far the specular frames are from those of a lobe of each roughness, whatever its strength.
@@ -77,16 +90,7 @@ static void add_roughness_misfit(double misfit[ROUGHNESS_STEPS], const context *
         lk_vec3 responses[LK_MAX_CONDITIONS];
         lk_lighting_model_specular(responses, model, s.normal, s.to_eye,
                                    least_roughness * powf(roughness_ratio, (float)step));
-        double seen2 = 1e-30, both = 0, predicted2 = 1e-30;
-        for (int f = 0; f < c->conditions->count; f++) {
-            if (c->conditions->parallel[f] < 0) continue;
-            double seen = split_at(c, f, s.index).specular,
-                   predicted = lk_dot(responses[f], lk_reflect(s.to_eye, s.normal));
-            double weight = c->conditions->weight[f];
-            seen2 += weight * seen * seen, both += weight * seen * predicted,
-                predicted2 += weight * predicted * predicted;
-        }
-        misfit[step] += sqrt(fmax(1 - both * both / (seen2 * predicted2), 0) + 1e-4);
+        misfit[step] += sqrtf(lk_square(specular_misfit(c, responses, s)) + 1e-4f);
     }
 }
 
@@ -158,19 +162,23 @@ static void light_site(const lk_transport *out, const lk_image *bounce, const co
     if (c->sites->subject.pixels[s.index] == 0) return;
     if (!s.scene) s.normal = photometric_normal(c, model, s);
     lk_lighting_model_place(model, s.point_mm, s.normal, s.scene);
-    for (int lobe = 0; lobe < LK_LOBE_COUNT; lobe++) {
-        lk_vec3 responses[LK_MAX_CONDITIONS];
-        if (lobe == LK_LOBE_SPECULAR)
-            lk_lighting_model_specular(responses, model, s.normal, s.to_eye, out->roughness);
-        else
-            lk_lighting_model_diffuse(responses, model, lobe);
+    lk_vec3 responses[LK_LOBE_COUNT][LK_MAX_CONDITIONS];
+    for (int color = 0; color < 3; color++) lk_lighting_model_diffuse(responses[color], model, color);
+    const float open =
+        lk_lighting_model_specular(responses[LK_LOBE_SPECULAR], model, s.normal, s.to_eye, out->roughness);
+    for (int lobe = 0; lobe < LK_LOBE_COUNT; lobe++)
         for (int f = 0; f < c->conditions->count; f++)
-            store(&out->channels, lk_transport_response(f, lobe), s.index, responses[f]);
-    }
+            store(&out->channels, lk_transport_response(f, lobe), s.index, responses[lobe][f]);
     store(&out->channels, LK_TRANSPORT_NORMAL, s.index, s.normal);
     store(&out->channels, LK_TRANSPORT_MIRROR, s.index, lk_reflect(s.to_eye, s.normal));
-    lk_image_plane(&out->channels, LK_TRANSPORT_SPECULAR_TRUST)[s.index] =
-        lk_smoothstep(0.2f, 0.4f, lk_dot(s.normal, s.to_eye));
+    const float misfit = specular_misfit(c, responses[LK_LOBE_SPECULAR], s),
+                facing = lk_dot(s.normal, s.to_eye);
+    lk_image_plane(&out->channels, LK_TRANSPORT_TILT_TRUST)[s.index] = lk_smoothstep(0.2f, 0.4f, facing) *
+                                                                       lk_smoothstep(0.3f, 0.7f, open) *
+                                                                       lk_smoothstep(0.3f, 0.15f, misfit);
+    lk_image_plane(&out->channels, LK_TRANSPORT_STRENGTH_TRUST)[s.index] =
+        lk_smoothstep(0.35f, 0.5f, facing) * lk_smoothstep(0.6f, 0.9f, open) *
+        lk_smoothstep(0.06f, 0.03f, misfit);
     if (s.scene) gather_bounce(bounce, c, s, x, y);
 }
 
@@ -205,11 +213,20 @@ static lk_status weigh_specular(lk_transport *out, const context *c, lk_error *e
     }
     const float usual = lk_image_quantile(&light, subject, 0.5f) + FLT_MIN;
     out->gloss = usual / (lk_image_quantile(&diffuse, subject, 0.5f) + 1e-9f);
-    float *trust = lk_image_plane(&out->channels, LK_TRANSPORT_SPECULAR_TRUST);
+    float *trust = lk_image_plane(&out->channels, LK_TRANSPORT_TILT_TRUST);
     for (size_t i = 0; i < lk_image_area(subject); i++)
         trust[i] *= lk_smoothstep(0.2f, 0.6f, light.pixels[i] / usual);
     lk_image_free(&light);
     return LK_OK;
+}
+
+// A site may fit by chance where those around it do not, so trust needs their support.
+static lk_status erode_trust(const lk_transport *out, const lk_job *job, lk_error *err) {
+    const lk_image trust = lk_image_channels(&out->channels, LK_TRANSPORT_STRENGTH_TRUST, 1);
+    lk_status status = lk_image_blur(&trust, 1, job, err);
+    for (size_t i = 0; i < lk_image_area(&trust); i++)
+        trust.pixels[i] = lk_smoothstep(0.6f, 1, trust.pixels[i]);
+    return status;
 }
 
 lk_status lk_transport_create(lk_transport *out, const lk_sites *sites, const lk_rig *rig,
@@ -231,6 +248,7 @@ lk_status lk_transport_create(lk_transport *out, const lk_sites *sites, const lk
     LK_TRY(lk_image_blur_weighted(&bounce, &sites->known, 1, job, err));
     add_bounce(&out->channels, &bounce, &c);
     if (conditions->gives_specular) LK_TRY(weigh_specular(out, &c, err));
+    LK_TRY(erode_trust(out, job, err));
     LK_TRY(lk_image_fill(&out->channels, &sites->subject, job, err));
 done:
     for (int t = 0; c.models && t < threads; t++) lk_lighting_model_free(&c.models[t]);

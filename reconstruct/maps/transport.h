@@ -9,9 +9,11 @@ enum { LK_LOBE_SPECULAR = 3, LK_LOBE_COUNT };
 
 // The channels of lk_transport.
 enum {
-    LK_TRANSPORT_NORMAL = 0,         // the direction that the diffuse responses are about
-    LK_TRANSPORT_MIRROR = 3,         // and the specular ones
-    LK_TRANSPORT_SPECULAR_TRUST = 6, // 0 at grazing angles and where little specular light arrives
+    LK_TRANSPORT_NORMAL = 0, // the direction that the diffuse responses are about
+    LK_TRANSPORT_MIRROR = 3, // and the specular ones
+    // From 0 to 1: how far specular light is to be trusted for the normal, and for its own strength.
+    LK_TRANSPORT_TILT_TRUST = 6,
+    LK_TRANSPORT_STRENGTH_TRUST,
     LK_TRANSPORT_RESPONSES,
 };
 

@@ -4,6 +4,8 @@
 #include "core/solve/grid.h"
 #include "reconstruct/surface/fit.h"
 
+enum { CHUNK = 256 };
+
 // The broad shape is settled on the range map's grid. On the full one, normals then rule over about this
 // many of the range map's pixels.
 #define reach_bins 3
@@ -49,15 +51,49 @@ static void set_links(const lk_grid_problem *problem, const lk_image *slopes, fl
     for (int x = 0; x < width; x++) anchor[x] = z[x] > 0 ? anchor_weight : 0;
 }
 
+// Replaces the binned slopes with how far the fitted surface departs from them, per full-size pixel.
+static void find_departures(const lk_image *departures, const lk_image *slopes, const lk_range_map *map,
+                            int y) {
+    const float *z = lk_image_row(&map->depth_mm, 0, y), *trust = lk_image_row(slopes, 2, y),
+                limit = lk_range_map_step_limit(map);
+    for (int axis = 0; axis < 2; axis++) {
+        const float *slope = lk_image_row(slopes, axis, y);
+        float *out = lk_image_row(departures, axis, y);
+        const int next = axis ? slopes->width : 1;
+        for (int x = 1; x < slopes->width - 1; x++) {
+            if (!lk_depths_joined(z[x - next], z[x], limit) || !lk_depths_joined(z[x], z[x + next], limit))
+                continue;
+            const float measured = (slope[x - next] + 2 * slope[x] + slope[x + next]) /
+                                   (trust[x - next] + 2 * trust[x] + trust[x + next] + 1e-6f);
+            out[x] = 1 * (0.5f * (z[x + next] - z[x - next]) - measured) / (float)map->bin;
+        }
+    }
+}
+
+// Fits the range map to the slopes, then corrects the slopes by what stereo would not accept of them.
 static lk_status fit_broad_shape(const lk_range_map *map, const lk_image *slopes, const lk_job *job,
                                  lk_error *err) {
-    lk_image binned;
+    lk_image binned, departures = {0};
     lk_status status;
     LK_TRY(lk_image_bin(&binned, slopes, map->bin, job, err));
     for (size_t i = 0; i < 2 * lk_image_area(&binned); i++) binned.pixels[i] *= (float)map->bin;
     LK_TRY(lk_surface_fit(map, &binned, job, err));
+    LK_TRY(lk_image_create(&departures, binned.width, binned.height, 2, err));
+#pragma omp parallel for num_threads(lk_job_threads(job))
+    for (int y = 1; y < binned.height - 1; y++) find_departures(&departures, &binned, map, y);
+#pragma omp parallel for num_threads(lk_job_threads(job))
+    for (int y = 0; y < slopes->height; y++)
+        for (int axis = 0; axis < 2; axis++)
+            for (int x = 0; x < slopes->width; x += CHUNK) {
+                float departure[CHUNK], *slope = lk_image_row(slopes, axis, y) + x;
+                const float *trust = lk_image_row(slopes, 2, y) + x;
+                const int count = lk_min_int(CHUNK, slopes->width - x);
+                lk_image_expand_row(departure, &departures, axis, map->bin, x, y, count);
+                for (int i = 0; i < count; i++) slope[i] += trust[i] * departure[i];
+            }
 done:
     lk_image_free(&binned);
+    lk_image_free(&departures);
     return status;
 }
 

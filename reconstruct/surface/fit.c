@@ -4,71 +4,104 @@
 #include "core/image/statistics.h"
 #include "core/solve/grid.h"
 
+// A round takes the surface's slopes to be the measured ones (or 0), plus their smooth error, give or take
+// `slope_error`. That trend, and where to loosen the links, are read from the last round's surface.
 typedef struct {
-    float slope_error; // how far a link's slope strays from its target, as one standard deviation
-    float trend_px;    // the width over which the targets' own broad error is taken from the surface
-    int rounds;
-} prior;
+    float trend_px, slope_error;
+    float strain; // a link is half as stiff where the last surface strayed this far from its slopes
+} fit_round;
 
 typedef struct {
     const lk_range_map *map;
     const lk_image *slopes;
-    prior prior;
     float pixel_mm, step_limit;
-    lk_image step, trend, link_weight, anchor_weight;
+    lk_image step, trend, link_weight, anchor_weight, strain;
 } fit;
 
-// Sets each link's measured step, how far the surface departs from that, and so the link's weight.
-static void measure_links(const fit *f, int axis, int y, float tolerance) {
+// Sets each link's measured step and confidence, and in `trend` how far the surface departs from that step.
+LK_KERNEL static void measure_links(const fit *f, int axis, int y) {
     const lk_image *depth_mm = &f->map->depth_mm;
     const int next = axis ? depth_mm->width : 1, count = depth_mm->width - !axis;
     if (axis && y == depth_mm->height - 1) return;
-    const float *z = lk_image_row(depth_mm, 0, y);
+    const float *z = lk_image_row(depth_mm, 0, y), limit = f->step_limit;
     float *step = lk_image_row(&f->step, axis, y), *trend = lk_image_row(&f->trend, axis, y);
     float *weight = lk_image_row(&f->link_weight, axis, y);
-    const float *slope = f->slopes ? lk_image_row(f->slopes, axis, y) : NULL,
-                *trust = f->slopes ? lk_image_row(f->slopes, 2, y) : NULL;
+#pragma omp simd
     for (int x = 0; x < count; x++) {
-        float rise = z[x + next] - z[x], confidence = trust ? lk_min(trust[x], trust[x + next]) : 1;
-        step[x] = slope ? (slope[x] + slope[x + next]) / (trust[x] + trust[x + next] + 1e-6f) : 0;
-        // A link that the surface strains is probably a crease or a small step, so it is let go.
-        float strain = (rise - step[x] - trend[x]) / (tolerance * f->pixel_mm);
-        weight[x] = lk_depths_joined(z[x], z[x + next], f->step_limit)
-                        ? lk_max(confidence, 0.02f) / (1 + strain * strain)
-                        : 0;
-        trend[x] = rise - step[x];
+        weight[x] = lk_depths_joined(z[x], z[x + next], limit) ? 1 : 0;
+        step[x] = 0, trend[x] = weight[x] * (z[x + next] - z[x]);
+    }
+    if (!f->slopes) return;
+    const float *slope = lk_image_row(f->slopes, axis, y), *trust = lk_image_row(f->slopes, 2, y);
+#pragma omp simd
+    for (int x = 0; x < count; x++) {
+        step[x] = (slope[x] + slope[x + next]) / (trust[x] + trust[x + next] + 1e-6f);
+        trend[x] -= weight[x] * step[x];
+        weight[x] *= lk_max(lk_min(trust[x], trust[x + next]), 0.02f);
     }
 }
 
-static void weigh_anchors(const fit *f, int y) {
+// Adds the trend to the steps, and leaves in its place how far the surface strays from the sum.
+LK_KERNEL static void measure_strain(const fit *f, int axis, int y) {
+    const lk_image *depth_mm = &f->map->depth_mm;
+    const int next = axis ? depth_mm->width : 1,
+              count = axis && y == depth_mm->height - 1 ? 0 : depth_mm->width - !axis;
+    const float *z = lk_image_row(depth_mm, 0, y), *weight = lk_image_row(&f->link_weight, axis, y);
+    float *step = lk_image_row(&f->step, axis, y), *trend = lk_image_row(&f->trend, axis, y);
+#pragma omp simd
+    for (int x = 0; x < count; x++) {
+        step[x] += trend[x];
+        trend[x] = weight[x] * (z[x + next] - z[x] - step[x]);
+    }
+    for (int x = count; x < depth_mm->width; x++) trend[x] = 0;
+}
+
+LK_KERNEL static void weigh_row(const fit *f, fit_round round, int y) {
     const float *z = lk_image_row(&f->map->depth_mm, 0, y),
                 *measured = lk_image_row(&f->map->measured_mm, 0, y);
-    const float *weight = lk_image_row(&f->map->weight, 0, y),
-                link_variance = lk_square(f->prior.slope_error * f->pixel_mm);
-    float *out = lk_image_row(&f->anchor_weight, 0, y);
-    for (int x = 0; x < f->anchor_weight.width; x++) {
-        float sigmas2 = weight[x] * lk_square(z[x] - measured[x]);
+    const float *weight = lk_image_row(&f->map->weight, 0, y), *strain = lk_image_row(&f->strain, 0, y);
+    float *anchor = lk_image_row(&f->anchor_weight, 0, y), *across = lk_image_row(&f->link_weight, 0, y),
+          *down = lk_image_row(&f->link_weight, 1, y);
+    const float link_variance = lk_square(round.slope_error * f->pixel_mm),
+                per_strain = 1 / lk_square(round.strain * f->pixel_mm);
+    const float least_stiffness = lk_square(f->slopes ? round.slope_error / 0.18f : 0);
+    const float outlier = 36;
+    const int count = f->anchor_weight.width;
+#pragma omp simd
+    for (int x = 0; x < count; x++) {
+        const float sigmas2 = weight[x] * lk_square(z[x] - measured[x]),
+                    stiffness = lk_max(1 / (1 + lk_square(strain[x] * per_strain)), least_stiffness);
         // The least weight holds a patch with no measurement of its own where it is.
-        out[x] = z[x] > 0 ? link_variance * weight[x] / (1 + sigmas2 / 9) + 1e-6f : 0;
+        anchor[x] = z[x] > 0 ? link_variance * weight[x] / (1 + sigmas2 / outlier) + 1e-6f : 0;
+        across[x] *= stiffness, down[x] *= stiffness;
     }
 }
 
-static lk_status fit_round(const fit *f, float tolerance, const lk_job *job, lk_error *err) {
+static lk_status run_round(const fit *f, fit_round round, const lk_job *job, lk_error *err) {
+    const int threads = lk_job_threads(job), height = f->step.height;
     lk_status status;
-#pragma omp parallel for num_threads(lk_job_threads(job))
-    for (int y = 0; y < f->step.height; y++) {
-        for (int axis = 0; axis < 2; axis++) measure_links(f, axis, y, tolerance);
-        weigh_anchors(f, y);
-    }
+#pragma omp parallel for num_threads(threads)
+    for (int y = 0; y < height; y++)
+        for (int axis = 0; axis < 2; axis++) measure_links(f, axis, y);
     for (int axis = 0; axis < 2; axis++) {
         const lk_image trend = lk_image_channels(&f->trend, axis, 1),
                        weight = lk_image_channels(&f->link_weight, axis, 1);
-        LK_TRY(lk_image_blur_weighted(&trend, &weight, f->prior.trend_px, job, err));
+        LK_TRY(lk_image_blur_weighted(&trend, &weight, round.trend_px, job, err));
     }
-#pragma omp parallel for simd num_threads(lk_job_threads(job))
-    for (size_t i = 0; i < 2 * lk_image_area(&f->step); i++) f->step.pixels[i] += f->trend.pixels[i];
+#pragma omp parallel for num_threads(threads)
+    for (int y = 0; y < height; y++)
+        for (int axis = 0; axis < 2; axis++) measure_strain(f, axis, y);
+    // Noise strains single links every way; a crease that the slopes missed strains its neighbours alike.
+    LK_TRY(lk_image_blur(&f->trend, f->slopes ? 1.5f : 0, job, err));
+    const float *across = lk_image_plane(&f->trend, 0), *down = lk_image_plane(&f->trend, 1);
+#pragma omp parallel for simd num_threads(threads)
+    for (size_t i = 0; i < lk_image_area(&f->strain); i++)
+        f->strain.pixels[i] = lk_square(across[i]) + lk_square(down[i]);
+    LK_TRY(lk_image_blur(&f->strain, 2, job, err));
+#pragma omp parallel for num_threads(threads)
+    for (int y = 0; y < height; y++) weigh_row(f, round, y);
     const lk_grid_problem problem = {&f->map->measured_mm, &f->anchor_weight, &f->step, &f->link_weight};
-    LK_TRY(lk_grid_solve(&f->map->depth_mm, &problem, 0.05f, 6, job, err));
+    LK_TRY(lk_grid_solve(&f->map->depth_mm, &problem, 0.05f, (int)3, job, err));
 done:
     return status;
 }
@@ -76,10 +109,12 @@ done:
 lk_status lk_surface_fit(const lk_range_map *map, const lk_image *slopes, const lk_job *job, lk_error *err) {
     const int width = map->camera.width, height = map->camera.height;
     const float size = (float)lk_max_int(width, height) / 1000;
+    // The first round of each starts from a noisy surface, so it loosens few links.
+    const fit_round smooth[2] = {{3, 0.15f, 100}, {3, 0.15f, 1}};
+    const fit_round guided[2] = {{4 * size, 0.12f, 1}, {8 * size, 0.025f, 0.02f}};
     fit f = {.map = map,
              .slopes = slopes,
              .step_limit = lk_range_map_step_limit(map),
-             .prior = slopes ? (prior){0.03f, 10 * size, (int)3} : (prior){0.15f, 3, (int)2},
              .pixel_mm = lk_image_quantile(&map->depth_mm, NULL, 0.5f) / (float)map->camera.focal_px[0]};
     if (f.pixel_mm == 0) return LK_OK;
     lk_status status;
@@ -87,13 +122,15 @@ lk_status lk_surface_fit(const lk_range_map *map, const lk_image *slopes, const 
     LK_TRY(lk_image_create(&f.trend, width, height, 2, err));
     LK_TRY(lk_image_create(&f.link_weight, width, height, 2, err));
     LK_TRY(lk_image_create(&f.anchor_weight, width, height, 1, err));
-    // The first round knows no trend and starts from a noisy surface, so it lets few links go.
-    for (int round = 0; round < f.prior.rounds; round++)
-        LK_TRY(fit_round(&f, round ? (slopes ? 0.1f : 1) : (slopes ? 0.5f : 100), job, err));
+    LK_TRY(lk_image_create(&f.strain, width, height, 1, err));
+    for (int round = 0; round < 2; round++)
+        LK_TRY(run_round(&f, slopes ? guided[round] : smooth[round], job, err));
+    if (slopes && 0) LK_TRY(run_round(&f, guided[1], job, err));
 done:
     lk_image_free(&f.step);
     lk_image_free(&f.trend);
     lk_image_free(&f.link_weight);
     lk_image_free(&f.anchor_weight);
+    lk_image_free(&f.strain);
     return status;
 }

@@ -6,12 +6,16 @@
 #include <string.h>
 
 enum {
-    SPAN = 128,              // pixels whose costs are found together
+    SPAN = 64,               // pixels whose costs are found together
     REACH = 2,               // a match is judged over this many pixels either side
     KEPT = SPAN - 2 * REACH, // the pixels of a span whose window is whole
+    GROUP = 4,               // entries whose costs are added together
     ENOUGH_ENTRIES = 8,      // shorter signatures are lengthened with the rows above and below
     SAME_MATCH_PX = 6,       // minima closer than this are one match, roughened by noise
-    SURVEY_ROWS = 48,        // searched from end to end, to learn the range of disparities
+    // A few rows are searched from end to end, to learn the range of disparities. Guide rows are then
+    // searched over that range, and the rest only near what the guides either side found.
+    SURVEY_ROWS = 32,
+    GUIDE_EVERY = 8,
 };
 
 // A match must cost less than this share of the pixel's contrast, and of its best rival's cost.
@@ -81,7 +85,7 @@ static bool rectify(rectified *pair, const lk_signatures *own, const lk_signatur
     pair->height = 1 + (int)floorf(bottom - top);
     pair->baseline_mm = lk_length(baseline);
     pair->stacked_rows = 1 + 2 * (ENOUGH_ENTRIES / (own->length + 1));
-    pair->entries = pair->stacked_rows * own->length;
+    pair->entries = (pair->stacked_rows * own->length + GROUP - 1) / GROUP * GROUP;
     return pair->height > 0;
 }
 
@@ -122,6 +126,7 @@ LK_KERNEL static void resample_row(const lk_image *lines, int first_line, float 
 
 // The best and second best local minimum of the cost, for KEPT pixels from `from` on.
 LK_KERNEL static void sweep(minima *restrict best, const workspace *work, int from, offsets range) {
+    const ptrdiff_t own_width = work->lines[0].width, other_width = work->lines[1].width;
     float costs[3][SPAN];
     for (int i = 0; i < SPAN; i++) {
         best->cost[i] = best->rival_cost[i] = FLT_MAX, best->offset[i] = -1e9f;
@@ -129,11 +134,12 @@ LK_KERNEL static void sweep(minima *restrict best, const workspace *work, int fr
     }
     for (int offset = range.low, step = 0; offset <= range.high; offset++, step++) {
         float own_cost[SPAN + 2 * REACH] = {0};
-        for (int k = 0; k < work->lines[0].height; k++) {
+        for (int k = 0; k < work->lines[0].height; k += GROUP) {
             const float *a = lk_image_row(&work->lines[0], 0, k) + SPAN + from - REACH;
             const float *b = lk_image_row(&work->lines[1], 0, k) + SPAN + from - REACH + offset;
-#pragma GCC unroll 8
-            for (int i = 0; i < SPAN; i++) own_cost[i] += lk_square(a[i] - b[i]);
+            for (ptrdiff_t i = 0; i < SPAN; i++)
+                for (int g = 0; g < GROUP; g++)
+                    own_cost[i] += lk_square(a[g * own_width + i] - b[g * other_width + i]);
         }
         const float *restrict before = costs[(step + 1) % 3], *restrict middle = costs[(step + 2) % 3];
         float *restrict after = costs[step % 3];
@@ -152,9 +158,28 @@ LK_KERNEL static void sweep(minima *restrict best, const workspace *work, int fr
     }
 }
 
-// Fills row `y` of `disparity_px`, with 0 where there is no clear match.
+// The offsets at which every `every`th row of `area` holds runs of matches, which chance does not make,
+// with a margin for what lies between those rows.
+static offsets offsets_found(const lk_image *disparity_px, const rectified *pair, lk_rect area, int every,
+                             int shortest_run) {
+    float least = FLT_MAX, most = 0;
+    for (int y = area.y; y < lk_min_int(area.y + area.height, pair->height); y += every) {
+        const float *row = lk_image_row(disparity_px, 0, y);
+        for (int x = lk_max_int(area.x, 1), run = 0; x < lk_min_int(area.x + area.width, pair->width[0]);
+             x++) {
+            run = row[x] > 0 && fabsf(row[x] - row[x - 1]) < 1.5f ? run + 1 : 0;
+            if (run >= shortest_run) least = lk_min(least, row[x]), most = lk_max(most, row[x]);
+        }
+    }
+    if (most == 0) return (offsets){0, -1};
+    const float margin = 0.1f * (most - least) + GUIDE_EVERY,
+                at_infinity = pair->level[1].cx - pair->level[0].cx;
+    return (offsets){(int)(at_infinity - most - margin), (int)(at_infinity - least + margin)};
+}
+
+// Fills row `y` of `disparity_px`, with 0 where there is no clear match. With no `range`, the guides give it.
 static void match_row(const lk_image *disparity_px, const workspace *work, const rectified *pair, int y,
-                      offsets range) {
+                      const offsets *range) {
     for (int side = 0; side < 2; side++)
         for (int k = 0; k < pair->stacked_rows; k++) {
             int dy = k - pair->stacked_rows / 2;
@@ -167,9 +192,12 @@ static void match_row(const lk_image *disparity_px, const workspace *work, const
     for (int from = 0; from < pair->width[0]; from += KEPT) {
         while (from < pair->width[0] && limit[from] == 0) from++;
         if (from == pair->width[0]) break;
+        const lk_rect guides = {from - GUIDE_EVERY, y - y % GUIDE_EVERY, KEPT + 2 * GUIDE_EVERY,
+                                GUIDE_EVERY + 1};
+        const offsets near = range ? *range : offsets_found(disparity_px, pair, guides, GUIDE_EVERY, 3);
         minima best;
         sweep(&best, work, from,
-              (offsets){lk_max_int(range.low, -from - KEPT), lk_min_int(range.high, pair->width[1] - from)});
+              (offsets){lk_max_int(near.low, -from - KEPT), lk_min_int(near.high, pair->width[1] - from)});
         for (int i = 0; i < lk_min_int(KEPT, pair->width[0] - from); i++)
             if (best.cost[i] < lk_min(limit[from + i], clearest_rival * best.rival_cost[i]))
                 out[from + i] = lk_max(at_infinity - best.offset[i], 0);
@@ -177,27 +205,10 @@ static void match_row(const lk_image *disparity_px, const workspace *work, const
 }
 
 static void match_rows(const lk_image *disparity_px, const workspace *work, const rectified *pair, int every,
-                       offsets range, const lk_job *job) {
-#pragma omp parallel for schedule(dynamic, 4) num_threads(lk_job_threads(job))
-    for (int y = every / 2; y < pair->height; y += every)
-        match_row(disparity_px, &work[omp_get_thread_num()], pair, y, range);
-}
-
-// The offsets at which the surveyed rows hold runs of matches, which chance does not make, with a margin
-// for what lies between those rows.
-static offsets surveyed_range(const lk_image *disparity_px, const rectified *pair, int every) {
-    const int shortest_run = lk_max_int(6, pair->width[0] / 64);
-    float least = FLT_MAX, most = 0;
-    for (int y = every / 2; y < pair->height; y += every) {
-        const float *row = lk_image_row(disparity_px, 0, y);
-        for (int x = 1, run = 0; x < pair->width[0]; x++) {
-            run = row[x] > 0 && fabsf(row[x] - row[x - 1]) < 1.5f ? run + 1 : 0;
-            if (run >= shortest_run) least = lk_min(least, row[x]), most = lk_max(most, row[x]);
-        }
-    }
-    if (most == 0) return (offsets){0, -1};
-    const float margin = 0.1f * (most - least) + 8, at_infinity = pair->level[1].cx - pair->level[0].cx;
-    return (offsets){(int)(at_infinity - most - margin), (int)(at_infinity - least + margin)};
+                       const offsets *range, const lk_job *job) {
+#pragma omp parallel for schedule(dynamic, 2) num_threads(lk_job_threads(job))
+    for (int y = 0; y < pair->height; y += every)
+        if (range || y % GUIDE_EVERY) match_row(disparity_px, &work[omp_get_thread_num()], pair, y, range);
 }
 
 LK_KERNEL static void unrectify_row(float *depth_mm, const lk_image *disparity_px, const rectified *pair,
@@ -237,8 +248,11 @@ lk_status lk_stereo_search(const lk_image *depth_mm, const lk_signatures *own, c
         for (int side = 0; side < 2; side++)
             LK_TRY(lk_image_create(&work[t].lines[side], pair.width[side] + 2 * SPAN, pair.entries, 1, err));
     }
-    match_rows(&disparity_px, work, &pair, every, (offsets){-pair.width[0], pair.width[1]}, job);
-    match_rows(&disparity_px, work, &pair, 1, surveyed_range(&disparity_px, &pair, every), job);
+    match_rows(&disparity_px, work, &pair, every, &(offsets){-pair.width[0], pair.width[1]}, job);
+    const offsets range = offsets_found(&disparity_px, &pair, (lk_rect){0, 0, pair.width[0], pair.height},
+                                        every, lk_max_int(6, pair.width[0] / 64));
+    match_rows(&disparity_px, work, &pair, GUIDE_EVERY, &range, job);
+    match_rows(&disparity_px, work, &pair, 1, NULL, job);
 #pragma omp parallel for num_threads(threads)
     for (int y = 0; y < depth_mm->height; y++)
         unrectify_row(lk_image_row(depth_mm, 0, y), &disparity_px, &pair, y);
