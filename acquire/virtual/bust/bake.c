@@ -84,7 +84,7 @@ static void claim_band(claim *claims, const bakery *b, int top, int rows) {
     }
 }
 
-// A texel that no triangle claims gets plain skin, from the nape.
+// A texel that no triangle claims repeats a point of the first one, so that it is the colour of skin.
 static void find_site(lk_skin_sites *sites, int i, const bakery *b, claim c, int x, int y) {
     const lk_mesh *mesh = &b->bust->mesh;
     const footprint *f = &b->footprints[c.triangle];

@@ -7,7 +7,7 @@
 enum { MOST_SUBDIVISIONS = 3, SMALLEST_MAP = 64, LARGEST_MAP = 8192 };
 
 lk_bust_options lk_bust_defaults(void) {
-    return (lk_bust_options){.subdivisions = 2, .map_size = 2560, .seed = 1, .skin_tone = 0.3f};
+    return (lk_bust_options){.subdivisions = 2, .map_size = 2560, .seed = 1, .skin_tone = 0.35f};
 }
 
 static lk_status check_options(const lk_bust_options *options, lk_error *err) {

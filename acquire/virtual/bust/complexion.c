@@ -22,7 +22,7 @@ static const zone zones[] = {
     {{{17, -4, 70}, {8, 13, 10}},               {      0, 0.6f,    0,  0.3f,     0,     0,    0}},  // beside its wing
     {{{44, 4, 52}, {48, 40, 56}},               {   0.1f, 0.5f,    0, 0.35f, 0.35f,     0, 0.7f}},  // cheek
     {{{25, 4, 67}, {22, 22, 20}},               {      0, 0.15f,   0,  0.3f, 0.55f, -0.3f,    0}},  // inner cheek
-    {{{31, 33, 60}, {28, 17, 25}},              {  0.24f, 0.35f, 0.2f, 0.2f, -0.8f,  0.1f, -0.6f}}, // lids
+    {{{31, 33, 60}, {28, 17, 25}},              {   0.3f, 0.45f, 0.22f, 0.2f, -0.8f,  0.1f, -0.6f}}, // lids
     {{{17, 30, 58}, {13, 16, 14}},              {  0.12f, 0.15f, 0.25f,   0, -0.2f,     0,    0}},  // inner corner
     {{{28, 22, 61}, {21, 9, 14}},               {  0.14f,    0, 0.16f,    0, -0.2f,  0.3f,    0}},  // under the eye
     {{{0, -64, 75}, {30, 24, 25}},              {      0, 0.3f,    0,  0.4f, 0.45f,     0,    0}},  // chin
@@ -49,9 +49,9 @@ static float beard_cover(lk_vec3 p) {
     static const lk_oval nose = {{0, -2, 84}, {30, 16, 30}}, muzzle = {{0, -45, 70}, {50, 55, 60}};
     float cover = lk_smoothstep(7, -9, p.y - lk_curve_at(&top, p.z)) *
                   lk_smoothstep(-10, 14, p.y - lk_curve_at(&bottom, p.z));
-    return cover * (0.7f + 0.6f * lk_oval_weight(&muzzle, p)) *
-           (1 - 0.8f * lk_oval_weight(&bare_under_lip, p)) *
-           lk_smoothstep(0.62f, 0.85f, lk_oval_radius(&mouth, p)) *
+    return cover * (0.9f + 0.7f * lk_oval_weight(&muzzle, p)) *
+           (1 - 0.65f * lk_oval_weight(&bare_under_lip, p)) *
+           lk_smoothstep(0.45f, 0.9f, lk_oval_radius(&mouth, p)) *
            lk_smoothstep(0.6f, 0.8f, lk_oval_radius(&nose, p));
 }
 
@@ -72,11 +72,12 @@ void lk_complexion_at(float *traits, lk_vec3 p) {
         for (int t = 0; t < LK_TRAIT_COUNT; t++) traits[t] += weight * zones[i].traits[t];
     }
     float lip = traits[LK_TRAIT_LIP] = lip_cover(p), nostril = lk_nose_inside(p);
-    traits[LK_TRAIT_STUBBLE] = (beard_cover(p) + 1.25f * scalp_cover(p)) * (1 - lip);
+    traits[LK_TRAIT_STUBBLE] = (beard_cover(p) + 2.1f * scalp_cover(p)) * (1 - lip);
     // The upper lip is the darker.
     float upper = lk_smoothstep(-1, 1, p.y - lk_curve_at(&lk_lip_seam, p.x));
-    traits[LK_TRAIT_BLOOD] += 0.95f * lip + 3 * nostril;
-    traits[LK_TRAIT_SHADE] += (0.3f + 0.12f * upper) * lip + 3 * nostril;
+    traits[LK_TRAIT_BLOOD] += 1.3f * lip + 3 * nostril;
+    traits[LK_TRAIT_SHADE] += (0.38f + 0.17f * upper) * lip + 1.5f * nostril;
+    traits[LK_TRAIT_MELANIN] += 2 * nostril;
     traits[LK_TRAIT_OIL] -= 2 * nostril;
     traits[LK_TRAIT_PORES] = lk_max(traits[LK_TRAIT_PORES], 0) * (1 - lip);
     traits[LK_TRAIT_FRECKLES] = lk_max(traits[LK_TRAIT_FRECKLES], 0) * (1 - lip);

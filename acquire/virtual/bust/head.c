@@ -32,7 +32,7 @@ static float swelling(lk_vec3 p) {
         {{33, -108, 0}, {13, -140, 9}, 15, 1.8f},     // and its tendon to the breastbone
         {{20, -145, 11}, {110, -140, -20}, 15, 2.2f}, // collarbone
         {{0, -99, 22}, {0, -104, 20}, 16, 0.7f},      // Adam's apple
-        {{0, -130, 5}, {0, -139, 3}, 14, -1.2f},      // the pit of the throat
+        {{0, -130, 5}, {0, -139, 3}, 16, -0.7f},      // the pit of the throat
         {{53, 56, 54}, {62, 92, 24}, 16, 0.45f},      // the edge of the temple
         {{64, 54, 28}, {67, 48, 16}, 24, -0.5f},      // its hollow
         {{9, 56, 77}, {24, 59, 74}, 14, 0.4f},        // the arch over the brow's head

@@ -15,12 +15,12 @@ enum {
     NECK_FRONT = 19,
     NECK_BACK = 6,
     NECK_LOOP = 2 * NECK_WIDTH + NECK_FRONT + NECK_BACK + 1,
-    NECK_RINGS = 24,
+    NECK_RINGS = 23,
     // The ear's hole reaches from the cube's side round onto its back.
-    EAR_BOTTOM = 15,
-    EAR_HEIGHT = 15,
-    EAR_FRONT = 8,
-    EAR_WIDTH = 9,
+    EAR_BOTTOM = 16,
+    EAR_HEIGHT = 18,
+    EAR_FRONT = 9,
+    EAR_WIDTH = 10,
     EAR_LOOP = 2 * (EAR_HEIGHT + EAR_WIDTH),
     EAR_RINGS = 19,
     MOST_QUADS = 3 * CELLS * CELLS + NECK_LOOP * NECK_RINGS + EAR_LOOP * EAR_RINGS,
@@ -94,7 +94,7 @@ static lk_vec2 face_uv(node n) {
 }
 
 static lk_vec2 back_uv(node n) {
-    return (lk_vec2){0.99f - 0.095f * (float)n.x / HALF, 0.14f + 0.19f * (float)n.y / CELLS};
+    return (lk_vec2){0.993f - 0.085f * (float)n.x / HALF, 0.135f + 0.17f * (float)n.y / CELLS};
 }
 
 static lk_vec2 neck_uv(int along, int ring) {
@@ -104,7 +104,7 @@ static lk_vec2 neck_uv(int along, int ring) {
 
 // `offset` is within the unit circle, with x toward the back of the head.
 static lk_vec2 ear_uv(lk_vec2 offset) {
-    return (lk_vec2){0.905f + 0.085f * offset.x, 0.905f + 0.085f * offset.y};
+    return (lk_vec2){0.915f + 0.078f * offset.x, 0.915f + 0.078f * offset.y};
 }
 
 // The cube
@@ -135,10 +135,10 @@ static corner face_corner(builder *b, const cube_face *f, int column, int row) {
 
 static void add_cube(builder *b) {
     static const cube_face faces[] = {
+        {{0, 0, 0}, {1, 0, 0}, {0, 0, 1}, HALF, CELLS, face_uv},     // underside
         {{0, 0, CELLS}, {1, 0, 0}, {0, 1, 0}, HALF, CELLS, face_uv}, // front
         {{HALF, 0, 0}, {0, 1, 0}, {0, 0, 1}, CELLS, CELLS, face_uv}, // side
         {{0, CELLS, 0}, {0, 0, 1}, {1, 0, 0}, CELLS, HALF, face_uv}, // top
-        {{0, 0, 0}, {1, 0, 0}, {0, 0, 1}, HALF, CELLS, face_uv},     // underside
         {{0, 0, 0}, {0, 1, 0}, {1, 0, 0}, CELLS, HALF, back_uv},     // back
     };
     for (const cube_face *f = faces; f < faces + sizeof faces / sizeof *faces; f++)

@@ -76,7 +76,7 @@ static void draw_brow(pen *p) {
         hair.angle_deg = about(p, lk_curve_at(&angle_deg, x) + 8 - 17 * across, 11);
         hair.turn_deg = about(p, -20, 12);
         hair.length_mm = between(p, 3, 7.5f) * lk_mix(1, 0.65f, lk_smoothstep(38, 55, x));
-        stroke(p, (lk_brush){LK_INK_HAIR, between(p, 0.5f, 1.6f), 0.075f}, hair);
+        stroke(p, (lk_brush){LK_INK_HAIR, between(p, 0.8f, 2.4f), 0.08f}, hair);
     }
     follow(p, (lk_brush){LK_INK_MELANIN, 0.22f, 7}, &middle, 0, 10, 54);
 }
@@ -92,10 +92,10 @@ static void draw_lashes(pen *p) {
             arc lash = {.start = {x, lk_curve_at(&lk_lash_line, x) + between(p, 0.1f, 0.8f)}, .turn_deg = 18};
             lash.angle_deg = lk_curve_at(&angle_deg, x) + lean_deg - 9 - 12 * aside;
             lash.length_mm = lk_curve_at(&length_mm, x) * between(p, 0.55f, 1.1f);
-            stroke(p, (lk_brush){LK_INK_HAIR, 1.2f, 0.075f}, lash);
+            stroke(p, (lk_brush){LK_INK_HAIR, 1.8f, 0.08f}, lash);
         }
     }
-    follow(p, (lk_brush){LK_INK_HAIR, 1.3f, 0.7f}, &lk_lash_line, 0, 15, 48);
+    follow(p, (lk_brush){LK_INK_HAIR, 1.6f, 0.8f}, &lk_lash_line, 0, 15, 48);
     follow(p, (lk_brush){LK_INK_BLOOD, 0.7f, 2.6f}, &lk_lash_line, 0, 13, 49);
     follow(p, (lk_brush){LK_INK_GROOVE_MM, 0.12f, 0.5f}, &lk_lash_line, -0.1f, 14, 49);
 }
@@ -111,7 +111,7 @@ static void draw_creases_beside(pen *p, const lk_curve *path, float low_mm, floa
 
 static void draw_lids(pen *p) {
     follow(p, (lk_brush){LK_INK_GROOVE_MM, 0.1f, 0.55f}, &lk_lid_crease, 0, 17, 49);
-    follow(p, (lk_brush){LK_INK_MELANIN, 0.3f, 1.2f}, &lk_lid_crease, 0, 17, 49);
+    follow(p, (lk_brush){LK_INK_MELANIN, 0.4f, 1.4f}, &lk_lid_crease, 0, 17, 49);
     draw_creases_beside(p, &lk_lid_crease, -5, 2, 22);
     draw_creases_beside(p, &lk_lash_line, -9, -2, 30);
 }
@@ -182,6 +182,24 @@ static void draw_wrinkles(pen *p) {
     }
 }
 
+// Thread veins beside the nose and on the cheek, and small blemishes anywhere.
+static void draw_flaws(pen *p) {
+    for (int i = 0; i < 45; i++) {
+        arc vein = {.start.x = i % 3 ? about(p, 38, 9) : about(p, 17, 2.5f), .wander_deg = 35};
+        vein.start.y = about(p, 1, 6);
+        vein.angle_deg = between(p, 0, 360);
+        vein.length_mm = between(p, 1.5f, 5);
+        stroke(p, (lk_brush){LK_INK_BLOOD, between(p, 0.3f, 0.8f), 0.2f}, vein);
+    }
+    for (int i = 0; i < 40; i++) {
+        lk_vec2 at = {.x = p->side * between(p, 2, 56)};
+        at.y = between(p, -72, 102);
+        float size = lk_square(between(p, 0.45f, 1));
+        lk_canvas_dab(p->canvas, (lk_brush){LK_INK_BLOOD, 0.6f * size, 2.4f * size}, at);
+        lk_canvas_dab(p->canvas, (lk_brush){LK_INK_GROOVE_MM, -0.07f * size, 1.6f * size}, at);
+    }
+}
+
 static void draw_moles(const lk_canvas *canvas) {
     static const struct {
         lk_vec2 at;
@@ -203,6 +221,7 @@ void lk_marks_draw(const lk_canvas *canvas, uint32_t seed) {
         draw_lids(&p);
         draw_lips(&p);
         draw_wrinkles(&p);
+        draw_flaws(&p);
     }
     draw_moles(canvas);
 }

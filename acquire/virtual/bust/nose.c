@@ -15,9 +15,8 @@ static float bridge(lk_vec3 p) {
                                       {54, 71},
                                       {70, 55}}};
     static const lk_curve crest_radius = {
-        {{0, 6.2f}, {11, 4.9f}, {25, 5.4f}, {37, 4.4f}, {45, 5.5f}, {54, 9}}};
-    static const lk_curve steepening = {
-        {{-4, 1.6e-4f}, {8, 2.6e-4f}, {20, 1.8e-4f}, {36, 5e-4f}, {50, 2e-4f}}};
+        {{0, 5.6f}, {12, 4.4f}, {26, 5.3f}, {37, 4.1f}, {45, 5.5f}, {54, 9}}};
+    static const lk_curve steepening = {{{-4, 1.6e-4f}, {8, 1.6e-4f}, {20, 1e-4f}, {36, 5e-4f}, {50, 2e-4f}}};
     float square = 0.5f / lk_curve_at(&crest_radius, p.y), fourth = lk_curve_at(&steepening, p.y);
     // Further out the wall carries on straight, which keeps the distance fair out on the cheek.
     float x = lk_min(p.x, 14), slope = x * (2 * square + 4 * fourth * x * x);
@@ -29,7 +28,7 @@ static float bridge(lk_vec3 p) {
 
 // The two domes of cartilage, and the strip between the nostrils.
 static float tip(lk_vec3 p) {
-    static const lk_oval dome = {{3.2f, 0.6f, 86}, {6.4f, 6.4f, 7.6f}};
+    static const lk_oval dome = {{2.6f, 0.2f, 86.3f}, {6.5f, 7, 7.6f}};
     float domes = lk_solid_join(lk_solid_oval(&dome, p), lk_solid_oval(&dome, (lk_vec3){-p.x, p.y, p.z}), 3);
     float columella = lk_solid_rod((lk_vec3){0, -4.6f, 87}, (lk_vec3){0, -8.8f, 76}, 3.2f, p);
     return lk_solid_join(domes, columella, 4);
@@ -44,7 +43,7 @@ static float wing(lk_vec3 p) {
 
 float lk_nose_join(float face_distance_mm, lk_vec3 p) {
     if (p.x > 45 || p.y < -35 || p.y > 75 || p.z < 40) return face_distance_mm;
-    static const lk_curve fillet = {{{-13, 4}, {-6, 2}, {2, 2.6f}, {13, 14}, {22, 13}, {33, 7}, {45, 6}}};
+    static const lk_curve fillet = {{{-13, 4}, {-6, 2.6f}, {2, 3.4f}, {13, 16}, {22, 16}, {33, 7}, {45, 6}}};
     float nose = lk_solid_join(lk_solid_join(bridge(p), tip(p), 3), wing(p),
                                lk_mix(2.5f, 5, lk_smoothstep(72, 84, p.z)));
     return lk_solid_join(face_distance_mm, nose, lk_curve_at(&fillet, p.y));
@@ -57,6 +56,6 @@ float lk_nose_nostril(lk_vec3 p) {
 }
 
 float lk_nose_inside(lk_vec3 p) {
-    static const lk_oval cavity = {{8, -3, 78}, {5.5f, 6.5f, 7.5f}};
+    static const lk_oval cavity = {{8.2f, -3.2f, 78.6f}, {5.6f, 6.4f, 8}};
     return lk_oval_weight(&cavity, (lk_vec3){p.x + 0.42f * (p.z - cavity.centre.z), p.y, p.z});
 }

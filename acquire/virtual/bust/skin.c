@@ -27,6 +27,12 @@ static void draw_patterns(patterns *out, const lk_run *run, uint32_t seed) {
     lk_noise_dots(out->spots, run, 9, 1.8f, lk_random_bits(seed, n++));
 }
 
+// In wider texels the fine patterns fade, as they would if each texel averaged them.
+#define FINEST_MM 0.16f
+
+// What its dots average to, where texels are too coarse to show them.
+#define MEAN_STUBBLE 0.037f
+
 // A line lies where its noise crosses zero.
 LK_INLINE float furrow(float noise) { return lk_smoothstep(0.45f, 0, fabsf(noise)); }
 
@@ -43,25 +49,26 @@ LK_KERNEL static void compose_skin(lk_skin_texels *restrict out, const lk_skin_s
                                    const patterns *restrict n, float tone_melanin) {
     const float(*trait)[LK_RUN] = sites->traits, (*ink)[LK_RUN] = sites->inks;
     for (int i = 0; i < LK_RUN; i++) {
-        float sharp = lk_smoothstep(0.6f, 0.15f, sites->texel_mm[i]), oil = trait[LK_TRAIT_OIL][i];
+        float sharp = lk_min(FINEST_MM / sites->texel_mm[i], 1), oil = trait[LK_TRAIT_OIL][i];
         float coarse = trait[LK_TRAIT_PORES][i],
-              beard = trait[LK_TRAIT_STUBBLE][i] * (1 + 0.25f * n->blotches[i]);
-        float pore = sharp * (lk_min(coarse, 0.8f) * n->pores[i] +
-                              1.5f * lk_max(coarse - 0.4f, 0) * n->large_pores[i]);
+              beard = trait[LK_TRAIT_STUBBLE][i] * (1 + 0.12f * n->blotches[i] + 0.2f * n->mottle[i]);
+        float pore = sharp * (lk_min(1.3f * coarse, 0.8f) * n->pores[i] +
+                              1.3f * lk_clamp(coarse - 0.3f, 0, 0.7f) * n->large_pores[i]);
         float lines = sharp * trait[LK_TRAIT_LINES][i] *
                       lk_max(furrow(n->rising_lines[i]), furrow(n->falling_lines[i]));
-        float whisker = beard * lk_mix(0.07f, n->stubble[i], sharp), lip = trait[LK_TRAIT_LIP][i];
+        float whisker = beard * lk_mix(MEAN_STUBBLE, n->stubble[i], sharp), lip = trait[LK_TRAIT_LIP][i];
         float freckle = trait[LK_TRAIT_FRECKLES][i] *
-                        (n->freckles[i] * (0.3f + 0.3f * n->patches[i]) + 0.6f * n->spots[i]);
+                        (n->freckles[i] * (0.45f + 0.45f * n->patches[i]) + 0.6f * n->spots[i]);
 
         float melanin =
             tone_melanin * (trait[LK_TRAIT_MELANIN][i] + 0.08f * n->tan[i] + 0.07f * sharp * n->speckle[i]) +
-            freckle + ink[LK_INK_MELANIN][i] + 0.16f * pore;
+            freckle + ink[LK_INK_MELANIN][i] + 0.22f * pore;
         float blood = trait[LK_TRAIT_BLOOD][i] *
                           (1 + (1 - 0.6f * lip) *
-                                   (0.13f * n->patches[i] + 0.16f * n->blotches[i] + 0.2f * n->mottle[i])) +
-                      ink[LK_INK_BLOOD][i] + 0.2f * pore + 0.06f * lines;
-        float shade = trait[LK_TRAIT_SHADE][i] + 0.22f * beard, hair = ink[LK_INK_HAIR][i] + 1.1f * whisker;
+                                   (0.15f * n->patches[i] + 0.19f * n->blotches[i] + 0.2f * n->mottle[i])) +
+                      ink[LK_INK_BLOOD][i] + 0.2f * pore + 0.06f * lines - 0.08f * beard;
+        float shade = trait[LK_TRAIT_SHADE][i] + 0.13f * beard,
+              hair = ink[LK_INK_HAIR][i] + 1.5f * whisker + 0.075f * beard;
 #pragma GCC unroll 3
         for (int c = 0; c < 3; c++) {
             float depth = melanin * melanin_depth[c] + blood * blood_depth[c] + shade * shade_depth[c];
@@ -76,7 +83,7 @@ LK_KERNEL static void compose_skin(lk_skin_texels *restrict out, const lk_skin_s
                                      0.2f, 0.55f);
         out->displacement_mm[i] = 0.09f * n->patches[i] + 0.03f * (n->blotches[i] + n->tan[i]) +
                                   (0.01f + 0.016f * coarse) * n->mottle[i] + 0.008f * sharp * n->speckle[i] -
-                                  0.07f * pore - 0.016f * lines + 0.035f * whisker +
+                                  0.09f * pore - 0.016f * lines + 0.035f * whisker +
                                   0.025f * lk_min(ink[LK_INK_HAIR][i], 2) - ink[LK_INK_GROOVE_MM][i];
     }
 }

@@ -6,7 +6,10 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { ROUNDS = 40, ROUNDS_EVERYWHERE = 8 };
+enum { ROUNDS = 48, ROUNDS_EVERYWHERE = 8 };
+
+// The share of its pull that a vertex follows in a round. The whole would overshoot.
+#define STRIDE 0.7f
 
 // The quads around a vertex, each drawing it toward its own middle.
 typedef struct {
@@ -16,7 +19,7 @@ typedef struct {
 
 static bool near_nose(lk_vec3 p) { return p.z > 50 && p.x < 32 && p.y > -30 && p.y < 55; }
 
-static bool near_neck(lk_vec3 p) { return p.y < 0 && p.z < 30; }
+static bool near_neck_or_ear(lk_vec3 p) { return p.y < 0 ? p.z < 30 : p.y < 60 && p.z < 5 && p.z > -60; }
 
 static void raise_nose(const lk_layout *half, const lk_head *head) {
     for (size_t v = 0; v < half->first_neck_vertex; v++) {
@@ -31,8 +34,7 @@ static void gather_pulls(pull *pulls, const lk_layout *half, const float *rest_a
     memset(pulls, 0, cage->vertex_count * sizeof *pulls);
     for (size_t q = 0; q < cage->quad_count; q++) {
         const uint32_t *corner = cage->quads[q].corner;
-        float weight =
-            q < half->first_ear_quad ? sqrtf(lk_length(lk_cage_quad_area(cage, q)) / rest_areas[q]) : 1;
+        float weight = q < half->first_ear_quad ? lk_length(lk_cage_quad_area(cage, q)) / rest_areas[q] : 1;
         lk_vec3 middle = {0};
         for (int k = 0; k < 4; k++) middle = lk_add_scaled(middle, cage->positions_mm[corner[k]], 0.25f);
         for (int k = 0; k < 4; k++) {
@@ -48,8 +50,9 @@ static void relax(const lk_layout *half, const pull *pulls, bool everywhere, con
 #pragma omp parallel for schedule(dynamic, 64) num_threads(lk_job_threads(job))
     for (size_t v = 0; v < half->first_rim_vertex; v++) {
         lk_vec3 *p = &half->cage.positions_mm[v];
-        if (!everywhere && !near_nose(*p) && !near_neck(*p)) continue;
+        if (!everywhere && !near_nose(*p) && !near_neck_or_ear(*p)) continue;
         lk_vec3 pulled = lk_scale(pulls[v].sum, 1 / pulls[v].weight);
+        pulled = lk_lerp(*p, pulled, STRIDE);
         if (p->x == 0) pulled.x = 0;
         *p = lk_head_settle(head, pulled);
     }
