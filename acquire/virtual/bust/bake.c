@@ -12,7 +12,7 @@ enum { BAND_ROWS = 32 };
 // Each island's triangles carry on this far past its edge, so that filtering finds skin there.
 #define MARGIN_PX 3.0f
 
-// The canvas has about the resolution of the face's texels, whose middle is this wide in a map of one texel.
+// The width of a texel in the middle of the face, times the map's size. The canvas has the same resolution.
 #define FACE_SCALE_MM 250.0f
 
 typedef struct {

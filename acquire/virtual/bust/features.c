@@ -33,7 +33,7 @@ static const fold folds[] = {
     {false,
      &lk_lid_crease,
      {{{15, 0}, {21, 0.7f}, {30, 0.8f}, {43, 1}, {53, 0}}},
-     {{{-4, 0}, {-1.4f, -0.12f}, {0, -0.35f}, {2.4f, 0.3f}, {8, 0}}}},
+     {{{-4, 0}, {-1.4f, -0.15f}, {0, -0.5f}, {2.2f, 0.35f}, {8, 0}}}},
     // The pouch of the lower lid and the tear trough
     {false,
      &(const lk_curve){{{12, 31}, {18, 25}, {25, 20.5f}, {34, 18}, {44, 19}, {54, 24}}},
@@ -107,7 +107,8 @@ lk_vec3 lk_features_gather(lk_vec3 p) {
 
 lk_vec3 lk_features_carve(lk_vec3 p) {
     if (p.z < 20) return p;
-    float relief = mouth_relief(p);
+    static const lk_oval inner_canthus = {{16.2f, 31.7f, 0}, {3.4f, 2.2f, INFINITY}};
+    float relief = mouth_relief(p) - 0.7f * lk_oval_weight(&inner_canthus, p);
     for (size_t i = 0; i < sizeof folds / sizeof *folds; i++) relief += fold_relief(&folds[i], p);
     p.z += relief * lk_smoothstep(20, 40, p.z);
     return lk_add_scaled(p, (lk_vec3){0, 6, -2}, lk_nose_nostril(p));

@@ -3,6 +3,7 @@
 #include "acquire/virtual/bust/landmarks.h"
 #include "acquire/virtual/bust/nose.h"
 #include "acquire/virtual/bust/solid.h"
+#include "acquire/virtual/bust/swells.h"
 #include "core/memory.h"
 #include "core/solve/least_squares.h"
 
@@ -12,6 +13,8 @@
 // Added to each landmark's own term, so that the skin may miss it slightly rather than ripple.
 #define SLACK 1e-5
 
+#define GRADIENT_STEP_MM 0.05f
+
 enum { LANES = 8, TRENDS = 3, LONGEST_RAY_MM = 250 };
 
 static float armature(lk_vec3 p) {
@@ -20,38 +23,6 @@ static float armature(lk_vec3 p) {
     float neck = lk_solid_rod((lk_vec3){0, 20, -30}, (lk_vec3){0, -190, -50}, 55, p);
     float head = lk_solid_join(lk_solid_oval(&cranium, p), lk_solid_oval(&face, p), 40);
     return lk_solid_join(head, lk_solid_join(neck, lk_solid_oval(&shoulders, p), 75), 25);
-}
-
-// Bone and muscle that show through the skin, too narrow for the landmarks to describe.
-static float swelling(lk_vec3 p) {
-    static const struct {
-        lk_vec3 from, to;
-        float reach_mm, height_mm;
-    } swells[] = {
-        {{60, -25, -38}, {38, -100, -2}, 21, 2.6f},   // the muscle from behind the ear
-        {{33, -108, 0}, {13, -140, 9}, 15, 1.8f},     // and its tendon to the breastbone
-        {{20, -145, 11}, {110, -140, -20}, 15, 2.2f}, // collarbone
-        {{0, -99, 22}, {0, -104, 20}, 16, 0.7f},      // Adam's apple
-        {{0, -130, 5}, {0, -139, 3}, 16, -0.7f},      // the pit of the throat
-        {{53, 56, 54}, {62, 92, 24}, 16, 0.45f},      // the edge of the temple
-        {{64, 54, 28}, {67, 48, 16}, 24, -0.5f},      // its hollow
-        {{9, 56, 77}, {24, 59, 74}, 14, 0.4f},        // the arch over the brow's head
-        {{0, 54, 77}, {0, 64, 76}, 14, -0.12f},       // the dip between the arches
-        {{36, 46, 66}, {47, 42, 58}, 8, 0.6f},        // the pad over the outer lid
-        {{36, 6, 65}, {52, 13, 53}, 21, 0.9f},        // the apple of the cheek
-        {{54, -12, 44}, {50, -28, 44}, 21, -0.7f},    // the hollow under it
-        {{7, -66, 75}, {12, -68, 72}, 13, 0.7f},      // the chin's two pads
-        {{28, -44, 63}, {27, -62, 59}, 10, -0.45f},   // the furrow beside them
-    };
-    float height_mm = 0;
-    for (size_t i = 0; i < sizeof swells / sizeof *swells; i++)
-        for (int side = -1; side <= 1; side += 2) {
-            lk_vec3 q = {(float)side * p.x, p.y, p.z};
-            height_mm += swells[i].height_mm *
-                         lk_square(lk_smoothstep(1.4f * swells[i].reach_mm, 0,
-                                                 lk_solid_rod(swells[i].from, swells[i].to, 0, q)));
-        }
-    return height_mm;
 }
 
 // Distance cubed, the kernel that bends least, from a centre and from its mirror image.
@@ -74,7 +45,6 @@ LK_KERNEL static double head_correction(const lk_head *head, double x, double y,
 }
 
 // Of a field that is `value` at `p`, by forward differences.
-#define GRADIENT_STEP_MM 0.05f
 static lk_vec3 gradient(const lk_head *head, lk_head_field *field, lk_vec3 p, float value) {
     lk_vec3 rise = {field(head, (lk_vec3){p.x + GRADIENT_STEP_MM, p.y, p.z}) - value,
                     field(head, (lk_vec3){p.x, p.y + GRADIENT_STEP_MM, p.z}) - value,
@@ -94,7 +64,8 @@ static void place_centres(lk_head *out, double *corrections) {
         for (int layer = 0; layer < 2; layer++) {
             lk_vec3 p = lk_add_scaled(on_skin, outward, -depth_mm * (float)layer);
             int centre = out->count++;
-            out->x[centre] = p.x * DM_PER_MM, out->y[centre] = p.y * DM_PER_MM,
+            out->x[centre] = p.x * DM_PER_MM;
+            out->y[centre] = p.y * DM_PER_MM;
             out->z[centre] = p.z * DM_PER_MM;
             corrections[centre] = -armature(on_skin);
         }
@@ -124,7 +95,7 @@ done:
 }
 
 float lk_head_without_nose(const lk_head *head, lk_vec3 p) {
-    return armature(p) - swelling(p) +
+    return armature(p) - lk_swells_height_mm(p) +
            (float)head_correction(head, p.x * DM_PER_MM, p.y * DM_PER_MM, p.z * DM_PER_MM);
 }
 
@@ -141,7 +112,10 @@ lk_vec3 lk_head_cast(const lk_head *head, lk_head_field *field, lk_vec3 inside, 
     }
     while (far - near > 0.01f) {
         float middle = (near + far) / 2;
-        *(field(head, lk_add_scaled(inside, direction, middle)) < 0 ? &near : &far) = middle;
+        if (field(head, lk_add_scaled(inside, direction, middle)) < 0)
+            near = middle;
+        else
+            far = middle;
     }
     return lk_add_scaled(inside, direction, far);
 }

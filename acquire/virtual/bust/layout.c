@@ -31,7 +31,7 @@ enum {
 #define FACE_TILT_RAD 0.03f // how far below the horizon that middle lies
 #define RIM_Y_MM (-160.0f)
 
-const lk_vec3 lk_layout_eye_mm = {0, 10, -12};
+const lk_vec3 lk_layout_centre_mm = {0, 10, -12};
 
 // A point of the cube's lattice: cells from the midline, from the underside and from the back.
 typedef struct {
@@ -78,7 +78,7 @@ static uint32_t node_vertex(builder *b, node n) {
         lk_vec3 d = node_direction(n);
         float c = cosf(FACE_TILT_RAD), s = sinf(FACE_TILT_RAD);
         lk_vec3 ray = {d.x, c * d.y - s * d.z, s * d.y + c * d.z};
-        *after = 1 + add_vertex(b, lk_head_cast(b->head, lk_head_without_nose, lk_layout_eye_mm, ray));
+        *after = 1 + add_vertex(b, lk_head_cast(b->head, lk_head_without_nose, lk_layout_centre_mm, ray));
     }
     return *after - 1;
 }

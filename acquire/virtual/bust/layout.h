@@ -6,12 +6,12 @@
 // The left half of the cage, on the head without its nose. Vertices on the midline have x = 0 exactly.
 typedef struct {
     lk_cage cage;
-    size_t first_neck_vertex; // those before it lie on rays from lk_layout_eye_mm
+    size_t first_neck_vertex; // those before it lie on rays from lk_layout_centre_mm
     size_t first_rim_vertex;  // from here on are the open edge and then the ear, which are final
     size_t first_ear_quad;
 } lk_layout;
 
-extern const lk_vec3 lk_layout_eye_mm;
+extern const lk_vec3 lk_layout_centre_mm;
 
 // The caller releases `out->cage` with lk_cage_free; after a failure it is empty.
 LK_MUST_CHECK lk_status lk_layout_create(lk_layout *out, const lk_head *head, lk_error *err);

@@ -69,14 +69,15 @@ static void draw_brow(pen *p) {
     static const lk_curve half_height = {{{8, 3.4f}, {16, 4.6f}, {30, 4.4f}, {44, 4}, {56, 2.8f}}};
     static const lk_curve angle_deg = {{{7, 92}, {13, 62}, {20, 30}, {32, 13}, {43, -6}, {55, -28}}};
     static const lk_curve density = {{{4, 0.02f}, {9, 0.2f}, {15, 0.9f}, {32, 1}, {44, 0.75f}, {54, 0.15f}}};
+    static const lk_curve size = {{{5, 0.5f}, {16, 1}, {38, 1}, {55, 0.6f}}};
     for (int i = 0; i < 1500; i++) {
         float x = between(p, 3, 55), across = about(p, 0, 0.52f);
         if (between(p, 0, 1) > lk_curve_at(&density, x)) continue;
         arc hair = {.start = {x, lk_curve_at(&middle, x) + across * lk_curve_at(&half_height, x) - 0.8f}};
         hair.angle_deg = about(p, lk_curve_at(&angle_deg, x) + 8 - 17 * across, 11);
         hair.turn_deg = about(p, -20, 12);
-        hair.length_mm = between(p, 3, 7.5f) * lk_mix(1, 0.65f, lk_smoothstep(38, 55, x));
-        stroke(p, (lk_brush){LK_INK_HAIR, between(p, 0.8f, 2.4f), 0.08f}, hair);
+        hair.length_mm = between(p, 3, 7.5f) * lk_curve_at(&size, x);
+        stroke(p, (lk_brush){LK_INK_HAIR, between(p, 0.8f, 2.4f) * lk_curve_at(&size, x), 0.08f}, hair);
     }
     follow(p, (lk_brush){LK_INK_MELANIN, 0.22f, 7}, &middle, 0, 10, 54);
 }
@@ -97,6 +98,7 @@ static void draw_lashes(pen *p) {
     }
     follow(p, (lk_brush){LK_INK_HAIR, 1.6f, 0.8f}, &lk_lash_line, 0, 15, 48);
     follow(p, (lk_brush){LK_INK_BLOOD, 0.7f, 2.6f}, &lk_lash_line, 0, 13, 49);
+    follow(p, (lk_brush){LK_INK_BLOOD, 1.3f, 1.5f}, &lk_lash_line, 0, 13, 20); // the inner corner
     follow(p, (lk_brush){LK_INK_GROOVE_MM, 0.12f, 0.5f}, &lk_lash_line, -0.1f, 14, 49);
 }
 
@@ -159,14 +161,14 @@ static void draw_wrinkles(pen *p) {
         {{{4.5f, 47}, 94, -16, 16, 6}, 0.06f},
         // Crow's feet
         {{{48, 33.5f}, 14, 18, 11, 7}, 0.045f},
-        {{{47, 31.5f}, -8, -10, 14, 7}, 0.07f},
+        {{{47, 30.8f}, -8, -10, 14, 7}, 0.07f},
         {{{47, 29}, -24, -22, 15, 7}, 0.055f},
         {{{44, 25.5f}, -22, -30, 14, 7}, 0.04f},
         // Under the eye
         {{{19, 27.5f}, -32, 55, 28, 4}, 0.07f},
         // In the nasolabial fold, and down from the corner of the mouth
-        {{{20.5f, -6}, -58, -20, 30, 4}, 0.06f},
-        {{{26, -33.5f}, -35, -40, 7, 4}, 0.07f},
+        {{{20.5f, -5.5f}, -50, -32, 32, 4}, 0.06f},
+        {{{26, -34.4f}, -35, -40, 7, 4}, 0.07f},
     };
     for (size_t i = 0; i < sizeof wrinkles / sizeof *wrinkles; i++) {
         arc path = wrinkles[i].path;

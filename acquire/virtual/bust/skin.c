@@ -45,46 +45,74 @@ static const float melanin_depth[3] = {0.45f, 0.65f, 0.88f}, blood_depth[3] = {0
 static const float shade_depth[3] = {0.58f, 0.55f, 0.38f};
 static const float hair_albedo[3] = {0.028f, 0.015f, 0.009f};
 
+// How much of each fine feature a texel holds.
+typedef struct {
+    float sharpness; // 1 where the texel resolves them
+    float pore, line, beard, whisker, hair;
+} detail;
+
+LK_INLINE detail find_detail(const lk_skin_sites *sites, const patterns *n, int i) {
+    detail d = {.sharpness = lk_min(FINEST_MM / sites->texel_mm[i], 1)};
+    float coarseness = sites->traits[LK_TRAIT_PORES][i];
+    float small = lk_min(1.3f * coarseness, 0.8f), large = 1.3f * lk_clamp(coarseness - 0.3f, 0, 0.7f);
+    d.pore = d.sharpness * (small * n->pores[i] + large * n->large_pores[i]);
+    float criss_cross = lk_max(furrow(n->rising_lines[i]), furrow(n->falling_lines[i]));
+    d.line = d.sharpness * sites->traits[LK_TRAIT_LINES][i] * criss_cross;
+    d.beard = sites->traits[LK_TRAIT_STUBBLE][i] * (1 + 0.12f * n->blotches[i] + 0.2f * n->mottle[i]);
+    d.whisker = d.beard * lk_mix(MEAN_STUBBLE, n->stubble[i], d.sharpness);
+    d.hair = sites->inks[LK_INK_HAIR][i] + 1.5f * d.whisker + 0.075f * d.beard;
+    return d;
+}
+
+LK_INLINE float find_melanin(const lk_skin_sites *sites, const patterns *n, int i, detail d, float of_tone) {
+    float even = sites->traits[LK_TRAIT_MELANIN][i] + 0.08f * n->tan[i] + 0.07f * d.sharpness * n->speckle[i];
+    float freckle = 0.45f * n->freckles[i] * (1 + n->patches[i]) + 0.6f * n->spots[i];
+    return of_tone * even + sites->traits[LK_TRAIT_FRECKLES][i] * freckle + sites->inks[LK_INK_MELANIN][i] +
+           0.22f * d.pore;
+}
+
+LK_INLINE float find_blood(const lk_skin_sites *sites, const patterns *n, int i, detail d) {
+    float uneven = 0.15f * n->patches[i] + 0.19f * n->blotches[i] + 0.2f * n->mottle[i];
+    float flush =
+        sites->traits[LK_TRAIT_BLOOD][i] * (1 + (1 - 0.5f * sites->traits[LK_TRAIT_LIP][i]) * uneven);
+    return flush + sites->inks[LK_INK_BLOOD][i] + 0.2f * d.pore + 0.06f * d.line - 0.08f * d.beard;
+}
+
+LK_INLINE float find_specular(const lk_skin_sites *sites, const patterns *n, int i, detail d) {
+    float gain = 0.92f + 0.22f * sites->traits[LK_TRAIT_OIL][i] + 0.06f * n->tan[i] - 0.25f * d.pore;
+    return LK_SKIN_REFLECTANCE * lk_clamp(gain, 0.2f, 1.4f) * transmitted(0.3f * lk_min(d.hair, 3));
+}
+
+// Relief too fine for the texel widens the lobe instead.
+LK_INLINE float find_roughness(const lk_skin_sites *sites, const patterns *n, int i, detail d) {
+    float gloss = 0.08f * sites->traits[LK_TRAIT_OIL][i] + 0.08f * sites->traits[LK_TRAIT_LIP][i];
+    float matte = 0.06f * (d.pore + d.hair) + 0.05f * (1 - d.sharpness);
+    return lk_clamp(0.34f - gloss + matte + 0.02f * n->blotches[i], 0.2f, 0.55f);
+}
+
+LK_INLINE float find_displacement_mm(const lk_skin_sites *sites, const patterns *n, int i, detail d) {
+    float lumps = 0.09f * n->patches[i] + 0.03f * (n->blotches[i] + n->tan[i]);
+    float peel = (0.01f + 0.016f * sites->traits[LK_TRAIT_PORES][i]) * n->mottle[i] +
+                 0.008f * d.sharpness * n->speckle[i];
+    float hairs = 0.035f * d.whisker + 0.025f * lk_min(sites->inks[LK_INK_HAIR][i], 3);
+    return lumps + peel + hairs - 0.09f * d.pore - 0.018f * d.line - sites->inks[LK_INK_GROOVE_MM][i];
+}
+
 LK_KERNEL static void compose_skin(lk_skin_texels *restrict out, const lk_skin_sites *restrict sites,
                                    const patterns *restrict n, float tone_melanin) {
-    const float(*trait)[LK_RUN] = sites->traits, (*ink)[LK_RUN] = sites->inks;
     for (int i = 0; i < LK_RUN; i++) {
-        float sharp = lk_min(FINEST_MM / sites->texel_mm[i], 1), oil = trait[LK_TRAIT_OIL][i];
-        float coarse = trait[LK_TRAIT_PORES][i],
-              beard = trait[LK_TRAIT_STUBBLE][i] * (1 + 0.12f * n->blotches[i] + 0.2f * n->mottle[i]);
-        float pore = sharp * (lk_min(1.3f * coarse, 0.8f) * n->pores[i] +
-                              1.3f * lk_clamp(coarse - 0.3f, 0, 0.7f) * n->large_pores[i]);
-        float lines = sharp * trait[LK_TRAIT_LINES][i] *
-                      lk_max(furrow(n->rising_lines[i]), furrow(n->falling_lines[i]));
-        float whisker = beard * lk_mix(MEAN_STUBBLE, n->stubble[i], sharp), lip = trait[LK_TRAIT_LIP][i];
-        float freckle = trait[LK_TRAIT_FRECKLES][i] *
-                        (n->freckles[i] * (0.45f + 0.45f * n->patches[i]) + 0.6f * n->spots[i]);
-
-        float melanin =
-            tone_melanin * (trait[LK_TRAIT_MELANIN][i] + 0.08f * n->tan[i] + 0.07f * sharp * n->speckle[i]) +
-            freckle + ink[LK_INK_MELANIN][i] + 0.22f * pore;
-        float blood = trait[LK_TRAIT_BLOOD][i] *
-                          (1 + (1 - 0.6f * lip) *
-                                   (0.15f * n->patches[i] + 0.19f * n->blotches[i] + 0.2f * n->mottle[i])) +
-                      ink[LK_INK_BLOOD][i] + 0.2f * pore + 0.06f * lines - 0.08f * beard;
-        float shade = trait[LK_TRAIT_SHADE][i] + 0.13f * beard,
-              hair = ink[LK_INK_HAIR][i] + 1.5f * whisker + 0.075f * beard;
+        const detail d = find_detail(sites, n, i);
+        float melanin = find_melanin(sites, n, i, d, tone_melanin), blood = find_blood(sites, n, i, d);
+        float shade = sites->traits[LK_TRAIT_SHADE][i] + 0.13f * d.beard;
 #pragma GCC unroll 3
         for (int c = 0; c < 3; c++) {
             float depth = melanin * melanin_depth[c] + blood * blood_depth[c] + shade * shade_depth[c];
             out->albedo[c][i] =
-                lk_mix(hair_albedo[c], unpigmented[c] * transmitted(depth), transmitted(hair));
+                lk_mix(hair_albedo[c], unpigmented[c] * transmitted(depth), transmitted(d.hair));
         }
-        out->specular[i] = LK_SKIN_REFLECTANCE *
-                           lk_clamp(0.92f + 0.22f * oil + 0.06f * n->tan[i] - 0.25f * pore, 0.2f, 1.4f) *
-                           transmitted(0.4f * hair);
-        out->roughness[i] = lk_clamp(0.34f - 0.08f * oil - 0.07f * lip + 0.02f * n->blotches[i] +
-                                         0.06f * pore + 0.05f * (1 - sharp) + 0.06f * hair,
-                                     0.2f, 0.55f);
-        out->displacement_mm[i] = 0.09f * n->patches[i] + 0.03f * (n->blotches[i] + n->tan[i]) +
-                                  (0.01f + 0.016f * coarse) * n->mottle[i] + 0.008f * sharp * n->speckle[i] -
-                                  0.09f * pore - 0.016f * lines + 0.035f * whisker +
-                                  0.025f * lk_min(ink[LK_INK_HAIR][i], 2) - ink[LK_INK_GROOVE_MM][i];
+        out->specular[i] = find_specular(sites, n, i, d);
+        out->roughness[i] = find_roughness(sites, n, i, d);
+        out->displacement_mm[i] = find_displacement_mm(sites, n, i, d);
     }
 }
 

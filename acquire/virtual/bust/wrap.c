@@ -17,13 +17,14 @@ typedef struct {
     float weight;
 } pull;
 
+// Where the layout is most distorted, and needs every round.
 static bool near_nose(lk_vec3 p) { return p.z > 50 && p.x < 32 && p.y > -30 && p.y < 55; }
 
 static bool near_neck_or_ear(lk_vec3 p) { return p.y < 0 ? p.z < 30 : p.y < 60 && p.z < 5 && p.z > -60; }
 
 static void raise_nose(const lk_layout *half, const lk_head *head) {
     for (size_t v = 0; v < half->first_neck_vertex; v++) {
-        lk_vec3 *p = &half->cage.positions_mm[v], ray = lk_unit(lk_sub(*p, lk_layout_eye_mm));
+        lk_vec3 *p = &half->cage.positions_mm[v], ray = lk_unit(lk_sub(*p, lk_layout_centre_mm));
         if (near_nose(*p)) *p = lk_head_cast(head, lk_head_with_nose, lk_add_scaled(*p, ray, -2), ray);
     }
 }
@@ -51,8 +52,7 @@ static void relax(const lk_layout *half, const pull *pulls, bool everywhere, con
     for (size_t v = 0; v < half->first_rim_vertex; v++) {
         lk_vec3 *p = &half->cage.positions_mm[v];
         if (!everywhere && !near_nose(*p) && !near_neck_or_ear(*p)) continue;
-        lk_vec3 pulled = lk_scale(pulls[v].sum, 1 / pulls[v].weight);
-        pulled = lk_lerp(*p, pulled, STRIDE);
+        lk_vec3 pulled = lk_lerp(*p, lk_scale(pulls[v].sum, 1 / pulls[v].weight), STRIDE);
         if (p->x == 0) pulled.x = 0;
         *p = lk_head_settle(head, pulled);
     }
