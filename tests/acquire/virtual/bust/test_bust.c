@@ -2,6 +2,7 @@
 #include "core/geometry/rays.h"
 #include "tests/support/support.h"
 
+#include <omp.h>
 #include <string.h>
 
 static lk_asset bust;
@@ -9,7 +10,7 @@ static lk_ray_scene *rays;
 
 static const lk_bust_options tiny = {.subdivisions = 0, .map_size = 100, .seed = 1, .skin_tone = 0.3f};
 
-// Maps of this size are the smallest that show pores.
+// Maps much smaller than these show no pores.
 static int create_bust(void **state) {
     (void)state;
     lk_bust_options options = lk_bust_defaults();
@@ -130,6 +131,7 @@ static void every_texel_is_physical(void **state) {
 static lk_asset create(lk_bust_options options, int threads) {
     lk_asset asset;
     lk_error err;
+    omp_set_num_threads(threads); // for OpenBLAS
     assert_ok(lk_bust_create(&asset, &options, &(lk_job){.threads = threads}, &err), &err);
     return asset;
 }

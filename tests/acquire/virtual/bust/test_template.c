@@ -107,7 +107,7 @@ static void quads_are_square_and_smallest_on_the_face(void **state) {
         cage.quad_count, face_mm, rest_mm, 100 * oblong / (double)cage.quad_count, worst);
     assert_between(face_mm, 1, 0.7 * rest_mm);
     assert_between(oblong / (double)cage.quad_count, 0, 0.15);
-    assert_between(worst, 1, 8);
+    assert_between(worst, 1, 7); // in the ear
 }
 
 // Marks the samples that lie strictly inside a quad, and counts those that were marked already.
