@@ -2,9 +2,11 @@
 #include "cli/command.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { EXIT_USAGE = 2 };
 
@@ -79,7 +81,16 @@ static choice choose_command(int argc, char **argv) {
     return chosen;
 }
 
+// By default OpenMP's idle threads spin for milliseconds, which on a busy machine starves the working ones
+// and nearly triples a run. The runtime reads its settings as it loads, hence the fresh start.
+static void shorten_spinning(char **argv) {
+    if (getenv("GOMP_SPINCOUNT") || getenv("OMP_WAIT_POLICY") || setenv("GOMP_SPINCOUNT", "1000", 1)) return;
+    char program[PATH_MAX];
+    if (realpath("/proc/self/exe", program)) (void)execv(program, argv);
+}
+
 int main(int argc, char **argv) {
+    shorten_spinning(argv);
     argp_err_exit_status = EXIT_USAGE;
     choice chosen = choose_command(argc, argv);
     static char name[64];

@@ -4,8 +4,12 @@
 
 int lk_job_threads(const lk_job *job) { return job->threads > 0 ? job->threads : omp_get_max_threads(); }
 
+lk_status lk_job_check(const lk_job *job, lk_error *err) {
+    return job->cancelled && atomic_load(job->cancelled) ? lk_fail(err, LK_CANCELLED, "interrupted") : LK_OK;
+}
+
 lk_status lk_job_step(const lk_job *job, const char *step, double done, lk_error *err) {
-    if (job->cancelled && atomic_load(job->cancelled)) return lk_fail(err, LK_CANCELLED, "interrupted");
-    if (job->progress) job->progress(job->context, step, done);
-    return LK_OK;
+    const lk_status status = lk_job_check(job, err);
+    if (!status && job->progress) job->progress(job->context, step, done);
+    return status;
 }

@@ -16,5 +16,8 @@ typedef struct {
 // For `num_threads`, and for sizing per-thread scratch.
 int lk_job_threads(const lk_job *job);
 
-// Reports that `step` begins. Fails with LK_CANCELLED if the job should stop.
+// Fails with LK_CANCELLED if the job should stop.
+LK_MUST_CHECK lk_status lk_job_check(const lk_job *job, lk_error *err);
+
+// The same, and otherwise reports that `step` begins.
 LK_MUST_CHECK lk_status lk_job_step(const lk_job *job, const char *step, double done, lk_error *err);

@@ -2,7 +2,7 @@
 
 #include "core/memory.h"
 #include "reconstruct/maps/frames.h"
-#include "reconstruct/surface/stereo.h"
+#include "reconstruct/surface/stereo/stereo.h"
 
 #include <string.h>
 

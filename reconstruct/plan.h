@@ -1,7 +1,7 @@
 // reconstruct/plan.h: what a take's frames allow, decided before any work is done.
 #pragma once
 #include "core/job.h"
-#include "reconstruct/maps/conditions.h"
+#include "reconstruct/maps/gradient/conditions.h"
 
 typedef enum { LK_MAPS_NONE, LK_MAPS_GRADIENTS, LK_MAPS_POINT_LIGHTS } lk_map_method;
 

@@ -1,33 +1,26 @@
 #include "reconstruct/reconstruct.h"
 
-#include "core/formats/ply.h"
-#include "core/geometry/depth_mesh.h"
-#include "core/image/statistics.h"
-#include "core/image/write.h"
 #include "core/memory.h"
-#include "core/output.h"
-#include "reconstruct/maps/gradients.h"
+#include "reconstruct/builder.h"
+#include "reconstruct/maps/gradient/gradients.h"
 #include "reconstruct/maps/point_lights.h"
 #include "reconstruct/plan.h"
-#include "reconstruct/preview.h"
+
+#include "reconstruct/surface/backdrop.h"
 #include "reconstruct/surface/emboss.h"
 #include "reconstruct/surface/relief.h"
-#include "reconstruct/surface/stereo.h"
+#include "reconstruct/surface/stereo/stereo.h"
 
 #include <stdio.h>
-#include <string.h>
 
-enum { PHOTOGRAPH_PANEL_PX = 900 };
-
-// Only one camera's maps are in memory at a time. Its range map and tilt outlive them.
+// Only one camera's photographs are in memory at a time. Its range map and tilt outlive them.
 typedef struct {
     const lk_take *take;
     const lk_job *job;
     lk_scan *scan;
     lk_plan plan;
-    lk_output output;
-    lk_preview preview;
-    lk_scan_view *listed[LK_MAX_CAMERAS]; // NULL for a camera that is not in the take
+    lk_builder builder;
+    lk_view_builder *listed[LK_MAX_CAMERAS]; // NULL for a camera that is not in the take
     lk_range_map ranges[LK_MAX_CAMERAS];
     lk_normal_view views[LK_MAX_CAMERAS];
     lk_image depth_mm; // the surface, on the grid of `surface_camera`
@@ -40,29 +33,9 @@ static void list_views(work *w) {
     for (int c = 0; c < w->take->rig.camera_count; c++) {
         const lk_rig_camera *camera = &w->take->rig.cameras[c];
         w->views[c] = (lk_normal_view){.camera = &camera->camera, .range = &w->ranges[c]};
-        if (!w->plan.cameras[c].in_take) continue;
-        w->listed[c] = &w->scan->views[w->scan->view_count++];
-        *w->listed[c] = (lk_scan_view){.camera = camera->camera, .orientation = 1};
-        memcpy(w->listed[c]->name, camera->name, sizeof camera->name);
+        if (w->plan.cameras[c].in_take)
+            w->listed[c] = lk_builder_add_view(&w->builder, camera, c == w->plan.reference);
     }
-}
-
-// An empty map is left out.
-static lk_status write_map(work *w, int camera, lk_map map, const lk_image *image, lk_error *err) {
-    static const lk_panel panels[LK_MAP_COUNT] = {[LK_MAP_ALBEDO] = LK_PANEL_DIFFUSE,
-                                                  [LK_MAP_SPECULAR] = LK_PANEL_SPECULAR,
-                                                  [LK_MAP_NORMAL_SPECULAR] = LK_PANEL_NORMALS};
-    if (!image->pixels) return LK_OK;
-    char path[PATH_MAX];
-    lk_status status;
-    LK_TRY(
-        lk_output_path(path, &w->output, err, "views/%s/%s.exr", w->listed[camera]->name, lk_map_name(map)));
-    LK_TRY(lk_image_write_exr(path, image, w->job, err));
-    w->listed[camera]->has_map[map] = true;
-    if (camera == w->plan.reference && panels[map] != LK_PANEL_PHOTOGRAPH)
-        LK_TRY(lk_preview_set_image(&w->preview, panels[map], image, w->job, err));
-done:
-    return status;
 }
 
 // The most natural picture that a camera took: evenly lit, with its highlights.
@@ -78,48 +51,34 @@ static int most_natural(const lk_frame *const *frames, int count) {
     return best;
 }
 
-static lk_status preview_photograph(work *w, const lk_frames *frames, lk_error *err) {
-    const lk_camera *camera = &frames->camera->camera;
-    const int bin = lk_max_int(1, lk_max_int(camera->width, camera->height) / PHOTOGRAPH_PANEL_PX);
-    lk_image picture;
+static lk_status map_point_lights(work *w, int camera, const lk_frames *frames, const lk_image *depth_mm,
+                                  lk_error *err) {
+    lk_normal_view *view = &w->views[camera];
+    const lk_maps_sink sink = lk_view_builder_sink(w->listed[camera]);
+    lk_maps maps = {0};
     lk_status status;
-    LK_TRY(lk_frames_binned(&picture, frames, most_natural(frames->frames, frames->count), bin, w->job, err));
-    const float(*m)[3] = frames->srgb_from_camera;
-    for (size_t i = 0; i < lk_image_area(&picture); i++) {
-        const lk_vec3 rgb = lk_image_get3(&picture, i);
-        lk_image_set3(&picture, i,
-                      (lk_vec3){lk_dot(rgb, (lk_vec3){m[0][0], m[0][1], m[0][2]}),
-                                lk_dot(rgb, (lk_vec3){m[1][0], m[1][1], m[1][2]}),
-                                lk_dot(rgb, (lk_vec3){m[2][0], m[2][1], m[2][2]})});
-    }
-    picture.channels = 3;
-    w->preview.orientation = frames->orientation;
-    LK_TRY(lk_preview_set_image(&w->preview, LK_PANEL_PHOTOGRAPH, &picture, w->job, err));
+    LK_TRY(lk_point_light_maps(&maps, frames, &w->take->rig, depth_mm, view->range->bin, w->job, err));
+    view->tilt = maps.normal, maps.normal = (lk_image){0};
+    lk_view_set_normals(view, &view->tilt, w->job);
+    LK_TRY(sink.put(sink.context, &maps, 0, err));
 done:
-    lk_image_free(&picture);
+    lk_maps_free(&maps);
     return status;
 }
 
-static lk_status solve_maps(lk_maps *maps, work *w, int camera, const lk_frames *frames, lk_error *err) {
-    const lk_range_map *range = &w->ranges[camera];
-    const lk_image *depth_mm = range->depth_mm.pixels ? &range->depth_mm : NULL;
-    lk_normal_view *view = &w->views[camera];
-    lk_status status;
-    if (w->plan.cameras[camera].method == LK_MAPS_POINT_LIGHTS) {
-        LK_TRY(lk_point_light_maps(maps, frames, &w->take->rig, depth_mm, range->bin, w->job, err));
-        LK_TRY(lk_image_create(&view->tilt, view->camera->width, view->camera->height, 3, err));
-        lk_view_set_normals(view, &maps->normal, w->job);
-        return LK_OK;
-    }
-    const lk_gradient_options options = {depth_mm, range->bin,
+static lk_status map_gradients(work *w, int camera, const lk_frames *frames, const lk_image *depth_mm,
+                               lk_error *err) {
+    const lk_maps_sink sink = lk_view_builder_sink(w->listed[camera]);
+    const lk_gradient_options options = {depth_mm, w->ranges[camera].bin,
                                          .views = w->plan.stereo ? lk_max_int(w->plan.normal_views, 1) : 1,
                                          .resampled = w->plan.stereo && camera != w->plan.reference};
-    lk_gradient_findings found;
-    LK_TRY(lk_gradient_maps(maps, &view->tilt, &found, frames, &w->plan.cameras[camera].conditions,
-                            &w->take->rig, &options, w->job, err));
-    w->listed[camera]->polarizer_leak = found.leak, w->listed[camera]->single_scatter = found.single_scatter;
-    w->listed[camera]->roughness = found.roughness;
-done:
+    lk_gradient_findings found = {0};
+    const lk_status status =
+        lk_gradient_maps(&sink, &w->views[camera].tilt, &found, frames, &w->plan.cameras[camera].conditions,
+                         &w->take->rig, &options, w->job, err);
+    lk_scan_view *view = w->listed[camera]->view;
+    view->polarizer_leak = found.leak, view->single_scatter = found.single_scatter,
+    view->roughness = found.roughness;
     return status;
 }
 
@@ -134,41 +93,40 @@ static int list_frames(const lk_frame **listed, const work *w, int camera) {
 }
 
 static lk_status measure_view(work *w, int camera, lk_error *err) {
+    const lk_map_method method = w->plan.cameras[camera].method;
+    lk_range_map *range = &w->ranges[camera];
     const lk_frame **listed = NULL;
     lk_frames frames = {0};
-    lk_maps maps = {0};
     lk_status status;
     LK_TRY(LK_ALLOCATE(listed, w->take->frame_count, err));
     LK_TRY(lk_frames_read(&frames, w->take, listed, list_frames(listed, w, camera), w->job, err));
-    w->listed[camera]->orientation = frames.orientation;
-    if (camera == w->plan.reference) LK_TRY(preview_photograph(w, &frames, err));
-    if (w->plan.cameras[camera].method == LK_MAPS_NONE) goto done;
-    if (w->plan.stereo && !w->ranges[camera].depth_mm.pixels)
-        LK_TRY(lk_range_map_transfer(&w->ranges[camera], w->views[camera].camera,
-                                     &w->ranges[w->plan.reference], w->job, err));
-    LK_TRY(solve_maps(&maps, w, camera, &frames, err));
-    lk_frames_free(&frames);
-    LK_TRY(write_map(w, camera, LK_MAP_ALBEDO, &maps.albedo, err));
-    LK_TRY(write_map(w, camera, LK_MAP_FLAT, &maps.flat, err));
-    LK_TRY(write_map(w, camera, LK_MAP_SPECULAR, &maps.specular, err));
-    for (int c = 0; c < 3; c++)
-        LK_TRY(write_map(w, camera, (lk_map)(LK_MAP_NORMAL_RED + c), &maps.diffuse_normal[c], err));
+    LK_TRY(lk_view_builder_photograph(w->listed[camera], &frames, most_natural(frames.frames, frames.count),
+                                      err));
+    if (method != LK_MAPS_NONE && w->plan.stereo && !range->depth_mm.pixels)
+        LK_TRY(lk_range_map_transfer(range, w->views[camera].camera, &w->ranges[w->plan.reference], w->job,
+                                     err));
+    const lk_image *depth_mm = w->plan.stereo ? &range->depth_mm : NULL;
+    if (method == LK_MAPS_GRADIENTS) LK_TRY(map_gradients(w, camera, &frames, depth_mm, err));
+    if (method == LK_MAPS_POINT_LIGHTS) LK_TRY(map_point_lights(w, camera, &frames, depth_mm, err));
 done:
     free(listed);
     lk_frames_free(&frames);
-    lk_maps_free(&maps);
     return status;
 }
 
 static lk_status integrate_relief(work *w, lk_error *err) {
     const lk_normal_view *view = &w->views[w->plan.reference];
-    lk_image normals;
+    lk_image normals, backdrop = {0};
     lk_status status;
     LK_TRY(lk_image_create(&normals, view->tilt.width, view->tilt.height, 3, err));
     lk_view_get_normals(&normals, view, w->job);
+    LK_TRY(
+        lk_backdrop_find(&backdrop, &w->listed[w->plan.reference]->thumbnails[LK_MAP_ALBEDO], w->job, err));
+    LK_TRY(lk_backdrop_clear(&normals, &backdrop, w->job, err));
     LK_TRY(lk_relief_integrate(&w->depth_mm, view->camera, &normals, w->job, err));
 done:
     lk_image_free(&normals);
+    lk_image_free(&backdrop);
     return status;
 }
 
@@ -219,7 +177,8 @@ static lk_status build_surface(work *w, lk_error *err) {
 static lk_status write_normals(work *w, int camera, lk_error *err) {
     lk_normal_view *view = &w->views[camera];
     lk_view_get_normals(&view->tilt, view, w->job);
-    lk_status status = write_map(w, camera, LK_MAP_NORMAL_SPECULAR, &view->tilt, err);
+    const lk_maps_sink sink = lk_view_builder_sink(w->listed[camera]);
+    const lk_status status = sink.put(sink.context, &(lk_maps){.normal = view->tilt}, 0, err);
     lk_image_free(&view->tilt);
     return status;
 }
@@ -229,45 +188,23 @@ static lk_status write_surface(work *w, lk_error *err) {
     if (w->scan->surface == LK_SURFACE_STEREO)
         options.steepest =
             lk_range_map_step_limit(&w->ranges[w->plan.reference]) * (float)w->surface_camera->focal_px[0];
-    lk_mesh mesh;
-    char path[PATH_MAX];
-    lk_status status;
-    LK_TRY(lk_mesh_from_depth(&mesh, w->surface_camera, &w->depth_mm, &options, w->job, err));
-    if (!mesh.triangle_count)
-        LK_TRY(lk_fail(err, LK_BAD_INPUT,
-                       "%s: camera \"%s\" shows no surface: its frames are black or clipped", w->take->path,
-                       w->listed[w->plan.reference]->name));
-    w->scan->vertex_count = mesh.vertex_count, w->scan->triangle_count = mesh.triangle_count;
-    LK_TRY(lk_output_path(path, &w->output, err, "mesh.ply"));
-    LK_TRY(lk_ply_write(path, &mesh, err));
-done:
-    lk_mesh_free(&mesh);
-    return status;
-}
-
-static lk_status write_summary(work *w, lk_error *err) {
-    char path[PATH_MAX];
-    lk_status status;
-    LK_TRY(lk_preview_set_surface(&w->preview, w->surface_camera, &w->depth_mm, w->job, err));
-    LK_TRY(lk_output_path(path, &w->output, err, "preview.png"));
-    LK_TRY(lk_preview_write(path, &w->preview, w->job, err));
-    LK_TRY(lk_output_path(path, &w->output, err, LK_SCAN_MANIFEST));
-    LK_TRY(lk_scan_write(path, w->scan, err));
-done:
-    return status;
+    const lk_status status = lk_builder_mesh(&w->builder, w->surface_camera, &w->depth_mm, &options, err);
+    if (status || w->scan->triangle_count) return status;
+    return lk_fail(err, LK_BAD_INPUT, "%s: camera \"%s\" shows no surface: its frames are black or clipped",
+                   w->take->path, w->take->rig.cameras[w->plan.reference].name);
 }
 
 static lk_status run(work *w, const char *scan_path, lk_error *err) {
     const int cameras = w->take->rig.camera_count;
     lk_status status;
     LK_TRY(lk_plan_take(&w->plan, w->take, w->job, err));
-    LK_TRY(lk_output_begin(&w->output, scan_path, LK_SCAN_MANIFEST, LK_SCAN_FORMAT, err));
+    LK_TRY(lk_builder_begin(&w->builder, scan_path, w->scan, w->job, err));
     list_views(w);
-    if (w->plan.stereo) LK_TRY(lk_stereo(w->ranges, w->take, w->job, err));
+    if (w->plan.stereo) LK_TRY(lk_stereo(w->ranges, w->take, w->plan.normal_views > 0, w->job, err));
     for (int c = 0; c < cameras; c++) {
         if (!w->listed[c]) continue;
         char step[LK_NAME_BYTES + 32];
-        (void)snprintf(step, sizeof step, "Measuring view %s", w->listed[c]->name);
+        (void)snprintf(step, sizeof step, "Measuring view %s", w->take->rig.cameras[c].name);
         if (w->plan.cameras[c].method != LK_MAPS_NONE)
             LK_TRY(lk_job_step(w->job, step, 0.3 + 0.4 * c / cameras, err));
         LK_TRY(measure_view(w, c, err));
@@ -278,8 +215,7 @@ static lk_status run(work *w, const char *scan_path, lk_error *err) {
         if (w->plan.cameras[c].method != LK_MAPS_NONE) LK_TRY(write_normals(w, c, err));
     LK_TRY(write_surface(w, err));
     LK_TRY(lk_job_step(w->job, "Drawing the preview", 0.95, err));
-    LK_TRY(write_summary(w, err));
-    LK_TRY(lk_output_commit(&w->output, err));
+    LK_TRY(lk_builder_finish(&w->builder, w->surface_camera, &w->depth_mm, err));
 done:
     return status;
 }
@@ -291,8 +227,7 @@ lk_status lk_reconstruct(lk_scan *out, const char *scan_path, const lk_take *tak
     if (LK_ALLOCATE(w, 1, err)) return LK_NO_MEMORY;
     w->take = take, w->job = job, w->scan = out;
     const lk_status status = run(w, scan_path, err);
-    lk_output_discard(&w->output);
-    lk_preview_free(&w->preview);
+    lk_builder_discard(&w->builder);
     lk_image_free(&w->depth_mm);
     for (int c = 0; c < take->rig.camera_count; c++) {
         lk_range_map_free(&w->ranges[c]);

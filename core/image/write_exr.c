@@ -10,14 +10,13 @@
 #include <endian.h>
 #include <errno.h>
 #include <math.h>
-#include <omp.h>
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
 enum {
-    BAND_ROWS = 16,
     // The library writes a row at a time. Large aligned writes let the kernel cache the file in large
     // pages, which is several times faster.
     BUFFER_BYTES = 1 << 19,
@@ -83,55 +82,75 @@ static exr_result_t write_header(exr_context_t exr, const lk_image *image) {
     return result ? result : exr_write_header(exr);
 }
 
-// Threads convert bands of rows side by side, and write them in turn.
-static exr_result_t write_rows(exr_context_t exr, const lk_image *image, uint16_t *bands, int threads) {
-    size_t width = (size_t)image->width, row_length = width * (size_t)image->channels;
-    exr_result_t result = EXR_ERR_SUCCESS;
-#pragma omp parallel for ordered schedule(dynamic) num_threads(threads)
-    for (int top = 0; top < image->height; top += BAND_ROWS) {
-        uint16_t *band = bands + (size_t)omp_get_thread_num() * BAND_ROWS * row_length, *at = band;
-        int bottom = lk_min_int(top + BAND_ROWS, image->height);
-        for (int y = top; y < bottom; y++)
-            for (int c = image->channels - 1; c >= 0; c--, at += width) // in the order of their names
-                halves_from_floats(at, lk_image_row(image, c, y), image->width);
-#pragma omp ordered
-        for (int y = top; !result && y < bottom; y++, band += row_length)
-            result = exr_write_scanline_chunk(exr, 0, y, band, row_length * sizeof *band);
-    }
-    return result;
+struct lk_exr_writer {
+    char path[PATH_MAX], buffer[BUFFER_BYTES];
+    lk_image shape; // no pixels
+    exr_sink sink;
+    exr_context_t exr;
+    uint16_t *row;
+    int next_row;
+};
+
+// Closes the file, and reports `result` or any failed write.
+static lk_status finish(lk_exr_writer *writer, exr_result_t result, lk_error *err) {
+    const exr_result_t finished = exr_finish(&writer->exr);
+    errno = writer->sink.error;
+    const lk_status status = lk_file_finish(writer->sink.stream, writer->path, err);
+    writer->sink.stream = NULL;
+    if (status || !(result || finished)) return status;
+    return lk_fail(err, LK_IO_FAILED, "%s: cannot be written: %s", writer->path,
+                   exr_get_default_error_message(result ? result : finished));
 }
 
-static exr_result_t write_file(exr_sink *sink, const char *path, const lk_image *image, uint16_t *bands,
-                               int threads) {
-    exr_context_initializer_t setup = lk_exr_quiet_setup();
-    setup.user_data = sink, setup.write_fn = on_write;
-    exr_context_t exr = NULL;
-    exr_result_t result = exr_start_write(&exr, path, EXR_WRITE_FILE_DIRECTLY, &setup);
-    if (!result) result = write_header(exr, image);
-    if (!result) result = write_rows(exr, image, bands, threads);
-    exr_result_t finished = exr_finish(&exr);
-    return result ? result : finished;
-}
-
-lk_status lk_image_write_exr(const char *path, const lk_image *image, const lk_job *job, lk_error *err) {
-    assert(image->channels == 1 || image->channels == 3);
-    int threads = lk_min_int(lk_job_threads(job), 2); // one converts as fast as the other can write
-    uint16_t *bands = NULL;
-    char *buffer = NULL;
+lk_status lk_exr_writer_open(lk_exr_writer **out, const char *path, int width, int height, int channels,
+                             lk_error *err) {
+    assert(channels == 1 || channels == 3);
+    lk_exr_writer *writer;
     lk_status status;
-    LK_TRY(LK_ALLOCATE(bands, threads * BAND_ROWS * image->width * image->channels, err));
-    LK_TRY(LK_ALLOCATE(buffer, BUFFER_BYTES, err));
-    exr_sink sink = {0};
-    LK_TRY(lk_file_create(&sink.stream, path, err));
-    (void)setvbuf(sink.stream, buffer, _IOFBF, BUFFER_BYTES);
-    exr_result_t result = write_file(&sink, path, image, bands, threads);
-    errno = sink.error; // it may have been met on another thread
-    LK_TRY(lk_file_finish(sink.stream, path, err));
-    if (result)
-        status = lk_fail(err, LK_IO_FAILED, "%s: cannot be written: %s", path,
-                         exr_get_default_error_message(result));
+    LK_TRY(LK_ALLOCATE(writer, 1, err));
+    (void)snprintf(writer->path, sizeof writer->path, "%s", path);
+    writer->shape = (lk_image){width, height, channels, NULL};
+    LK_TRY(LK_ALLOCATE(writer->row, width * channels, err));
+    LK_TRY(lk_file_create(&writer->sink.stream, path, err));
+    (void)setvbuf(writer->sink.stream, writer->buffer, _IOFBF, BUFFER_BYTES);
+    exr_context_initializer_t setup = lk_exr_quiet_setup();
+    setup.user_data = &writer->sink, setup.write_fn = on_write;
+    exr_result_t result = exr_start_write(&writer->exr, path, EXR_WRITE_FILE_DIRECTLY, &setup);
+    if (!result) result = write_header(writer->exr, &writer->shape);
+    if (result) status = finish(writer, result, err);
 done:
-    free(buffer);
-    free(bands);
+    if (status) lk_exr_writer_free(writer);
+    *out = status ? NULL : writer;
+    return status;
+}
+
+lk_status lk_exr_writer_append(lk_exr_writer *writer, const lk_image *rows, lk_error *err) {
+    assert(rows->width == writer->shape.width && rows->channels == writer->shape.channels &&
+           writer->next_row + rows->height <= writer->shape.height);
+    const size_t width = (size_t)rows->width,
+                 row_bytes = width * (size_t)rows->channels * sizeof *writer->row;
+    exr_result_t result = EXR_ERR_SUCCESS;
+    for (int y = 0; !result && y < rows->height; y++) {
+        for (int c = 0; c < rows->channels; c++) // stored in the order of their names
+            halves_from_floats(writer->row + (size_t)c * width, lk_image_row(rows, rows->channels - 1 - c, y),
+                               rows->width);
+        result = exr_write_scanline_chunk(writer->exr, 0, writer->next_row++, writer->row, row_bytes);
+    }
+    return result || writer->next_row == writer->shape.height ? finish(writer, result, err) : LK_OK;
+}
+
+void lk_exr_writer_free(lk_exr_writer *writer) {
+    if (!writer) return;
+    lk_error ignored;
+    if (writer->sink.stream) (void)finish(writer, EXR_ERR_SUCCESS, &ignored);
+    free(writer->row);
+    free(writer);
+}
+
+lk_status lk_image_write_exr(const char *path, const lk_image *image, lk_error *err) {
+    lk_exr_writer *writer;
+    lk_status status = lk_exr_writer_open(&writer, path, image->width, image->height, image->channels, err);
+    if (!status) status = lk_exr_writer_append(writer, image, err);
+    lk_exr_writer_free(writer);
     return status;
 }

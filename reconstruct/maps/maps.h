@@ -12,6 +12,13 @@ typedef struct {
     lk_image diffuse_normal[3]; // as red, green and blue light measure it
 } lk_maps;
 
+// Takes maps a band of rows at a time, from the top down, so that they need never be whole in memory.
+// `rows` begins at row `top`; its empty maps are passed over.
+typedef struct {
+    lk_status (*put)(void *context, const lk_maps *rows, int top, lk_error *err);
+    void *context;
+} lk_maps_sink;
+
 static inline void lk_maps_free(lk_maps *maps) {
     lk_image_free(&maps->flat);
     lk_image_free(&maps->albedo);

@@ -23,12 +23,9 @@ LK_INLINE lk_tilt_fit lk_tilt_fit_add(lk_tilt_fit fit, lk_vec3 response, float v
                          lk_add_scaled(fit.pull, w, value)};
 }
 
-// Just enough that a tilt which the frames do not fix, because they are few or clipped, comes out as 0.
-#define LK_LEAST_RIDGE 2e-4f
-
-// `ridge` holds the tilt back, as a share of the frames' whole weight.
-LK_INLINE lk_vec3 lk_tilt_fit_solve(lk_tilt_fit fit, lk_vec3 direction, float ridge) {
-    const float scale = 1 / (fit.xx + fit.yy + fit.zz + 1e-20f);
+// A tilt that the frames do not fix, because they are few or clipped, comes out as 0.
+LK_INLINE lk_vec3 lk_tilt_fit_solve(lk_tilt_fit fit, lk_vec3 direction) {
+    const float scale = 1 / (fit.xx + fit.yy + fit.zz + 1e-20f), ridge = 2e-4f;
     const lk_vec3 d = direction, r = lk_scale(direction, ridge);
     const lk_vec3 a = {fit.xx * scale + ridge - r.x * d.x, fit.xy * scale - r.x * d.y,
                        fit.xz * scale - r.x * d.z};
@@ -37,6 +34,19 @@ LK_INLINE lk_vec3 lk_tilt_fit_solve(lk_tilt_fit fit, lk_vec3 direction, float ri
     const lk_vec3 bc = lk_cross(b, c), ca = lk_cross(c, a), ab = lk_cross(a, b);
     const lk_vec3 g = {lk_dot(bc, fit.pull), lk_dot(ca, fit.pull), lk_dot(ab, fit.pull)};
     return lk_scale(g, scale / lk_max(lk_dot(a, bc), 1e-10f));
+}
+
+// The strength that fits best once g's tilt has been shrunk to `share` of itself, and to `most` at most.
+// In a deep shadow the frames hardly fix the tilt, and a wild one would take the strength with it.
+LK_INLINE float lk_tilt_fit_strength(lk_tilt_fit fit, lk_vec3 g, lk_vec3 direction, float share, float most) {
+    const float strength = lk_dot(g, direction);
+    const lk_vec3 across = lk_add_scaled(g, direction, -strength);
+    const lk_vec3 d =
+        lk_add_scaled(direction, across, share / lk_max(strength, lk_length(across) * share / most + 1e-20f));
+    const lk_vec3 weighted = {lk_dot((lk_vec3){fit.xx, fit.xy, fit.xz}, d),
+                              lk_dot((lk_vec3){fit.xy, fit.yy, fit.yz}, d),
+                              lk_dot((lk_vec3){fit.xz, fit.yz, fit.zz}, d)};
+    return lk_dot(fit.pull, d) / (lk_dot(weighted, d) + 1e-20f);
 }
 
 // The unit vector that g stands for. A gradient measures the sine of the angle from `direction`.

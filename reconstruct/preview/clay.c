@@ -1,6 +1,6 @@
 #include "reconstruct/preview/clay.h"
 
-#include "core/geometry/depth_mesh.h"
+#include "core/image/depth_mesh.h"
 #include "core/image/filter.h"
 #include "render/trace/trace.h"
 

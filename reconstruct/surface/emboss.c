@@ -8,18 +8,18 @@ enum { CHUNK = 256 };
 
 // The broad shape is settled on the range map's grid. On the full one, normals then rule over about this
 // many of the range map's pixels.
-#define reach_bins 3
+static const float reach_bins = 2;
 
 // A link's step is more than the mean of the slopes at its ends: a twenty-fourth of their curvature makes
 // the integral exact, and twice that again makes up for a mesh's normals being chords over two pixels.
-#define curvature_share 0.125f
+static const float curvature_share = 0.125f;
 
 // Slopes come times their trust. `next` leads from a pixel to the other end of its link, and the pixels
 // one link further each way can be read.
 LK_KERNEL static void link_row(float *restrict step, float *restrict weight, const float *restrict z,
                                const float *restrict slope, const float *restrict trust, ptrdiff_t next,
                                ptrdiff_t beyond, float limit, int from, int to) {
-    const float curvature = curvature_share;
+
 #pragma omp simd
     for (ptrdiff_t i = from; i < to; i++) {
         const float inner = trust[i] + trust[i + next], outer = trust[i - beyond] + trust[i + next + beyond];
@@ -27,7 +27,7 @@ LK_KERNEL static void link_row(float *restrict step, float *restrict weight, con
         const float outer_mean = (slope[i - beyond] + slope[i + next + beyond]) / (outer + 1e-6f);
         const float least = lk_min(trust[i], trust[i + next]),
                     all = lk_min(least, lk_min(trust[i - beyond], trust[i + next + beyond]));
-        const float measured = mean + (all > 0 ? 2 * curvature * (mean - outer_mean) : 0);
+        const float measured = mean + (all > 0 ? 2 * curvature_share * (mean - outer_mean) : 0);
         // With no normal to go by, a link keeps the step that it has.
         step[i] = least > 0 ? measured : z[i + next] - z[i];
         weight[i] = lk_depths_joined(z[i], z[i + next], limit) ? lk_max(least, 0.05f) : 0;
@@ -51,7 +51,7 @@ static void set_links(const lk_grid_problem *problem, const lk_image *slopes, fl
     for (int x = 0; x < width; x++) anchor[x] = z[x] > 0 ? anchor_weight : 0;
 }
 
-// Replaces the binned slopes with how far the fitted surface departs from them, per full-size pixel.
+// How far the fitted surface departs from them, per full-size pixel.
 static void find_departures(const lk_image *departures, const lk_image *slopes, const lk_range_map *map,
                             int y) {
     const float *z = lk_image_row(&map->depth_mm, 0, y), *trust = lk_image_row(slopes, 2, y),
@@ -65,7 +65,7 @@ static void find_departures(const lk_image *departures, const lk_image *slopes, 
                 continue;
             const float measured = (slope[x - next] + 2 * slope[x] + slope[x + next]) /
                                    (trust[x - next] + 2 * trust[x] + trust[x + next] + 1e-6f);
-            out[x] = 1 * (0.5f * (z[x + next] - z[x - next]) - measured) / (float)map->bin;
+            out[x] = (0.5f * (z[x + next] - z[x - next]) - measured) / (float)map->bin;
         }
     }
 }
@@ -119,7 +119,7 @@ lk_status lk_emboss(lk_image *depth_mm, const lk_normal_view *views, int count, 
     for (int y = 0; y < height; y++)
         set_links(&problem, &slopes, limit, 1 / lk_square(reach_bins * (float)map->bin), y);
     lk_image_free(&slopes);
-    LK_TRY(lk_grid_solve(depth_mm, &problem, 0.03f, (int)2, job, err));
+    LK_TRY(lk_grid_solve(depth_mm, &problem, 0.03f, 2, job, err));
 done:
     lk_image_free(&slopes);
     lk_image_free(&step);

@@ -11,10 +11,19 @@ typedef struct {
     float strain; // a link is half as stiff where the last surface strayed this far from its slopes
 } fit_round;
 
+// The first round of each starts from a noisy surface, so it loosens few links. With measured slopes it is
+// loose itself, to learn from stereo where they are wrong. Their lengths are for a map 1000 pixels long.
+enum { ROUNDS = 2 };
+static const fit_round smooth_rounds[ROUNDS] = {{3, 0.2f, 100}, {3, 0.2f, 1}};
+static const fit_round guided_rounds[ROUNDS] = {{8, 0.18f, 1}, {8, 0.024f, 0.012f}};
+
+// A measurement this many standard deviations from the surface counts half.
+static const float outlier_sigmas = 6;
+
 typedef struct {
     const lk_range_map *map;
     const lk_image *slopes;
-    float pixel_mm, step_limit;
+    float pixel_mm, step_limit, usual_weight;
     lk_image step, trend, link_weight, anchor_weight, strain;
 } fit;
 
@@ -56,7 +65,7 @@ LK_KERNEL static void measure_strain(const fit *f, int axis, int y) {
     for (int x = count; x < depth_mm->width; x++) trend[x] = 0;
 }
 
-LK_KERNEL static void weigh_row(const fit *f, fit_round round, int y) {
+LK_KERNEL static void weigh_terms(const fit *f, fit_round round, int y) {
     const float *z = lk_image_row(&f->map->depth_mm, 0, y),
                 *measured = lk_image_row(&f->map->measured_mm, 0, y);
     const float *weight = lk_image_row(&f->map->weight, 0, y), *strain = lk_image_row(&f->strain, 0, y);
@@ -64,15 +73,17 @@ LK_KERNEL static void weigh_row(const fit *f, fit_round round, int y) {
           *down = lk_image_row(&f->link_weight, 1, y);
     const float link_variance = lk_square(round.slope_error * f->pixel_mm),
                 per_strain = 1 / lk_square(round.strain * f->pixel_mm);
-    const float least_stiffness = lk_square(f->slopes ? round.slope_error / 0.18f : 0);
-    const float outlier = 36;
+    // Where stereo has little light to go by, so had the normals.
+    const float per_usual_weight = 1 / f->usual_weight, least_share = f->slopes ? 0.02f : 1;
     const int count = f->anchor_weight.width;
 #pragma omp simd
     for (int x = 0; x < count; x++) {
         const float sigmas2 = weight[x] * lk_square(z[x] - measured[x]),
-                    stiffness = lk_max(1 / (1 + lk_square(strain[x] * per_strain)), least_stiffness);
+                    stiffness =
+                        lk_clamp(weight[x] * per_usual_weight, least_share, 1) / (1 + strain[x] * per_strain);
         // The least weight holds a patch with no measurement of its own where it is.
-        anchor[x] = z[x] > 0 ? link_variance * weight[x] / (1 + sigmas2 / outlier) + 1e-6f : 0;
+        anchor[x] =
+            z[x] > 0 ? link_variance * weight[x] / (1 + sigmas2 / lk_square(outlier_sigmas)) + 1e-6f : 0;
         across[x] *= stiffness, down[x] *= stiffness;
     }
 }
@@ -99,21 +110,18 @@ static lk_status run_round(const fit *f, fit_round round, const lk_job *job, lk_
         f->strain.pixels[i] = lk_square(across[i]) + lk_square(down[i]);
     LK_TRY(lk_image_blur(&f->strain, 2, job, err));
 #pragma omp parallel for num_threads(threads)
-    for (int y = 0; y < height; y++) weigh_row(f, round, y);
+    for (int y = 0; y < height; y++) weigh_terms(f, round, y);
     const lk_grid_problem problem = {&f->map->measured_mm, &f->anchor_weight, &f->step, &f->link_weight};
-    LK_TRY(lk_grid_solve(&f->map->depth_mm, &problem, 0.05f, (int)3, job, err));
+    LK_TRY(lk_grid_solve(&f->map->depth_mm, &problem, 0.05f, 2, job, err));
 done:
     return status;
 }
 
 lk_status lk_surface_fit(const lk_range_map *map, const lk_image *slopes, const lk_job *job, lk_error *err) {
     const int width = map->camera.width, height = map->camera.height;
-    const float size = (float)lk_max_int(width, height) / 1000;
-    // The first round of each starts from a noisy surface, so it loosens few links.
-    const fit_round smooth[2] = {{3, 0.15f, 100}, {3, 0.15f, 1}};
-    const fit_round guided[2] = {{4 * size, 0.12f, 1}, {8 * size, 0.025f, 0.02f}};
     fit f = {.map = map,
              .slopes = slopes,
+             .usual_weight = lk_image_quantile(&map->weight, NULL, 0.5f) + 1e-20f,
              .step_limit = lk_range_map_step_limit(map),
              .pixel_mm = lk_image_quantile(&map->depth_mm, NULL, 0.5f) / (float)map->camera.focal_px[0]};
     if (f.pixel_mm == 0) return LK_OK;
@@ -123,14 +131,18 @@ lk_status lk_surface_fit(const lk_range_map *map, const lk_image *slopes, const 
     LK_TRY(lk_image_create(&f.link_weight, width, height, 2, err));
     LK_TRY(lk_image_create(&f.anchor_weight, width, height, 1, err));
     LK_TRY(lk_image_create(&f.strain, width, height, 1, err));
-    for (int round = 0; round < 2; round++)
-        LK_TRY(run_round(&f, slopes ? guided[round] : smooth[round], job, err));
-    if (slopes && 0) LK_TRY(run_round(&f, guided[1], job, err));
+
+    for (int i = 0; i < ROUNDS; i++) {
+        fit_round round = slopes ? guided_rounds[i] : smooth_rounds[i];
+        if (slopes) round.trend_px *= (float)lk_max_int(width, height) / 1000;
+        LK_TRY(run_round(&f, round, job, err));
+    }
 done:
     lk_image_free(&f.step);
     lk_image_free(&f.trend);
     lk_image_free(&f.link_weight);
     lk_image_free(&f.anchor_weight);
     lk_image_free(&f.strain);
+
     return status;
 }

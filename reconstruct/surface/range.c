@@ -1,15 +1,13 @@
 #include "reconstruct/surface/range.h"
 
-#include "core/geometry/depth_mesh.h"
 #include "core/geometry/rays.h"
+#include "core/image/depth_mesh.h"
 #include "core/image/filter.h"
 
-// Fringes are no finer than a projector's pixels, and photometry supplies the detail, so larger
-// photographs are binned down to this many pixels for matching.
-#define most_pixels 1.5e6
-
-int lk_range_map_bin(const lk_camera *camera) {
-    return (int)ceil(sqrt((double)camera->width * camera->height / most_pixels));
+// Fringes are no finer than a projector's pixels, so larger photographs are binned for matching: to about
+// that many, or to a third of them where normals will supply the detail.
+int lk_range_map_bin(const lk_camera *camera, bool for_embossing) {
+    return (int)ceil(sqrt((double)camera->width * camera->height / (for_embossing ? 0.7e6 : 2.1e6)));
 }
 
 float lk_range_map_step_limit(const lk_range_map *map) {
@@ -43,7 +41,7 @@ void lk_range_map_expand(const lk_image *depth_mm, const lk_range_map *map, cons
 
 lk_status lk_range_map_transfer(lk_range_map *out, const lk_camera *camera, const lk_range_map *source,
                                 const lk_job *job, lk_error *err) {
-    const int bin = lk_range_map_bin(camera);
+    const int bin = lk_range_map_bin(camera, true);
     *out = (lk_range_map){
         .camera = lk_camera_binned(camera, bin), .bin = bin, .disparity_slope = source->disparity_slope};
     const lk_lens lens = lk_camera_lens(&out->camera);

@@ -36,7 +36,7 @@ LK_MUST_CHECK lk_status lk_range_map_transfer(lk_range_map *out, const lk_camera
                                               const lk_range_map *source, const lk_job *job, lk_error *err);
 
 // The bin at which a camera is matched.
-int lk_range_map_bin(const lk_camera *camera);
+int lk_range_map_bin(const lk_camera *camera, bool for_embossing);
 
 LK_INLINE bool lk_depths_joined(float a_mm, float b_mm, float step_limit) {
     return fabsf(a_mm - b_mm) < step_limit * lk_min(a_mm, b_mm);

@@ -1,20 +1,21 @@
 #include "reconstruct/surface/regions.h"
 
 #include "core/image/filter.h"
+#include "core/image/statistics.h"
 #include "core/memory.h"
 #include "reconstruct/surface/range.h"
 
 #include <stdint.h>
 
 // As shares of all the known pixels.
-static const double largest_scrap = 0.002, largest_hole = 0.002, smallest_subject = 0.1;
+static const double largest_scrap = 0.0015, largest_hole = 0.002, smallest_subject = 0.1;
 
 // A stretch of one row that is all one surface, or all unknown.
 typedef struct {
     int y, from, to;
     int parent; // toward the run that stands for the region, which holds the totals below
     size_t area;
-    double depth_sum_mm;
+    double depth_sum_mm, support;
     bool known, keep_open;
 } run;
 
@@ -48,6 +49,7 @@ static int find_runs(run *runs, const lk_image *depth_mm, float step_limit) {
                                 count,
                                 (size_t)(to - from),
                                 (double)row[(from + to) / 2] * (to - from),
+                                0,
                                 row[from] > 0,
                                 on_border};
         }
@@ -90,10 +92,24 @@ static lk_status find_regions(regions *out, const lk_image *depth_mm, float step
 
 static double mean_depth_mm(const run *region) { return region->depth_sum_mm / (double)region->area; }
 
-lk_status lk_depth_drop_scraps(const lk_image *depth_mm, float step_limit, float focal_px, lk_error *err) {
+// A region's support is its area, with each pixel counted by its precision against the usual one.
+static void add_support(const regions *all, const lk_image *weight) {
+    const float per_usual = 1 / (lk_image_quantile(weight, NULL, 0.5f) + 1e-20f);
+    for (int i = 0; i < all->count; i++) {
+        const run *piece = &all->runs[i];
+        const float *row = lk_image_row(weight, 0, piece->y);
+        float sum = 0;
+        for (int x = piece->from; x < piece->to; x++) sum += lk_min(row[x] * per_usual, 1);
+        all->runs[root(all->runs, i)].support += sqrtf(sum * (float)(piece->to - piece->from));
+    }
+}
+
+lk_status lk_depth_drop_scraps(const lk_image *depth_mm, const lk_image *weight, float step_limit,
+                               float focal_px, lk_error *err) {
     regions all;
     lk_status status = find_regions(&all, depth_mm, step_limit, err);
     if (status) return status;
+    if (weight) add_support(&all, weight);
     double furthest_mm = INFINITY;
     for (int i = 0; i < all.count && focal_px > 0; i++) {
         const run *region = &all.runs[i];
@@ -106,7 +122,8 @@ lk_status lk_depth_drop_scraps(const lk_image *depth_mm, float step_limit, float
     const double least_area = fmax(largest_scrap * (double)all.known_area, 64);
     for (int i = 0; i < all.count; i++) {
         const run *piece = &all.runs[i], *region = &all.runs[root(all.runs, i)];
-        if (region->known && ((double)region->area < least_area || mean_depth_mm(region) > furthest_mm))
+        if (region->known && ((weight ? region->support : (double)region->area) < least_area ||
+                              mean_depth_mm(region) > furthest_mm))
             for (int x = piece->from; x < piece->to; x++) lk_image_row(depth_mm, 0, piece->y)[x] = 0;
     }
     free(all.runs);
@@ -149,6 +166,31 @@ done:
     free(all.runs);
     lk_image_free(&filled_mm);
     lk_image_free(&known);
+    return status;
+}
+
+LK_KERNEL static void mark_sound(float *restrict sound, const lk_image *depth_mm, int y, float limit) {
+    const float *row = lk_image_row(depth_mm, 0, y),
+                *below = lk_image_row(depth_mm, 0, y + 1 < depth_mm->height ? y + 1 : lk_max_int(y - 1, 0));
+    const int last = depth_mm->width - 1;
+    for (int x = 0; x < last; x++)
+        sound[x] =
+            lk_square(row[x + 1] - row[x]) + lk_square(below[x] - row[x]) < lk_square(limit * row[x]) ? 1 : 0;
+    sound[last] = sound[lk_max_int(last - 1, 0)];
+}
+
+lk_status lk_depth_trim(const lk_image *depth_mm, float step_limit, const lk_job *job, lk_error *err) {
+    lk_image sound;
+    lk_status status;
+    LK_TRY(lk_image_create(&sound, depth_mm->width, depth_mm->height, 1, err));
+#pragma omp parallel for num_threads(lk_job_threads(job))
+    for (int y = 0; y < sound.height; y++)
+        mark_sound(lk_image_row(&sound, 0, y), depth_mm, y, 0.6f * step_limit);
+    LK_TRY(lk_image_blur(&sound, lk_max((float)lk_max_int(sound.width, sound.height) / 300, 1), job, err));
+    for (size_t i = 0; i < lk_image_area(&sound); i++)
+        depth_mm->pixels[i] = sound.pixels[i] > 0.6f ? depth_mm->pixels[i] : 0;
+done:
+    lk_image_free(&sound);
     return status;
 }
 

@@ -3,7 +3,7 @@
 // The unknown "height" is the logarithm of depth, in pixel widths, which makes perspective linear.
 #include "reconstruct/surface/relief.h"
 
-#include "core/geometry/depth_mesh.h"
+#include "core/image/depth_mesh.h"
 #include "core/image/filter.h"
 #include "core/solve/grid.h"
 #include "reconstruct/surface/regions.h"
@@ -184,7 +184,7 @@ lk_status lk_relief_integrate(lk_image *depth_mm, const lk_camera *camera, const
     for (int y = 0; y < camera->height; y++) relief_tilt_row(&tilts, normals_stage, lens, y);
     LK_TRY(integrate(depth_mm, &tilts, job, err));
     depth_from_height(depth_mm, lk_image_plane(&tilts, FACING), lens, job);
-    status = lk_depth_drop_scraps(depth_mm, LK_STEEPEST_SLOPE / lens.fx, 0, err);
+    status = lk_depth_drop_scraps(depth_mm, NULL, LK_STEEPEST_SLOPE / lens.fx, 0, err);
 done:
     if (status) lk_image_free(depth_mm);
     lk_image_free(&tilts);

@@ -1,6 +1,6 @@
 #include "reconstruct/surface/views.h"
 
-#include "core/geometry/depth_mesh.h"
+#include "core/image/depth_mesh.h"
 #include "core/image/filter.h"
 #include "reconstruct/maps/tilt.h"
 
@@ -56,7 +56,7 @@ LK_KERNEL static void sample_view(samples *restrict out, const stretch *s, lk_ve
         const int left = lk_min_int((int)x, width - 2), top = lk_min_int((int)y, view->tilt.height - 2);
         index[i] = top * width + left, across[i] = x - (float)left, down[i] = y - (float)top;
         binned_index[i] = (int)((y + 0.5f) * per_bin) * depth_mm->width + (int)((x + 0.5f) * per_bin);
-        z_mm[i] = (x == at.x) & (y == at.y) & (s->depth_mm[i] > 0) ? at.z : 0;
+        z_mm[i] = ((x == at.x) & (y == at.y) & (s->depth_mm[i] > 0)) ? at.z : 0;
     }
     float *const outs[3] = {out->x, out->y, out->seen};
     for (int c = 0; c < 3; c++) {
@@ -70,8 +70,9 @@ LK_KERNEL static void sample_view(samples *restrict out, const stretch *s, lk_ve
     const float *restrict seen_mm = depth_mm->pixels;
 #pragma omp simd
     for (int i = 0; i < count; i++)
-        out->seen[i] =
-            (out->seen[i] > 0.999f) & lk_depths_joined(seen_mm[binned_index[i]], z_mm[i], tolerance) ? 1 : 0;
+        out->seen[i] = lk_depths_joined(seen_mm[binned_index[i]], z_mm[i], tolerance)
+                           ? (float)(out->seen[i] > 0.999f)
+                           : 0;
 }
 
 static void copy_view(samples *out, const stretch *s, const lk_normal_view *view) {

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 // The nearest half, by its definition: 11 significant bits, and no step under 2^-24.
@@ -28,7 +29,7 @@ static void exr_holds_the_nearest_half_of_every_value(void **state) {
                                   ? awkward[i]
                                   : ldexpf(image.pixels[i], random_below(&random, 46) - 27);
         lk_error err;
-        assert_ok(lk_image_write_exr(scratch_path("map.exr").text, &image, &(lk_job){0}, &err), &err);
+        assert_ok(lk_image_write_exr(scratch_path("map.exr").text, &image, &err), &err);
         for (size_t i = 0; i < count; i++) image.pixels[i] = nearest_half(image.pixels[i]);
         lk_image back = read_image(scratch_path("map.exr").text, NULL);
         assert_images_near(&back, &image, 0, 0);
@@ -36,18 +37,27 @@ static void exr_holds_the_nearest_half_of_every_value(void **state) {
     }
 }
 
-static void exr_is_the_same_on_any_number_of_threads(void **state) {
+static void exr_is_the_same_whole_or_in_bands(void **state) {
     (void)state;
     lk_image image = noise_image(700, 300, 3, 0, 1, &(test_random){5}); // several buffers long
-    char *bytes[2];
-    size_t sizes[2];
-    for (int i = 0; i < 2; i++) {
-        lk_error err;
-        assert_ok(
-            lk_image_write_exr(scratch_path("map.exr").text, &image, &(lk_job){.threads = 1 + 3 * i}, &err),
-            &err);
-        bytes[i] = read_bytes(scratch_path("map.exr").text, &sizes[i]);
+    lk_error err;
+    lk_exr_writer *writer;
+    assert_ok(lk_image_write_exr(scratch_path("whole.exr").text, &image, &err), &err);
+    assert_ok(lk_exr_writer_open(&writer, scratch_path("bands.exr").text, image.width, image.height, 3, &err),
+              &err);
+    for (int top = 0; top < image.height; top += 64) {
+        lk_image band;
+        assert_ok(lk_image_create(&band, image.width, lk_min_int(64, image.height - top), 3, &err), &err);
+        for (int c = 0; c < 3; c++)
+            memcpy(lk_image_plane(&band, c), lk_image_row(&image, c, top),
+                   lk_image_area(&band) * sizeof(float));
+        assert_ok(lk_exr_writer_append(writer, &band, &err), &err);
+        lk_image_free(&band);
     }
+    lk_exr_writer_free(writer);
+    size_t sizes[2];
+    char *bytes[2] = {read_bytes(scratch_path("whole.exr").text, &sizes[0]),
+                      read_bytes(scratch_path("bands.exr").text, &sizes[1])};
     assert_int_equal(sizes[0], sizes[1]);
     assert_memory_equal(bytes[0], bytes[1], sizes[0]);
     free(bytes[0]), free(bytes[1]), lk_image_free(&image);
@@ -74,8 +84,8 @@ static void a_failed_write_names_the_file_and_the_cause(void **state) {
     lk_image image = noise_image(400, 300, 3, 0, 1, &(test_random){1});
     lk_error exr_error, png_error;
     test_path folder = scratch_path("%s", ""), exr = scratch_path("full.exr"), png = scratch_path("full.png");
-    assert_fails(lk_image_write_exr(folder.text, &image, &(lk_job){0}, &exr_error), LK_IO_FAILED, &exr_error,
-                 folder.text, "directory");
+    assert_fails(lk_image_write_exr(folder.text, &image, &exr_error), LK_IO_FAILED, &exr_error, folder.text,
+                 "directory");
     assert_fails(lk_image_write_png(folder.text, &image, &png_error), LK_IO_FAILED, &png_error, folder.text,
                  "directory");
 
@@ -83,7 +93,7 @@ static void a_failed_write_names_the_file_and_the_cause(void **state) {
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);
     (void)signal(SIGXFSZ, SIG_IGN);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){10000, usual.rlim_max}), 0);
-    lk_status exr_status = lk_image_write_exr(exr.text, &image, &(lk_job){0}, &exr_error);
+    lk_status exr_status = lk_image_write_exr(exr.text, &image, &exr_error);
     lk_status png_status = lk_image_write_png(png.text, &image, &png_error);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0);
     assert_fails(exr_status, LK_IO_FAILED, &exr_error, "full.exr", "too large");
@@ -94,7 +104,7 @@ static void a_failed_write_names_the_file_and_the_cause(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exr_holds_the_nearest_half_of_every_value),
-        cmocka_unit_test(exr_is_the_same_on_any_number_of_threads),
+        cmocka_unit_test(exr_is_the_same_whole_or_in_bands),
         cmocka_unit_test(png_holds_the_nearest_srgb_code),
         cmocka_unit_test(a_failed_write_names_the_file_and_the_cause),
     };

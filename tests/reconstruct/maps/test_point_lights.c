@@ -116,7 +116,7 @@ static void photograph(const lk_frame *frame, const sitting *t, const scene *s, 
                 lk_image_row(&image, c, y)[x] = rgb[c] + s->noise * random_normal(random);
         }
     assert_ok(s->png ? lk_image_write_png(frame->path, &image, &err)
-                     : lk_image_write_exr(frame->path, &image, &(lk_job){.threads = 1}, &err),
+                     : lk_image_write_exr(frame->path, &image, &err),
               &err);
     lk_image_free(&image);
 }

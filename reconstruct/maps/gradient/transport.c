@@ -1,9 +1,9 @@
-#include "reconstruct/maps/transport.h"
+#include "reconstruct/maps/gradient/transport.h"
 
 #include "core/image/filter.h"
 #include "core/image/statistics.h"
 #include "core/memory.h"
-#include "reconstruct/maps/lighting.h"
+#include "reconstruct/maps/gradient/lighting.h"
 #include "reconstruct/maps/tilt.h"
 
 #include <omp.h>
@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     size_t index;
     lk_vec3 point_mm, normal, to_eye;
+    bool known;                // stereo gave the normal
     const lk_ray_scene *scene; // NULL where the site's own place is not known
 } site;
 
@@ -31,10 +32,13 @@ static site site_at(const context *c, int x, int y) {
     const float depth_mm = c->sites->depth_mm.pixels[s.index];
     s.point_mm = lk_lens_point(&c->lens, (float)x, (float)y, depth_mm);
     s.normal = s.to_eye = lk_unit(lk_sub(c->lens.eye_mm, s.point_mm));
-    if (c->sites->known.pixels[s.index] > 0) {
-        s.normal = lk_image_get3(&c->sites->normal, s.index), s.scene = c->sites->scene;
-        // Clear of the coarse mesh's own facets.
-        s.point_mm = lk_add_scaled(s.point_mm, s.normal, 0.3f * depth_mm / c->lens.fx);
+    s.known = c->sites->known.pixels[s.index] > 0;
+    if (s.known) s.normal = lk_image_get3(&c->sites->normal, s.index);
+    if (c->sites->placed.pixels[s.index] > 0) {
+        s.scene = c->sites->scene;
+        // Clear of the coarse mesh's own facets, along the one line that is sure to be in the open.
+        const float lift_sites = s.known ? 0.25f / lk_max(lk_dot(s.normal, s.to_eye), 0.2f) : 2;
+        s.point_mm = lk_add_scaled(s.point_mm, s.to_eye, lift_sites * depth_mm / c->lens.fx);
     }
     return s;
 }
@@ -54,7 +58,7 @@ static lk_vec3 photometric_normal(const context *c, const lk_lighting_model *mod
                 fit = lk_tilt_fit_add(fit, responses[f], lk_image_plane(frame, 1)[s.index],
                                       c->conditions->weight[f]);
         }
-        s.normal = lk_tilt_direction(lk_tilt_fit_solve(fit, s.normal, LK_LEAST_RIDGE), s.normal);
+        s.normal = lk_tilt_direction(lk_tilt_fit_solve(fit, s.normal), s.normal);
         s.normal = lk_unit(lk_add_scaled(s.normal, s.to_eye, lk_max(0.1f - lk_dot(s.normal, s.to_eye), 0)));
     }
     return s.normal;
@@ -82,7 +86,7 @@ static float specular_misfit(const context *c, const lk_vec3 *responses, site s)
 // How far the specular frames are from those of a lobe of each roughness, whatever its strength.
 static void add_roughness_misfit(double misfit[ROUGHNESS_STEPS], const context *c,
                                  const lk_lighting_model *model, site s) {
-    if (!s.scene || lk_dot(s.normal, s.to_eye) < 0.5f) return;
+    if (!s.known || lk_dot(s.normal, s.to_eye) < 0.5f) return;
     for (int f = 0; f < c->conditions->frame_count; f++)
         if (clipped(&c->sites->frames[f], s.index)) return;
     lk_lighting_model_place(model, s.point_mm, s.normal, s.scene);
@@ -156,11 +160,12 @@ static lk_vec3 load(const lk_image *channels, int first, size_t index) {
     return lk_image_get3(&three, index);
 }
 
-static void light_site(const lk_transport *out, const lk_image *bounce, const context *c, int x, int y) {
+static void light_site(const lk_transport *out, const lk_image *bounce, const lk_image *misfit,
+                       const context *c, int x, int y) {
     const lk_lighting_model *model = &c->models[omp_get_thread_num()];
     site s = site_at(c, x, y);
     if (c->sites->subject.pixels[s.index] == 0) return;
-    if (!s.scene) s.normal = photometric_normal(c, model, s);
+    if (!s.known) s.normal = photometric_normal(c, model, s);
     lk_lighting_model_place(model, s.point_mm, s.normal, s.scene);
     lk_vec3 responses[LK_LOBE_COUNT][LK_MAX_CONDITIONS];
     for (int color = 0; color < 3; color++) lk_lighting_model_diffuse(responses[color], model, color);
@@ -171,14 +176,14 @@ static void light_site(const lk_transport *out, const lk_image *bounce, const co
             store(&out->channels, lk_transport_response(f, lobe), s.index, responses[lobe][f]);
     store(&out->channels, LK_TRANSPORT_NORMAL, s.index, s.normal);
     store(&out->channels, LK_TRANSPORT_MIRROR, s.index, lk_reflect(s.to_eye, s.normal));
-    const float misfit = specular_misfit(c, responses[LK_LOBE_SPECULAR], s),
-                facing = lk_dot(s.normal, s.to_eye);
-    lk_image_plane(&out->channels, LK_TRANSPORT_TILT_TRUST)[s.index] = lk_smoothstep(0.2f, 0.4f, facing) *
-                                                                       lk_smoothstep(0.3f, 0.7f, open) *
-                                                                       lk_smoothstep(0.3f, 0.15f, misfit);
+    // A rough lobe's Fresnel gain is uncertain beyond about 60 degrees, and a half-hidden lobe's light too.
+    // Its direction bears more of both than its strength does.
+    const float facing = lk_dot(s.normal, s.to_eye);
+    misfit->pixels[s.index] = specular_misfit(c, responses[LK_LOBE_SPECULAR], s);
+    lk_image_plane(&out->channels, LK_TRANSPORT_TILT_TRUST)[s.index] =
+        lk_smoothstep(0.2f, 0.4f, facing) * lk_smoothstep(0.3f, 0.7f, open);
     lk_image_plane(&out->channels, LK_TRANSPORT_STRENGTH_TRUST)[s.index] =
-        lk_smoothstep(0.35f, 0.5f, facing) * lk_smoothstep(0.6f, 0.9f, open) *
-        lk_smoothstep(0.06f, 0.03f, misfit);
+        lk_smoothstep(0.35f, 0.5f, facing) * lk_smoothstep(0.6f, 0.9f, open);
     if (s.scene) gather_bounce(bounce, c, s, x, y);
 }
 
@@ -188,8 +193,8 @@ static void add_bounce(const lk_image *channels, const lk_image *bounce, const c
     for (int k = 0; k < bounce->channels; k++)
         for (size_t i = 0; i < lk_image_area(bounce); i++) {
             const int first = lk_transport_response(k / 3, k % 3);
-            // A picture brighter than its colour data allows must not bounce more light than it receives.
-            const float light = lk_image_plane(bounce, k)[i] * c->sites->known.pixels[i] / whites[k % 3];
+
+            const float light = lk_image_plane(bounce, k)[i] * c->sites->placed.pixels[i] / whites[k % 3];
             store(channels, first, i,
                   lk_add_scaled(load(channels, first, i), load(channels, LK_TRANSPORT_NORMAL, i), light));
         }
@@ -220,9 +225,18 @@ static lk_status weigh_specular(lk_transport *out, const context *c, lk_error *e
     return LK_OK;
 }
 
-// A site may fit by chance where those around it do not, so trust needs their support.
-static lk_status erode_trust(const lk_transport *out, const lk_job *job, lk_error *err) {
+// Specular frames that the model cannot explain hold a shadow or a crease that the coarse shape lacks. How
+// well the model can do at best depends on the stage, so a site is judged against the usual misfit.
+static lk_status weigh_misfit(const lk_transport *out, const lk_image *misfit, const lk_job *job,
+                              lk_error *err) {
     const lk_image trust = lk_image_channels(&out->channels, LK_TRANSPORT_STRENGTH_TRUST, 1);
+    float *tilt_trust = lk_image_plane(&out->channels, LK_TRANSPORT_TILT_TRUST);
+    const float fair = lk_max(2.5f * lk_image_quantile(misfit, &trust, 0.5f), 0.03f);
+    for (size_t i = 0; i < lk_image_area(&trust); i++) {
+        trust.pixels[i] *= lk_smoothstep(2 * fair, fair, misfit->pixels[i]);
+        tilt_trust[i] *= lk_smoothstep(10 * fair, 5 * fair, misfit->pixels[i]);
+    }
+    // A site may fit by chance where those around it do not, so it needs their support.
     lk_status status = lk_image_blur(&trust, 1, job, err);
     for (size_t i = 0; i < lk_image_area(&trust); i++)
         trust.pixels[i] = lk_smoothstep(0.6f, 1, trust.pixels[i]);
@@ -234,25 +248,27 @@ lk_status lk_transport_create(lk_transport *out, const lk_sites *sites, const lk
                               const lk_job *job, lk_error *err) {
     const int threads = lk_job_threads(job), width = sites->camera.width, height = sites->camera.height;
     context c = {sites, conditions, separation, lk_camera_lens(&sites->camera), NULL};
-    lk_image bounce = {0}; // each condition's three colours
+    lk_image misfit = {0}, bounce = {0}; // each condition's three colours
     lk_status status;
     *out = (lk_transport){0};
     LK_TRY(LK_ALLOCATE(c.models, threads, err));
     for (int t = 0; t < threads; t++) LK_TRY(lk_lighting_model_create(&c.models[t], rig, conditions, err));
     LK_TRY(lk_image_create(&out->channels, width, height, lk_transport_response(conditions->count, 0), err));
     LK_TRY(lk_image_create(&bounce, width, height, 3 * conditions->count, err));
+    LK_TRY(lk_image_create(&misfit, width, height, 1, err));
     LK_TRY(fit_roughness(&out->roughness, &c, job, err));
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (int y = 0; y < height; y++)
-        for (int x = 0; x < width; x++) light_site(out, &bounce, &c, x, y);
-    LK_TRY(lk_image_blur_weighted(&bounce, &sites->known, 1, job, err));
+        for (int x = 0; x < width; x++) light_site(out, &bounce, &misfit, &c, x, y);
+    LK_TRY(lk_image_blur_weighted(&bounce, &sites->placed, 1, job, err));
     add_bounce(&out->channels, &bounce, &c);
     if (conditions->gives_specular) LK_TRY(weigh_specular(out, &c, err));
-    LK_TRY(erode_trust(out, job, err));
+    LK_TRY(weigh_misfit(out, &misfit, job, err));
     LK_TRY(lk_image_fill(&out->channels, &sites->subject, job, err));
 done:
     for (int t = 0; c.models && t < threads; t++) lk_lighting_model_free(&c.models[t]);
     free(c.models);
     lk_image_free(&bounce);
+    lk_image_free(&misfit);
     return status;
 }

@@ -1,4 +1,4 @@
-// core/geometry/depth_mesh.h: a depth map as a mesh.
+// core/image/depth_mesh.h: a depth map as a mesh.
 #pragma once
 #include "core/geometry/camera.h"
 #include "core/geometry/mesh.h"

@@ -1,4 +1,4 @@
-#include "reconstruct/maps/blend.h"
+#include "reconstruct/maps/gradient/blend.h"
 
 #include "core/memory.h"
 #include "core/solve/least_squares.h"
@@ -6,7 +6,7 @@
 #include <kiss_fftnd.h>
 #include <omp.h>
 #include <stdbool.h>
-#include <stdio.h>
+
 #include <string.h>
 
 enum { PATCH = 48, AREA = PATCH * PATCH, MOST_PATCHES = 160, UNKNOWNS = LK_BLEND_SOURCES * LK_BLEND_LEVELS };
@@ -26,7 +26,7 @@ static lk_vec2 frequency_of(int index) {
                      2 * LK_PI / PATCH * (float)(2 * y > PATCH ? y - PATCH : y)};
 }
 
-// A patch serves if all of it is measured and none of it is steep.
+// A patch serves if all of it is measured and none of it is steeper than about 48 degrees.
 static bool patch_serves(const lk_image *tilts, const lk_image *measured, int left, int top) {
     for (int y = top; y < top + PATCH; y += 3)
         for (int x = left; x < left + PATCH; x += 3) {
@@ -118,12 +118,12 @@ static lk_status fit_gains(lk_blend *out, const spectra *sums, int views, float 
         }
         total += sums->along[i][0][0];
     }
-    // Broad shape must pass unchanged, and with no evidence either way comes from both sources alike.
+    // Broad shape must pass unchanged. It is too broad for a patch to judge, and comes from both alike.
     for (int p = 0; p < UNKNOWNS; p++) {
-        gains[p] += total * (1e3 + (p < LK_BLEND_LEVELS ? 1 : 1 - 1) * 0.01f);
+        gains[p] += total / LK_BLEND_SOURCES;
         for (int q = 0; q < UNKNOWNS; q++)
-            normal[p][q] += total * (1e3 + (p / LK_BLEND_LEVELS == q / LK_BLEND_LEVELS ? 0.01f : 0) +
-                                     (p == q ? 1e-5 : 0));
+            normal[p][q] += p / LK_BLEND_LEVELS == q / LK_BLEND_LEVELS ? total : 0;
+        normal[p][p] += 1e-5 * total;
     }
     lk_status status = lk_least_squares(gains, NULL, &normal[0][0], UNKNOWNS, UNKNOWNS, 1e-13, err);
     double sum = 0;

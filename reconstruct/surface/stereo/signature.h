@@ -1,5 +1,5 @@
-// reconstruct/surface/signature.h: what each pixel saw of the projector, in a form that two cameras can
-// compare without knowing the patterns.
+// reconstruct/surface/stereo/signature.h: what each pixel saw of the projector, in a form that two cameras
+// can compare without knowing the patterns.
 #pragma once
 #include "reconstruct/maps/frames.h"
 

@@ -1,9 +1,9 @@
-// reconstruct/maps/sites.h: one view of the subject on a coarse grid, about a millimetre apart on a face.
-// Shadows, bounced light and the lights' directions change slowly enough to be worked out there.
+// reconstruct/maps/gradient/sites.h: one view of the subject on a coarse grid, about a millimetre apart on a
+// face. Shadows, bounced light and the lights' directions change slowly enough to be worked out there.
 #pragma once
 #include "core/geometry/rays.h"
-#include "reconstruct/maps/conditions.h"
 #include "reconstruct/maps/frames.h"
+#include "reconstruct/maps/gradient/conditions.h"
 
 // A zeroed set is empty and safe to free.
 typedef struct {
@@ -13,7 +13,8 @@ typedef struct {
     float background;                       // the flat-lit sum of R, G and B below which nothing is there
     lk_image subject;                       // 1 on the subject, its dark parts included
     lk_image known;                         // 1 where stereo gives the shape
-    lk_image depth_mm;                      // continued beyond the known sites
+    lk_image placed;                        // 1 there, and in the gaps that they enclose
+    lk_image depth_mm;                      // continued beyond the placed sites
     lk_image normal;                        // at the known sites
     lk_mesh mesh;                           // the known shape with its gaps closed: what casts shadows
     lk_ray_scene *scene;                    // NULL if no shape is known

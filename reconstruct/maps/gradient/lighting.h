@@ -1,9 +1,9 @@
-// reconstruct/maps/lighting.h: how one point of the subject answers each condition, summed over the rig's
-// actual lights with their distances and shadows. The answers are tilt.h's responses.
+// reconstruct/maps/gradient/lighting.h: how one point of the subject answers each condition, summed over the
+// rig's actual lights with their distances and shadows. The answers are tilt.h's responses.
 #pragma once
 #include "core/geometry/rays.h"
 #include "core/image/image.h"
-#include "reconstruct/maps/conditions.h"
+#include "reconstruct/maps/gradient/conditions.h"
 
 // One thread's working copy. Light is scaled so that a white surface at the origin, facing +Z with every
 // light on, shows 1 in each colour. A zeroed one is empty and safe to free.

@@ -1,4 +1,4 @@
-#include "core/geometry/depth_mesh.h"
+#include "core/image/depth_mesh.h"
 
 #include "core/memory.h"
 

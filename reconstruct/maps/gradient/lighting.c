@@ -1,4 +1,4 @@
-#include "reconstruct/maps/lighting.h"
+#include "reconstruct/maps/gradient/lighting.h"
 
 #include "core/memory.h"
 #include "core/optics/lobe.h"
@@ -11,6 +11,7 @@ enum { LANES = 16, MEAN_COLOR = 3 };
 
 // Pores scatter the mirrored ray about this far, so the lobe's linear model is fitted over that spread,
 // at this many points. That also smooths away the gaps between lights.
+static const float spread = 0.12f;
 enum { SPREAD_SAMPLES = 8 };
 
 typedef struct {
@@ -125,7 +126,7 @@ LK_KERNEL static void add_lobes(const lk_lighting_model *model, lk_vec3 normal, 
     for (int k = 0; k < count; k++) {
         const lk_vec3 to_light = {direction.x[k], direction.y[k], direction.z[k]};
         // Pi, because the model's unit is the radiance of a white Lambert surface.
-        float lobe = LK_PI * falloff[k] * lk_specular_lobe(normal, to_eye, to_light, roughness);
+        const float lobe = LK_PI * falloff[k] * lk_specular_lobe(normal, to_eye, to_light, roughness);
         sum.x[k] += lobe * part.x, sum.y[k] += lobe * part.y, sum.z[k] += lobe * part.z;
     }
 }
@@ -157,7 +158,6 @@ float lk_lighting_model_specular(lk_vec3 *responses, const lk_lighting_model *mo
                                                     {-1.41421f, 1.41421f},
                                                     {1.41421f, -1.41421f},
                                                     {-1.41421f, -1.41421f}};
-    const float spread = 0.12f;
     const lk_vec3 mirror = lk_reflect(to_eye, normal);
     lk_vec3 u, v;
     lk_tangents(&u, &v, mirror);

@@ -1,4 +1,4 @@
-#include "reconstruct/maps/conditions.h"
+#include "reconstruct/maps/gradient/conditions.h"
 
 #include "core/memory.h"
 #include "core/solve/least_squares.h"

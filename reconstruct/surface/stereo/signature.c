@@ -1,4 +1,4 @@
-#include "reconstruct/surface/signature.h"
+#include "reconstruct/surface/stereo/signature.h"
 
 #include "core/image/statistics.h"
 #include "core/memory.h"

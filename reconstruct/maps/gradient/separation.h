@@ -1,12 +1,12 @@
-// reconstruct/maps/separation.h: splits polarised frames into diffuse and specular light.
+// reconstruct/maps/gradient/separation.h: splits polarised frames into diffuse and specular light.
 //
 // With D the diffuse light behind a polariser and P the light that keeps its polarisation,
 //     cross = D + leak P,   parallel = D + (1 - leak) P.
 // P is the specular reflection, which has the lights' colour, plus a little light scattered once under
 // the skin, which has the skin's.
 #pragma once
-#include "reconstruct/maps/conditions.h"
 #include "reconstruct/maps/frames.h"
+#include "reconstruct/maps/gradient/conditions.h"
 
 typedef struct {
     float leak;

@@ -1,4 +1,4 @@
-#include "reconstruct/surface/search.h"
+#include "reconstruct/surface/stereo/search.h"
 
 #include "core/memory.h"
 
@@ -147,7 +147,7 @@ LK_KERNEL static void sweep(minima *restrict best, const workspace *work, int fr
         for (int i = 0; i < SPAN; i++) {
             after[i] = own_cost[i] + own_cost[i + 1] + own_cost[i + 2] + own_cost[i + 3] + own_cost[i + 4];
             float fall = before[i] - middle[i], rise = after[i] - middle[i];
-            float cost = (fall > 0) & (rise >= 0) ? middle[i] : FLT_MAX, held = best->cost[i],
+            float cost = ((fall > 0) & (rise >= 0)) ? middle[i] : FLT_MAX, held = best->cost[i],
                   held_offset = best->offset[i];
             float at = (float)(offset - 1) + 0.5f * (fall - rise) / lk_max(fall + rise, FLT_MIN);
             float loser = at - held_offset > SAME_MATCH_PX ? lk_max(cost, held) : FLT_MAX;
@@ -177,7 +177,8 @@ static offsets offsets_found(const lk_image *disparity_px, const rectified *pair
     return (offsets){(int)(at_infinity - most - margin), (int)(at_infinity - least + margin)};
 }
 
-// Fills row `y` of `disparity_px`, with 0 where there is no clear match. With no `range`, the guides give it.
+// Fills row `y` of `disparity_px` and of its second channel, the fit, with 0 where there is no clear match.
+// With no `range`, the guides give it.
 static void match_row(const lk_image *disparity_px, const workspace *work, const rectified *pair, int y,
                       const offsets *range) {
     for (int side = 0; side < 2; side++)
@@ -187,7 +188,7 @@ static void match_row(const lk_image *disparity_px, const workspace *work, const
                          side == 0 && dy == 0 ? work->limit.pixels : NULL, pair, side, y + dy);
         }
     const float *limit = work->limit.pixels, at_infinity = pair->level[1].cx - pair->level[0].cx;
-    float *out = lk_image_row(disparity_px, 0, y);
+    float *out = lk_image_row(disparity_px, 0, y), *fit = lk_image_row(disparity_px, 1, y);
     memset(out, 0, (size_t)pair->width[0] * sizeof *out);
     for (int from = 0; from < pair->width[0]; from += KEPT) {
         while (from < pair->width[0] && limit[from] == 0) from++;
@@ -200,7 +201,8 @@ static void match_row(const lk_image *disparity_px, const workspace *work, const
               (offsets){lk_max_int(near.low, -from - KEPT), lk_min_int(near.high, pair->width[1] - from)});
         for (int i = 0; i < lk_min_int(KEPT, pair->width[0] - from); i++)
             if (best.cost[i] < lk_min(limit[from + i], clearest_rival * best.rival_cost[i]))
-                out[from + i] = lk_max(at_infinity - best.offset[i], 0);
+                out[from + i] = lk_max(at_infinity - best.offset[i], 0),
+                           fit[from + i] = 1 - best.cost[i] / limit[from + i];
     }
 }
 
@@ -211,8 +213,8 @@ static void match_rows(const lk_image *disparity_px, const workspace *work, cons
         if (range || y % GUIDE_EVERY) match_row(disparity_px, &work[omp_get_thread_num()], pair, y, range);
 }
 
-LK_KERNEL static void unrectify_row(float *depth_mm, const lk_image *disparity_px, const rectified *pair,
-                                    int y) {
+LK_KERNEL static void unrectify_row(float *depth_mm, float *fit, const lk_image *disparity_px,
+                                    const rectified *pair, int y) {
     const lk_lens level = pair->level[0], lens = pair->lens[0];
     const lk_signatures *own = pair->signatures[0];
     for (int from = 0; from < own->camera.width; from += SPAN) {
@@ -225,16 +227,20 @@ LK_KERNEL static void unrectify_row(float *depth_mm, const lk_image *disparity_p
             level_depth[i] = at.z;
         }
         for (int i = 0; i < lk_min_int(SPAN, own->camera.width - from); i++) {
-            if (depth_mm[from + i] > 0 || row[i] < 0 || row[i] >= disparity_px->height) continue;
-            float disparity = lk_image_row(disparity_px, 0, row[i])[column[i]];
-            if (disparity > 0 && lk_signature_lit(own, lk_image_index(&own->light, from + i, y)))
-                depth_mm[from + i] = level.fx * pair->baseline_mm / (disparity * level_depth[i]);
+            if (row[i] < 0 || row[i] >= disparity_px->height) continue;
+            const float disparity = lk_image_row(disparity_px, 0, row[i])[column[i]],
+                        found = lk_image_row(disparity_px, 1, row[i])[column[i]];
+            if (disparity == 0 || found <= fit[from + i] ||
+                !lk_signature_lit(own, lk_image_index(&own->light, from + i, y)))
+                continue;
+            depth_mm[from + i] = level.fx * pair->baseline_mm / (disparity * level_depth[i]),
+                            fit[from + i] = found;
         }
     }
 }
 
-lk_status lk_stereo_search(const lk_image *depth_mm, const lk_signatures *own, const lk_signatures *other,
-                           const lk_job *job, lk_error *err) {
+lk_status lk_stereo_search(const lk_image *depth_mm, const lk_image *fit, const lk_signatures *own,
+                           const lk_signatures *other, const lk_job *job, lk_error *err) {
     rectified pair;
     if (!rectify(&pair, own, other)) return LK_OK;
     const int threads = lk_job_threads(job), every = 1 + pair.height / SURVEY_ROWS;
@@ -242,7 +248,7 @@ lk_status lk_stereo_search(const lk_image *depth_mm, const lk_signatures *own, c
     workspace *work = NULL;
     lk_status status;
     LK_TRY(LK_ALLOCATE(work, threads, err));
-    LK_TRY(lk_image_create(&disparity_px, pair.width[0], pair.height, 1, err));
+    LK_TRY(lk_image_create(&disparity_px, pair.width[0], pair.height, 2, err));
     for (int t = 0; t < threads; t++) {
         LK_TRY(lk_image_create(&work[t].limit, pair.width[0] + SPAN, 1, 1, err));
         for (int side = 0; side < 2; side++)
@@ -255,7 +261,7 @@ lk_status lk_stereo_search(const lk_image *depth_mm, const lk_signatures *own, c
     match_rows(&disparity_px, work, &pair, 1, NULL, job);
 #pragma omp parallel for num_threads(threads)
     for (int y = 0; y < depth_mm->height; y++)
-        unrectify_row(lk_image_row(depth_mm, 0, y), &disparity_px, &pair, y);
+        unrectify_row(lk_image_row(depth_mm, 0, y), lk_image_row(fit, 0, y), &disparity_px, &pair, y);
 done:
     for (int t = 0; work && t < threads; t++) {
         lk_image_free(&work[t].limit);

@@ -1,4 +1,4 @@
-#include "reconstruct/maps/separation.h"
+#include "reconstruct/maps/gradient/separation.h"
 
 #include "core/solve/least_squares.h"
 

@@ -1,4 +1,4 @@
-// reconstruct/surface/stereo.h: each camera's depth, from a take's fringe frames.
+// reconstruct/surface/stereo/stereo.h: each camera's depth, from a take's fringe frames.
 #pragma once
 #include "core/formats/take.h"
 #include "core/job.h"
@@ -14,4 +14,5 @@ bool lk_stereo_reads(const lk_take *take, const lk_frame *frame);
 // Fills one map for each camera of the rig; that of a camera with no fringe frames stays empty. At least
 // two must have them, and the same ones. Fails if the first of those finds next to no match. The caller
 // frees the maps, after a failure too.
-LK_MUST_CHECK lk_status lk_stereo(lk_range_map *maps, const lk_take *take, const lk_job *job, lk_error *err);
+LK_MUST_CHECK lk_status lk_stereo(lk_range_map *maps, const lk_take *take, bool for_embossing,
+                                  const lk_job *job, lk_error *err);

@@ -1,4 +1,4 @@
-// reconstruct/maps/denoise.h: takes the noise out of a specular map, which is a small difference of
+// reconstruct/maps/gradient/denoise.h: takes the noise out of a specular map, which is a small difference of
 // bright frames.
 #pragma once
 #include "core/image/image.h"

@@ -1,4 +1,5 @@
-// reconstruct/maps/blend.h: blends specular and diffuse normals into the best estimate of the surface's.
+// reconstruct/maps/gradient/blend.h: blends specular and diffuse normals into the best estimate of the
+// surface's.
 //
 // Specular normals are sharp but noisy. Diffuse ones are quiet, but blurred by an unknown amount under the
 // skin. The filter that combines them is learnt from each view itself: a surface's slopes have no curl,

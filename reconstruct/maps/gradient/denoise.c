@@ -1,4 +1,4 @@
-#include "reconstruct/maps/denoise.h"
+#include "reconstruct/maps/gradient/denoise.h"
 
 #include "core/image/filter.h"
 #include "core/image/statistics.h"
@@ -44,6 +44,7 @@ static lk_status local_statistics(const lk_image *sums, const lk_job *job, lk_er
         const float scale = 1 / (trust.pixels[i] + 1e-6f);
         mean.pixels[i] *= scale;
         const float variance = square[i] * scale - lk_square(mean.pixels[i]);
+        // Half as much again, since a local variance is itself noisy.
         square[i] = lk_max(1 - 1.5f * noise.pixels[i] * scale / lk_max(variance, 1e-20f), 0);
     }
     LK_TRY(lk_image_fill(&mean, &trust, job, err));

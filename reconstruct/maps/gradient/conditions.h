@@ -1,4 +1,4 @@
-// reconstruct/maps/conditions.h: which of a camera's frames its maps are solved from, and how.
+// reconstruct/maps/gradient/conditions.h: which of a camera's frames its maps are solved from, and how.
 #pragma once
 #include "core/formats/take.h"
 

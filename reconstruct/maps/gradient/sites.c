@@ -1,10 +1,10 @@
-#include "reconstruct/maps/sites.h"
+#include "reconstruct/maps/gradient/sites.h"
 
-#include "core/geometry/depth_mesh.h"
+#include "core/image/depth_mesh.h"
 #include "core/image/filter.h"
 #include "core/image/statistics.h"
 
-enum { SITES_ALONG = 240 }; // the picture's longer side
+enum { SITES_ALONG = 240, LONGEST_BRIDGE = SITES_ALONG / 4 }; // the picture's longer side
 
 // The point at fractional site (x, y), if stereo knows all four depths around it and they are one surface.
 static bool point_at(lk_vec3 *point_mm, const lk_lens *lens, const lk_image *depth_mm, float scale, float x,
@@ -34,25 +34,41 @@ static void measure_site(const lk_sites *s, const lk_lens *lens, const lk_image 
     const lk_vec3 normal = lk_unit(lk_cross(lk_sub(p[4], p[3]), lk_sub(p[2], p[1])));
     s->depth_mm.pixels[index] = lk_lens_project(lens, p[0]).z;
     if (-lk_dot(normal, lk_unit(lk_sub(p[0], lens->eye_mm))) < 0.15f) return; // a step, not a slope
-    s->known.pixels[index] = 1;
+    s->known.pixels[index] = s->subject.pixels[index] = 1;
     lk_image_set3(&s->normal, index, normal);
 }
 
-// Joins positive values linearly across gaps of up to `longest`, along one row or column.
-static void bridge_line(float *values, int count, ptrdiff_t stride, int longest) {
+// Joins known depths linearly across short gaps in the subject, along one row or column.
+static void bridge_line(float *depth_mm, const float *subject, int count, ptrdiff_t stride) {
     for (int i = 0, last = -1; i < count; i++) {
-        if (values[i * stride] <= 0) continue;
-        for (int k = last + 1; last >= 0 && i - last <= longest && k < i; k++)
-            values[k * stride] =
-                lk_mix(values[last * stride], values[i * stride], (float)(k - last) / (float)(i - last));
+        if (subject[i * stride] == 0) last = -1;
+        if (depth_mm[i * stride] == 0) continue;
+        for (int k = last + 1; last >= 0 && i - last <= LONGEST_BRIDGE && k < i; k++)
+            depth_mm[k * stride] =
+                lk_mix(depth_mm[last * stride], depth_mm[i * stride], (float)(k - last) / (float)(i - last));
         last = i;
     }
 }
 
-static void bridge_gaps(const lk_image *image, int longest) {
-    for (int x = 0; x < image->width; x++)
-        bridge_line(image->pixels + x, image->height, image->width, longest);
-    for (int y = 0; y < image->height; y++) bridge_line(lk_image_row(image, 0, y), image->width, 1, longest);
+// Only gaps with known depths on all four sides are closed. One that opens sideways is the subject's rim,
+// and a bridge along that would be a wall outside it.
+static lk_status bridge_gaps(lk_image *out_mm, const lk_image *depth_mm, const lk_image *subject,
+                             lk_error *err) {
+    lk_image across_mm = {0};
+    lk_status status;
+    LK_TRY(lk_image_copy(out_mm, depth_mm, err));
+    LK_TRY(lk_image_copy(&across_mm, depth_mm, err));
+    for (int x = 0; x < subject->width; x++)
+        bridge_line(out_mm->pixels + x, subject->pixels + x, subject->height, subject->width);
+    for (int y = 0; y < subject->height; y++)
+        bridge_line(lk_image_row(&across_mm, 0, y), lk_image_row(subject, 0, y), subject->width, 1);
+    for (size_t i = 0; i < lk_image_area(subject); i++)
+        out_mm->pixels[i] = lk_min(out_mm->pixels[i], across_mm.pixels[i]) > 0
+                                ? lk_max(out_mm->pixels[i], across_mm.pixels[i])
+                                : 0;
+done:
+    lk_image_free(&across_mm);
+    return status;
 }
 
 static lk_status find_shape(lk_sites *s, const lk_image *depth_mm, int depth_bin, const lk_job *job,
@@ -72,12 +88,13 @@ static lk_status find_shape(lk_sites *s, const lk_image *depth_mm, int depth_bin
         return LK_OK;
     }
     // What the cameras do not see, behind a step or in a gap, is more likely solid than open.
-    LK_TRY(lk_image_copy(&closed_mm, &s->depth_mm, err));
-    bridge_gaps(&closed_mm, SITES_ALONG / 10);
+    LK_TRY(bridge_gaps(&closed_mm, &s->depth_mm, &s->subject, err));
     LK_TRY(lk_mesh_from_depth(&s->mesh, &s->camera, &closed_mm, &(lk_depth_mesh_options){.steepest = 100},
                               job, err));
     if (s->mesh.triangle_count) LK_TRY(lk_ray_scene_create(&s->scene, &s->mesh, job, err));
-    LK_TRY(lk_image_fill(&s->depth_mm, &s->known, job, err));
+    for (size_t i = 0; i < lk_image_area(&closed_mm); i++)
+        if (closed_mm.pixels[i] > 0) s->placed.pixels[i] = 1, s->depth_mm.pixels[i] = closed_mm.pixels[i];
+    LK_TRY(lk_image_fill(&s->depth_mm, &s->placed, job, err));
 done:
     lk_image_free(&closed_mm);
     return status;
@@ -94,8 +111,7 @@ static void find_subject(lk_sites *s, const lk_conditions *conditions) {
     // Well above the darkest parts, which are the backdrop if any shows, and well below the bright ones.
     const float bright = lk_image_quantile(&s->subject, NULL, 0.98f);
     s->background = lk_clamp(3 * lk_image_quantile(&s->subject, NULL, 0.05f), 0.02f * bright, 0.15f * bright);
-    for (size_t i = 0; i < lk_image_area(&s->subject); i++)
-        level[i] = level[i] > s->background || s->known.pixels[i] > 0 ? 1 : 0;
+    for (size_t i = 0; i < lk_image_area(&s->subject); i++) level[i] = level[i] > s->background ? 1 : 0;
 }
 
 lk_status lk_sites_create(lk_sites *out, const lk_frames *frames, const lk_conditions *conditions,
@@ -111,10 +127,11 @@ lk_status lk_sites_create(lk_sites *out, const lk_frames *frames, const lk_condi
         LK_TRY(lk_frames_binned(&out->frames[f], frames, f, bin, job, err));
     LK_TRY(lk_image_create(&out->subject, width, height, 1, err));
     LK_TRY(lk_image_create(&out->known, width, height, 1, err));
+    LK_TRY(lk_image_create(&out->placed, width, height, 1, err));
     LK_TRY(lk_image_create(&out->depth_mm, width, height, 1, err));
     LK_TRY(lk_image_create(&out->normal, width, height, 3, err));
-    LK_TRY(find_shape(out, depth_mm, depth_bin, job, err));
     find_subject(out, conditions);
+    LK_TRY(find_shape(out, depth_mm, depth_bin, job, err));
 done:
     if (status) lk_sites_free(out);
     return status;
@@ -124,6 +141,7 @@ void lk_sites_free(lk_sites *sites) {
     for (int f = 0; f < 2 * LK_MAX_CONDITIONS; f++) lk_image_free(&sites->frames[f]);
     lk_image_free(&sites->subject);
     lk_image_free(&sites->known);
+    lk_image_free(&sites->placed);
     lk_image_free(&sites->depth_mm);
     lk_image_free(&sites->normal);
     lk_ray_scene_free(sites->scene);

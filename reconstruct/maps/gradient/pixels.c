@@ -1,4 +1,4 @@
-#include "reconstruct/maps/pixels.h"
+#include "reconstruct/maps/gradient/pixels.h"
 
 #include "core/image/filter.h"
 #include "core/memory.h"
@@ -8,7 +8,7 @@
 #include <omp.h>
 #include <string.h>
 
-enum { WIDTH = LK_TILE_WIDTH };
+enum { WIDTH = LK_TILE_WIDTH, BAND_ROWS = 4 * LK_TILE_HEIGHT };
 
 typedef struct {
     float x[WIDTH], y[WIDTH], z[WIDTH];
@@ -33,7 +33,8 @@ LK_INLINE lk_tilt_fit get_fit(const fits *f, int i) {
 typedef struct {
     int x, y, count;
     vectors normal, mirror, response;
-    float value[LK_LOBE_COUNT][WIDTH], weight[2][WIDTH]; // of the condition in hand: diffuse, specular
+    float value[LK_LOBE_COUNT][WIDTH]; // of the condition in hand, and in the end each lobe's strength
+    float weight[2][WIDTH];            // diffuse, specular
     struct {
         fits fit[LK_LOBE_COUNT];
         vectors flat;
@@ -103,9 +104,17 @@ LK_KERNEL static void add_to_fits(fits *restrict f, const vectors *restrict resp
     }
 }
 
-LK_KERNEL static void solve_fits(vectors *restrict g, const fits *restrict f,
-                                 const vectors *restrict direction, float ridge, int count) {
-    for (int i = 0; i < count; i++) set(g, i, lk_tilt_fit_solve(get_fit(f, i), get(direction, i), ridge));
+LK_KERNEL static void solve_fits(strip *restrict s, int lobe) {
+    const vectors *direction = lobe == LK_LOBE_SPECULAR ? &s->mirror : &s->normal;
+    // Much of a tilt is noise, which the strength should not follow.
+    const float share = 0.6f, most = lobe == LK_LOBE_SPECULAR ? 0.5f : 0.25f;
+    const int count = s->count;
+    for (int i = 0; i < count; i++) {
+        const lk_tilt_fit fit = get_fit(&s->sums.fit[lobe], i);
+        const lk_vec3 g = lk_tilt_fit_solve(fit, get(direction, i));
+        set(&s->g[lobe], i, g);
+        s->value[lobe][i] = lk_tilt_fit_strength(fit, g, get(direction, i), share, most);
+    }
 }
 
 static void fit_strip(strip *s, const lk_pixel_inputs *in, const lk_tile *tiles, int row) {
@@ -126,9 +135,11 @@ static void fit_strip(strip *s, const lk_pixel_inputs *in, const lk_tile *tiles,
             add_to_fits(&s->sums.fit[color], &s->response, s->value[color], s->weight[0], s->count);
         }
     }
-    for (int lobe = 0; lobe < LK_LOBE_COUNT; lobe++)
-        solve_fits(&s->g[lobe], &s->sums.fit[lobe], lobe == LK_LOBE_SPECULAR ? &s->mirror : &s->normal,
-                   LK_LEAST_RIDGE, s->count);
+    for (int lobe = 0; lobe < LK_LOBE_COUNT; lobe++) solve_fits(s, lobe);
+}
+
+static float *place_in_band(const lk_image *band, int channel, const strip *s) {
+    return lk_image_row(band, channel, s->y % BAND_ROWS) + s->x;
 }
 
 static float *place(const lk_image *image, int channel, const strip *s) {
@@ -141,7 +152,7 @@ LK_KERNEL static void find_measured(strip *restrict s, const lk_pixel_inputs *in
     const float background = in->sites->background, needed = in->conditions->gives_normals ? 2.5f : 0.5f;
     const float needed_pairs = in->conditions->gives_specular_normals ? 2.5f : 0.5f;
     const int count = s->count;
-    lk_image_expand_row(s->measured, &in->sites->known, 0, in->sites->bin, s->x, s->y, count);
+    lk_image_expand_row(s->measured, &in->sites->placed, 0, in->sites->bin, s->x, s->y, count);
     lk_image_expand_row(s->tilt_trust, &in->transport->channels, LK_TRANSPORT_TILT_TRUST, in->sites->bin,
                         s->x, s->y, count);
     lk_image_expand_row(s->strength_trust, &in->transport->channels, LK_TRANSPORT_STRENGTH_TRUST,
@@ -149,7 +160,7 @@ LK_KERNEL static void find_measured(strip *restrict s, const lk_pixel_inputs *in
     for (int i = 0; i < count; i++) {
         const float level = s->sums.flat.x[i] + s->sums.flat.y[i] + s->sums.flat.z[i];
         s->measured[i] =
-            ((level > background) | (s->measured[i] > 0.5f)) & (s->sums.usable[0][i] > needed) ? 1 : 0;
+            (((level > background) | (s->measured[i] > 0.5f)) & (s->sums.usable[0][i] > needed)) ? 1 : 0;
         const float paired = s->sums.usable[1][i] > needed_pairs ? s->measured[i] : 0;
         s->tilt_trust[i] *= paired, s->strength_trust[i] *= paired;
     }
@@ -161,24 +172,21 @@ LK_KERNEL static void write_color(const lk_image *image, const vectors *restrict
     for (int c = 0; c < 3; c++) {
         const float *m = frames->srgb_from_camera[c];
         const lk_vec3 mix = {m[0], m[1], m[2]};
-        float *restrict out = place(image, c, s);
+        float *restrict out = place_in_band(image, c, s);
         for (int i = 0; i < count; i++) out[i] = mask[i] * lk_max(lk_dot(mix, get(camera_rgb, i)), 0);
     }
 }
 
 LK_KERNEL static void write_diffuse(const lk_maps *maps, strip *restrict s, const lk_frames *frames) {
     const int count = s->count;
-    for (int i = 0; i < count; i++) {
-        const lk_vec3 normal = get(&s->normal, i);
-        set(&s->result, i,
-            (lk_vec3){lk_dot(get(&s->g[0], i), normal), lk_dot(get(&s->g[1], i), normal),
-                      lk_dot(get(&s->g[2], i), normal)});
-    }
+    for (int i = 0; i < count; i++)
+        set(&s->result, i, (lk_vec3){s->value[0][i], s->value[1][i], s->value[2][i]});
     write_color(&maps->albedo, &s->result, s->measured, s, frames);
     write_color(&maps->flat, &s->sums.flat, s->measured, s, frames);
     for (int c = 0; c < 3 && maps->diffuse_normal[c].pixels; c++) {
-        float *x = place(&maps->diffuse_normal[c], 0, s), *y = place(&maps->diffuse_normal[c], 1, s),
-              *z = place(&maps->diffuse_normal[c], 2, s);
+        float *x = place_in_band(&maps->diffuse_normal[c], 0, s),
+              *y = place_in_band(&maps->diffuse_normal[c], 1, s),
+              *z = place_in_band(&maps->diffuse_normal[c], 2, s);
 #pragma omp simd
         for (int i = 0; i < count; i++) {
             const lk_vec3 normal =
@@ -208,15 +216,9 @@ LK_KERNEL static void write_tilts(const lk_image *tilts, const strip *restrict s
     }
 }
 
-LK_KERNEL static void write_specular(const lk_image *specular, const strip *restrict s) {
-    // Noise would pass for a tilt, and move the strength with it, unless the tilt were held back.
-    const float ridge = 0.01f;
-    float *restrict out = place(specular, 0, s), *restrict trust = place(specular, 1, s);
-    for (int i = 0; i < s->count; i++)
-        out[i] =
-            lk_dot(lk_tilt_fit_solve(get_fit(&s->sums.fit[LK_LOBE_SPECULAR], i), get(&s->mirror, i), ridge),
-                   get(&s->mirror, i)),
-        trust[i] = s->strength_trust[i];
+static void write_specular(const lk_image *specular, const strip *s) {
+    memcpy(place(specular, 0, s), s->value[LK_LOBE_SPECULAR], (size_t)s->count * sizeof(float));
+    memcpy(place(specular, 1, s), s->strength_trust, (size_t)s->count * sizeof(float));
 }
 
 static bool shows_subject(const lk_sites *sites, lk_rect rect) {
@@ -229,35 +231,67 @@ static bool shows_subject(const lk_sites *sites, lk_rect rect) {
     return false;
 }
 
-lk_status lk_pixels_solve(const lk_maps *maps, const lk_image *tilts, const lk_image *measured,
-                          const lk_pixel_inputs *inputs, const lk_job *job, lk_error *err) {
-    const int threads = lk_job_threads(job), frames = inputs->conditions->frame_count;
-    lk_tile *all_tiles = NULL;
-    strip *strips = NULL;
-    lk_status status;
-    LK_TRY(LK_ALLOCATE(all_tiles, threads * frames, err));
-    LK_TRY(LK_ALLOCATE(strips, threads, err));
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
-    for (int top = 0; top < tilts->height; top += LK_TILE_HEIGHT)
-        for (int left = 0; left < tilts->width; left += WIDTH) {
-            const lk_rect rect = {left, top, lk_min_int(WIDTH, tilts->width - left),
-                                  lk_min_int(LK_TILE_HEIGHT, tilts->height - top)};
-            if (!shows_subject(inputs->sites, rect)) continue;
-            lk_tile *tiles = all_tiles + (ptrdiff_t)omp_get_thread_num() * frames;
-            strip *s = &strips[omp_get_thread_num()];
-            for (int f = 0; f < frames; f++) lk_frames_tile(&tiles[f], inputs->frames, f, rect);
-            for (int row = 0; row < rect.height; row++) {
-                s->x = left, s->y = top + row, s->count = rect.width;
-                fit_strip(s, inputs, tiles, row);
-                find_measured(s, inputs);
-                memcpy(place(measured, 0, s), s->measured, (size_t)s->count * sizeof(float));
-                write_diffuse(maps, s, inputs->frames);
-                write_tilts(tilts, s, inputs->frames);
-                if (maps->specular.pixels) write_specular(&maps->specular, s);
-            }
+static void solve_tile(const lk_pixel_outputs *out, const lk_maps *band, const lk_pixel_inputs *in,
+                       lk_rect rect, lk_tile *tiles, strip *s) {
+    const bool shows = shows_subject(in->sites, rect);
+    for (int f = 0; shows && f < in->conditions->frame_count; f++)
+        lk_frames_tile(&tiles[f], in->frames, f, rect);
+    for (int row = 0; row < rect.height; row++) {
+        s->x = rect.x, s->y = rect.y + row, s->count = rect.width;
+        if (!shows) {
+            const lk_image *maps[] = {&band->albedo, &band->flat, &band->diffuse_normal[0],
+                                      &band->diffuse_normal[1], &band->diffuse_normal[2]};
+            for (size_t m = 0; m < sizeof maps / sizeof(const lk_image *); m++)
+                for (int c = 0; c < maps[m]->channels; c++)
+                    memset(place_in_band(maps[m], c, s), 0, (size_t)s->count * sizeof(float));
+            continue;
         }
+        fit_strip(s, in, tiles, row);
+        find_measured(s, in);
+        memcpy(place(&out->measured, 0, s), s->measured, (size_t)s->count * sizeof(float));
+        write_diffuse(band, s, in->frames);
+        write_tilts(&out->tilts, s, in->frames);
+        if (out->specular.pixels) write_specular(&out->specular, s);
+    }
+}
+
+static lk_status create_band(lk_maps *band, int width, int rows, bool with_normals, lk_error *err) {
+    lk_status status;
+    lk_maps_free(band);
+    LK_TRY(lk_image_create(&band->albedo, width, rows, 3, err));
+    LK_TRY(lk_image_create(&band->flat, width, rows, 3, err));
+    for (int c = 0; c < 3 && with_normals; c++)
+        LK_TRY(lk_image_create(&band->diffuse_normal[c], width, rows, 3, err));
 done:
-    free(all_tiles);
+    return status;
+}
+
+lk_status lk_pixels_solve(const lk_pixel_outputs *out, const lk_maps_sink *sink, const lk_pixel_inputs *in,
+                          const lk_job *job, lk_error *err) {
+    const int threads = lk_job_threads(job), frames = in->conditions->frame_count;
+    const int width = out->tilts.width, height = out->tilts.height;
+    lk_tile *tiles = NULL;
+    strip *strips = NULL;
+    lk_maps band = {0};
+    lk_status status;
+    LK_TRY(LK_ALLOCATE(tiles, threads * frames, err));
+    LK_TRY(LK_ALLOCATE(strips, threads, err));
+    for (int top = 0; top < height; top += BAND_ROWS) {
+        const int bottom = lk_min_int(top + BAND_ROWS, height);
+        if (band.albedo.height != bottom - top)
+            LK_TRY(create_band(&band, width, bottom - top, in->conditions->gives_normals, err));
+#pragma omp parallel for collapse(2) schedule(dynamic) num_threads(threads)
+        for (int y = top; y < bottom; y += LK_TILE_HEIGHT)
+            for (int x = 0; x < width; x += WIDTH) {
+                const ptrdiff_t thread = omp_get_thread_num();
+                solve_tile(out, &band, in, lk_tile_rect(x, y, width, bottom), tiles + thread * frames,
+                           &strips[thread]);
+            }
+        LK_TRY(sink->put(sink->context, &band, top, err));
+    }
+done:
+    free(tiles);
     free(strips);
+    lk_maps_free(&band);
     return status;
 }

@@ -1,11 +1,11 @@
-#include "reconstruct/surface/stereo.h"
+#include "reconstruct/surface/stereo/stereo.h"
 
 #include "core/image/statistics.h"
 #include "core/memory.h"
 #include "reconstruct/surface/fit.h"
-#include "reconstruct/surface/refine.h"
 #include "reconstruct/surface/regions.h"
-#include "reconstruct/surface/search.h"
+#include "reconstruct/surface/stereo/refine.h"
+#include "reconstruct/surface/stereo/search.h"
 
 // A pair's axes may differ by up to 75 degrees. Matches are sought in this many of the best partners.
 static const float least_axis_cosine = 0.26f;
@@ -89,7 +89,7 @@ static lk_status list_frames(const lk_frame **frames, const lk_take *take, int c
     return LK_OK;
 }
 
-static lk_status read_signatures(stereo *s, const lk_job *job, lk_error *err) {
+static lk_status read_signatures(stereo *s, bool for_embossing, const lk_job *job, lk_error *err) {
     const lk_rig *rig = &s->take->rig;
     const lk_frame *patterns[LK_SIGNATURE_MAX_LENGTH], *listed[LK_SIGNATURE_MAX_LENGTH];
     float color_shares[3] = {0};
@@ -106,7 +106,7 @@ static lk_status read_signatures(stereo *s, const lk_job *job, lk_error *err) {
             color_shares[0] = 1, color_shares[1] = color_shares[2] = 0;
             for (int earlier = 0; earlier < c; earlier++) lk_signatures_free(&s->signatures[earlier]);
         }
-        const int bin = lk_range_map_bin(&rig->cameras[c].camera);
+        const int bin = lk_range_map_bin(&rig->cameras[c].camera, for_embossing);
         LK_TRY(lk_signatures_create(&s->signatures[c], &frames, bin, color_shares, job, err));
         lk_frames_free(&frames);
         if (start_again) c = -1;
@@ -151,7 +151,8 @@ static lk_status search_camera(stereo *s, int camera, const lk_job *job, lk_erro
     choose_partners(s, camera);
     if (!s->partner_count[camera]) return LK_OK;
     for (int p = 0; p < lk_min_int(s->partner_count[camera], SEARCHED_PARTNERS); p++)
-        LK_TRY(lk_stereo_search(&map->depth_mm, own, s->partners[camera][p].signatures, job, err));
+        LK_TRY(
+            lk_stereo_search(&map->depth_mm, &map->weight, own, s->partners[camera][p].signatures, job, err));
     const lk_vec3 baseline = lk_sub(lk_camera_lens(&s->partners[camera][0].signatures->camera).eye_mm,
                                     lk_camera_lens(&own->camera).eye_mm);
     map->disparity_slope = lk_image_quantile(&map->depth_mm, NULL, 0.5f) / lk_length(baseline);
@@ -167,8 +168,20 @@ static lk_status adopt_measurements(const lk_range_map *map, const lk_job *job, 
         map->depth_mm.pixels[i] = map->weight.pixels[i] > 0 ? map->measured_mm.pixels[i] : 0;
     lk_status status;
     LK_TRY(lk_depth_median(&map->depth_mm, job, err));
-    LK_TRY(lk_depth_drop_scraps(&map->depth_mm, step_limit, (float)map->camera.focal_px[0], err));
+    LK_TRY(
+        lk_depth_drop_scraps(&map->depth_mm, &map->weight, step_limit, (float)map->camera.focal_px[0], err));
     LK_TRY(lk_depth_fill_holes(&map->depth_mm, step_limit, job, err));
+done:
+    return status;
+}
+
+static lk_status finish_surface(const lk_range_map *map, const lk_job *job, lk_error *err) {
+    const float step_limit = lk_range_map_step_limit(map);
+    lk_status status;
+    LK_TRY(lk_surface_fit(map, NULL, job, err));
+    LK_TRY(lk_depth_trim(&map->depth_mm, step_limit, job, err));
+    LK_TRY(
+        lk_depth_drop_scraps(&map->depth_mm, &map->weight, step_limit, (float)map->camera.focal_px[0], err));
 done:
     return status;
 }
@@ -202,14 +215,15 @@ static lk_status check_matched(const stereo *s, lk_error *err) {
                    s->take->rig.cameras[first].name, cause);
 }
 
-lk_status lk_stereo(lk_range_map *maps, const lk_take *take, const lk_job *job, lk_error *err) {
+lk_status lk_stereo(lk_range_map *maps, const lk_take *take, bool for_embossing, const lk_job *job,
+                    lk_error *err) {
     const int cameras = take->rig.camera_count;
     stereo *s = NULL;
     lk_status status;
     LK_TRY(LK_ALLOCATE(s, 1, err));
     s->take = take, s->maps = maps;
     LK_TRY(lk_job_step(job, "Reading the fringes", 0, err));
-    LK_TRY(read_signatures(s, job, err));
+    LK_TRY(read_signatures(s, for_embossing, job, err));
     LK_TRY(lk_job_step(job, "Matching the cameras", 0.1, err));
     for (int c = 0; c < cameras; c++)
         if (s->signatures[c].values) LK_TRY(search_camera(s, c, job, err));
@@ -220,7 +234,7 @@ lk_status lk_stereo(lk_range_map *maps, const lk_take *take, const lk_job *job, 
     LK_TRY(check_matched(s, err));
     LK_TRY(refine_cameras(s, job, err));
     for (int c = 0; c < cameras; c++)
-        if (s->partner_count[c]) LK_TRY(lk_surface_fit(&maps[c], NULL, job, err));
+        if (s->partner_count[c]) LK_TRY(finish_surface(&maps[c], job, err));
 done:
     for (int c = 0; s && c < cameras; c++) lk_signatures_free(&s->signatures[c]);
     free(s);

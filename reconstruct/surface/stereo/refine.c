@@ -1,4 +1,4 @@
-#include "reconstruct/surface/refine.h"
+#include "reconstruct/surface/stereo/refine.h"
 
 #include "core/image/statistics.h"
 

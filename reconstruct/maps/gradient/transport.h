@@ -1,8 +1,8 @@
-// reconstruct/maps/transport.h: how every site answers each condition, given the subject's shape: the
-// rig's lights less their shadows, light bounced from the subject itself, and the specular lobe.
+// reconstruct/maps/gradient/transport.h: how every site answers each condition, given the subject's shape:
+// the rig's lights less their shadows, light bounced from the subject itself, and the specular lobe.
 #pragma once
-#include "reconstruct/maps/separation.h"
-#include "reconstruct/maps/sites.h"
+#include "reconstruct/maps/gradient/separation.h"
+#include "reconstruct/maps/gradient/sites.h"
 
 // The three colours of diffuse light are lobes 0 to 2.
 enum { LK_LOBE_SPECULAR = 3, LK_LOBE_COUNT };

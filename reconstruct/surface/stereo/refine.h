@@ -1,7 +1,7 @@
-// reconstruct/surface/refine.h: takes stereo matches to a small fraction of a pixel.
+// reconstruct/surface/stereo/refine.h: takes stereo matches to a small fraction of a pixel.
 #pragma once
 #include "reconstruct/surface/range.h"
-#include "reconstruct/surface/signature.h"
+#include "reconstruct/surface/stereo/signature.h"
 
 typedef struct {
     const lk_signatures *signatures;

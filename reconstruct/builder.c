@@ -1,0 +1,168 @@
+#include "reconstruct/builder.h"
+
+#include "core/formats/ply.h"
+#include "core/image/filter.h"
+
+#include <string.h>
+
+// The preview's panels are made from copies at least this long, binned by a power of two that divides
+// any band of rows.
+enum { THUMBNAIL_PX = 900, LARGEST_THUMBNAIL_BIN = 16 };
+
+static const struct {
+    lk_map map;
+    lk_panel panel;
+} previewed_maps[] = {{LK_MAP_ALBEDO, LK_PANEL_DIFFUSE},
+                      {LK_MAP_SPECULAR, LK_PANEL_SPECULAR},
+                      {LK_MAP_NORMAL_SPECULAR, LK_PANEL_NORMALS}};
+
+lk_status lk_builder_begin(lk_builder *out, const char *scan_path, lk_scan *scan, const lk_job *job,
+                           lk_error *err) {
+    out->scan = scan, out->job = job;
+    return lk_output_begin(&out->output, scan_path, LK_SCAN_MANIFEST, LK_SCAN_FORMAT, err);
+}
+
+lk_view_builder *lk_builder_add_view(lk_builder *builder, const lk_rig_camera *camera, bool previewed) {
+    const int index = builder->scan->view_count++;
+    lk_scan_view *view = &builder->scan->views[index];
+    *view = (lk_scan_view){.camera = camera->camera, .orientation = 1};
+    memcpy(view->name, camera->name, sizeof view->name);
+    builder->views[index] = (lk_view_builder){builder, view, .previewed = previewed};
+    return &builder->views[index];
+}
+
+static int thumbnail_bin(const lk_camera *camera) {
+    int bin = 1;
+    while (bin < LARGEST_THUMBNAIL_BIN && lk_max_int(camera->width, camera->height) >= 2 * bin * THUMBNAIL_PX)
+        bin *= 2;
+    return bin;
+}
+
+static lk_status add_to_panel(lk_view_builder *view, lk_map map, lk_panel panel, const lk_image *rows,
+                              int top, lk_error *err) {
+    const lk_camera *camera = &view->view->camera;
+    const int bin = thumbnail_bin(camera);
+    const lk_camera small = lk_camera_binned(camera, bin);
+    lk_image *thumbnail = &view->thumbnails[map], binned;
+    lk_status status;
+    LK_TRY(lk_image_bin(&binned, rows, bin, view->builder->job, err));
+    if (top == 0) LK_TRY(lk_image_create(thumbnail, small.width, small.height, rows->channels, err));
+    for (int c = 0; c < binned.channels; c++)
+        memcpy(lk_image_row(thumbnail, c, top / bin), lk_image_plane(&binned, c),
+               lk_image_area(&binned) * sizeof(float));
+    if (top + rows->height == camera->height)
+        LK_TRY(lk_preview_set_image(&view->builder->preview, panel, thumbnail, view->builder->job, err));
+done:
+    lk_image_free(&binned);
+    return status;
+}
+
+static lk_status open_map(lk_view_builder *view, lk_map map, int channels, lk_error *err) {
+    char path[PATH_MAX];
+    lk_status status;
+    LK_TRY(lk_output_path(path, &view->builder->output, err, "views/%s/%s.exr", view->view->name,
+                          lk_map_name(map)));
+    LK_TRY(lk_exr_writer_open(&view->writers[map], path, view->view->camera.width, view->view->camera.height,
+                              channels, err));
+    view->view->has_map[map] = true;
+done:
+    return status;
+}
+
+static lk_status put_maps(void *context, const lk_maps *rows, int top, lk_error *err) {
+    lk_view_builder *view = context;
+    const lk_image *images[LK_MAP_COUNT] = {[LK_MAP_ALBEDO] = &rows->albedo,
+                                            [LK_MAP_FLAT] = &rows->flat,
+                                            [LK_MAP_SPECULAR] = &rows->specular,
+                                            [LK_MAP_NORMAL_SPECULAR] = &rows->normal,
+                                            [LK_MAP_NORMAL_RED] = &rows->diffuse_normal[0],
+                                            [LK_MAP_NORMAL_GREEN] = &rows->diffuse_normal[1],
+                                            [LK_MAP_NORMAL_BLUE] = &rows->diffuse_normal[2]};
+    lk_status status, statuses[LK_MAP_COUNT] = {0};
+    lk_error errors[LK_MAP_COUNT];
+    LK_TRY(lk_job_check(view->builder->job, err));
+    for (int map = 0; map < LK_MAP_COUNT; map++)
+        if (images[map]->pixels && top == 0) LK_TRY(open_map(view, (lk_map)map, images[map]->channels, err));
+#pragma omp parallel for schedule(dynamic) num_threads(lk_job_threads(view->builder->job))
+    for (int map = 0; map < LK_MAP_COUNT; map++)
+        if (images[map]->pixels)
+            statuses[map] = lk_exr_writer_append(view->writers[map], images[map], &errors[map]);
+    for (int map = 0; map < LK_MAP_COUNT; map++)
+        if (statuses[map]) LK_TRY(lk_fail(err, statuses[map], "%s", errors[map].message));
+    for (size_t i = 0; view->previewed && i < sizeof previewed_maps / sizeof *previewed_maps; i++) {
+        const lk_map map = previewed_maps[i].map;
+        if (images[map]->pixels)
+            LK_TRY(add_to_panel(view, map, previewed_maps[i].panel, images[map], top, err));
+    }
+done:
+    return status;
+}
+
+lk_maps_sink lk_view_builder_sink(lk_view_builder *view) { return (lk_maps_sink){put_maps, view}; }
+
+lk_status lk_view_builder_photograph(lk_view_builder *view, const lk_frames *frames, int index,
+                                     lk_error *err) {
+    view->view->orientation = frames->orientation;
+    if (!view->previewed) return LK_OK;
+    lk_builder *builder = view->builder;
+    lk_image picture;
+    lk_status status;
+    LK_TRY(lk_frames_binned(&picture, frames, index, thumbnail_bin(&view->view->camera), builder->job, err));
+    const float(*m)[3] = frames->srgb_from_camera;
+    for (size_t i = 0; i < lk_image_area(&picture); i++) {
+        const lk_vec3 seen = lk_image_get3(&picture, i);
+        const lk_vec3 rgb = {lk_dot(seen, (lk_vec3){m[0][0], m[0][1], m[0][2]}),
+                             lk_dot(seen, (lk_vec3){m[1][0], m[1][1], m[1][2]}),
+                             lk_dot(seen, (lk_vec3){m[2][0], m[2][1], m[2][2]})};
+        // A highlight that clips in one colour would show in the others' tint.
+        const float brightest = lk_max(rgb.x, lk_max(rgb.y, rgb.z));
+        lk_image_set3(
+            &picture, i,
+            lk_lerp(rgb, (lk_vec3){brightest, brightest, brightest}, lk_image_plane(&picture, 3)[i]));
+    }
+    picture.channels = 3;
+    builder->preview.orientation = frames->orientation;
+    LK_TRY(lk_preview_set_image(&builder->preview, LK_PANEL_PHOTOGRAPH, &picture, builder->job, err));
+done:
+    lk_image_free(&picture);
+    return status;
+}
+
+lk_status lk_builder_mesh(lk_builder *builder, const lk_camera *camera, const lk_image *depth_mm,
+                          const lk_depth_mesh_options *options, lk_error *err) {
+    lk_mesh mesh;
+    char path[PATH_MAX];
+    lk_status status;
+    LK_TRY(lk_mesh_from_depth(&mesh, camera, depth_mm, options, builder->job, err));
+    builder->scan->vertex_count = mesh.vertex_count, builder->scan->triangle_count = mesh.triangle_count;
+    LK_TRY(lk_output_path(path, &builder->output, err, "mesh.ply"));
+    LK_TRY(lk_ply_write(path, &mesh, err));
+done:
+    lk_mesh_free(&mesh);
+    return status;
+}
+
+lk_status lk_builder_finish(lk_builder *builder, const lk_camera *camera, const lk_image *depth_mm,
+                            lk_error *err) {
+    char path[PATH_MAX];
+    lk_status status;
+    LK_TRY(lk_preview_set_surface(&builder->preview, camera, depth_mm, builder->job, err));
+    LK_TRY(lk_output_path(path, &builder->output, err, "preview.png"));
+    LK_TRY(lk_preview_write(path, &builder->preview, builder->job, err));
+    LK_TRY(lk_output_path(path, &builder->output, err, LK_SCAN_MANIFEST));
+    LK_TRY(lk_scan_write(path, builder->scan, err));
+    LK_TRY(lk_job_check(builder->job, err));
+    LK_TRY(lk_output_commit(&builder->output, err));
+done:
+    return status;
+}
+
+void lk_builder_discard(lk_builder *builder) {
+    for (int v = 0; v < LK_MAX_CAMERAS; v++)
+        for (int map = 0; map < LK_MAP_COUNT; map++) {
+            lk_exr_writer_free(builder->views[v].writers[map]);
+            lk_image_free(&builder->views[v].thumbnails[map]);
+        }
+    lk_output_discard(&builder->output);
+    lk_preview_free(&builder->preview);
+}
