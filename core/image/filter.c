@@ -87,13 +87,8 @@ done:
 }
 
 LK_KERNEL static void weigh_row(float *restrict row, const float *restrict weight, bool divide, int count) {
-    if (divide) {
 #pragma omp simd
-        for (int i = 0; i < count; i++) row[i] = weight[i] > 1e-30f ? row[i] / weight[i] : 0;
-    } else {
-#pragma omp simd
-        for (int i = 0; i < count; i++) row[i] *= weight[i];
-    }
+    for (int i = 0; i < count; i++) row[i] *= !divide ? weight[i] : weight[i] > 1e-30f ? 1 / weight[i] : 0;
 }
 
 static void weigh(const lk_image *image, const lk_image *weight, bool divide, const lk_job *job) {

@@ -76,7 +76,7 @@ static exr_result_t write_header(exr_context_t exr, const lk_image *image) {
     if (!result)
         result =
             exr_initialize_required_attr_simple(exr, part, image->width, image->height, EXR_COMPRESSION_NONE);
-    for (int c = 0; !result && c < image->channels; c++)
+    for (int c = 0; !result && c < (image->channels == 1 ? 1 : 3); c++)
         result = exr_add_channel(exr, part, image->channels == 1 ? "Y" : colours[c], EXR_PIXEL_HALF,
                                  EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);
     return result ? result : exr_write_header(exr);

@@ -89,7 +89,7 @@ lk_status lk_frames_read(lk_frames *out, const lk_take *take, const lk_frame *co
     lk_status status;
     int room = count + take->frame_count + 1;
     LK_TRY(LK_ALLOCATE(out->darks, 1, err));
-    LK_TRY(LK_ALLOCATE(out->frames, room, err)); // NOLINT(bugprone-sizeof-expression): of pointers
+    LK_TRY(LK_ALLOCATE(out->frames, room, err));
     LK_TRY(LK_ALLOCATE(out->photos, room, err));
     for (; out->count < count; out->count++) out->frames[out->count] = frames[out->count];
     list_darks(out, take, frames[0]->camera);

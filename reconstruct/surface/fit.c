@@ -89,9 +89,9 @@ LK_KERNEL static void weigh_terms(const fit *f, fit_round round, int y) {
 }
 
 static lk_status run_round(const fit *f, fit_round round, const lk_job *job, lk_error *err) {
-    const int threads = lk_job_threads(job), height = f->step.height;
+    const int height = f->step.height;
     lk_status status;
-#pragma omp parallel for num_threads(threads)
+#pragma omp parallel for num_threads(lk_job_threads(job))
     for (int y = 0; y < height; y++)
         for (int axis = 0; axis < 2; axis++) measure_links(f, axis, y);
     for (int axis = 0; axis < 2; axis++) {
@@ -99,17 +99,17 @@ static lk_status run_round(const fit *f, fit_round round, const lk_job *job, lk_
                        weight = lk_image_channels(&f->link_weight, axis, 1);
         LK_TRY(lk_image_blur_weighted(&trend, &weight, round.trend_px, job, err));
     }
-#pragma omp parallel for num_threads(threads)
+#pragma omp parallel for num_threads(lk_job_threads(job))
     for (int y = 0; y < height; y++)
         for (int axis = 0; axis < 2; axis++) measure_strain(f, axis, y);
     // Noise strains single links every way; a crease that the slopes missed strains its neighbours alike.
     LK_TRY(lk_image_blur(&f->trend, f->slopes ? 1.5f : 0, job, err));
     const float *across = lk_image_plane(&f->trend, 0), *down = lk_image_plane(&f->trend, 1);
-#pragma omp parallel for simd num_threads(threads)
+#pragma omp parallel for simd num_threads(lk_job_threads(job))
     for (size_t i = 0; i < lk_image_area(&f->strain); i++)
         f->strain.pixels[i] = lk_square(across[i]) + lk_square(down[i]);
     LK_TRY(lk_image_blur(&f->strain, 2, job, err));
-#pragma omp parallel for num_threads(threads)
+#pragma omp parallel for num_threads(lk_job_threads(job))
     for (int y = 0; y < height; y++) weigh_terms(f, round, y);
     const lk_grid_problem problem = {&f->map->measured_mm, &f->anchor_weight, &f->step, &f->link_weight};
     LK_TRY(lk_grid_solve(&f->map->depth_mm, &problem, 0.05f, 2, job, err));

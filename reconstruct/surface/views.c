@@ -15,7 +15,7 @@ typedef struct {
     float ray_x[CHUNK], ray_y[CHUNK], ray_z[CHUNK];
 } stretch;
 
-// One view's tilts along a stretch, with `seen` 0 where it has none.
+// One view's tilts along a stretch, with their weights in `seen`.
 typedef struct {
     float x[CHUNK], y[CHUNK], seen[CHUNK];
 } samples;
@@ -58,20 +58,20 @@ LK_KERNEL static void sample_view(samples *restrict out, const stretch *s, lk_ve
         binned_index[i] = (int)((y + 0.5f) * per_bin) * depth_mm->width + (int)((x + 0.5f) * per_bin);
         z_mm[i] = ((x == at.x) & (y == at.y) & (s->depth_mm[i] > 0)) ? at.z : 0;
     }
-    float *const outs[3] = {out->x, out->y, out->seen};
-    for (int c = 0; c < 3; c++) {
+    for (int c = 0; c < 2; c++) {
         const float *restrict above = lk_image_plane(&view->tilt, c), *restrict below = above + width;
-        float *restrict sampled = outs[c];
+        float *restrict sampled = c ? out->y : out->x;
 #pragma omp simd
         for (int i = 0; i < count; i++)
             sampled[i] = lk_mix(lk_mix(above[index[i]], above[index[i] + 1], across[i]),
                                 lk_mix(below[index[i]], below[index[i] + 1], across[i]), down[i]);
     }
+    const float *restrict weight = lk_image_plane(&view->tilt, 2);
     const float *restrict seen_mm = depth_mm->pixels;
 #pragma omp simd
     for (int i = 0; i < count; i++)
         out->seen[i] = lk_depths_joined(seen_mm[binned_index[i]], z_mm[i], tolerance)
-                           ? (float)(out->seen[i] > 0.999f)
+                           ? lk_min(weight[index[i]], weight[index[i] + width + 1])
                            : 0;
 }
 
@@ -219,7 +219,8 @@ LK_KERNEL static void convert_row(const lk_image *normals, const lk_normal_view 
     if (to_normals) {
 #pragma omp simd
         for (int i = 0; i < count; i++) {
-            const lk_vec3 normal = lk_scale(lk_normal_from_tilt(&lens, (lk_vec2){tx[i], ty[i]}), measured[i]);
+            const lk_vec3 normal =
+                lk_scale(lk_normal_from_tilt(&lens, (lk_vec2){tx[i], ty[i]}), measured[i] > 0 ? 1 : 0);
             nx[i] = normal.x, ny[i] = normal.y, nz[i] = normal.z;
         }
     } else {

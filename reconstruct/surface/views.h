@@ -7,7 +7,8 @@
 typedef struct {
     const lk_camera *camera;
     const lk_range_map *range;
-    lk_image tilt; // two channels as reconstruct/maps/tilt.h describes, then 1 where measured
+    lk_image tilt; // two channels as reconstruct/maps/tilt.h describes, then a weight: 0 where unmeasured, at
+                   // most 1
 } lk_normal_view;
 
 // The mean of the normals of every view that sees each point of `depth_mm`, which lies on the grid of

@@ -48,10 +48,10 @@ lk_status lk_bust_create(lk_asset *out, const lk_bust_options *options, const lk
     lk_cage cage = {0};
     lk_status status;
     LK_TRY(check_options(options, err));
-    LK_TRY(lk_job_step(job, "sculpting the bust", 0, err));
+    LK_TRY(lk_job_step(job, "Sculpting the bust", 0, err));
     LK_TRY(lk_bust_shape(&cage, options->subdivisions, job, err));
     LK_TRY(lk_cage_triangulate(&out->mesh, &out->uvs, &cage, err));
-    LK_TRY(lk_job_step(job, "painting its skin", 0.4, err));
+    LK_TRY(lk_job_step(job, "Painting its skin", 0.4, err));
     LK_TRY(lk_bust_bake(out, options, job, err));
     break_symmetry(&out->mesh);
 done:

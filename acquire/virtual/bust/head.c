@@ -7,8 +7,6 @@
 #include "core/memory.h"
 #include "core/solve/least_squares.h"
 
-#include <omp.h>
-
 // The spline works in decimetres, which keeps its equations well scaled.
 #define DM_PER_MM 0.01
 
@@ -74,17 +72,6 @@ static void place_centres(lk_head *out, double *corrections) {
     }
 }
 
-// OpenBLAS rounds differently on more threads. The setting lasts only as long as the region.
-static lk_status solve_on_one_thread(double *solution, double *matrix, int size, lk_error *err) {
-    lk_status status = LK_OK;
-#pragma omp parallel num_threads(1)
-    {
-        omp_set_num_threads(1);
-        status = lk_least_squares(solution, NULL, matrix, size, size, 1e-13, err);
-    }
-    return status;
-}
-
 lk_status lk_head_fit(lk_head *out, lk_error *err) {
     *out = (lk_head){0};
     double *matrix = NULL, solution[LK_HEAD_MOST_CENTRES + TRENDS] = {0};
@@ -99,7 +86,7 @@ lk_status lk_head_fit(lk_head *out, lk_error *err) {
         for (int k = 0; k < TRENDS; k++)
             matrix[i * size + count + k] = matrix[(count + k) * size + i] = trend[k];
     }
-    LK_TRY(solve_on_one_thread(solution, matrix, size, err));
+    LK_TRY(lk_least_squares(solution, NULL, matrix, size, size, 1e-13, err));
     for (int i = 0; i < count; i++) out->weight[i] = solution[i];
     for (int k = 0; k < TRENDS; k++) out->trend[k] = solution[count + k];
 done:

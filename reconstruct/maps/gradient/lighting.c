@@ -68,8 +68,8 @@ void lk_lighting_model_free(lk_lighting_model *model) {
     *model = (lk_lighting_model){0};
 }
 
-LK_KERNEL static void aim_lights(const lk_lighting_model *model, lk_vec3 point_mm, lk_vec3 normal,
-                                 const lk_ray_scene *scene) {
+LK_KERNEL static float aim_lights(const lk_lighting_model *model, lk_vec3 point_mm, lk_vec3 normal,
+                                  const lk_ray_scene *scene) {
     const triple position = rows_from(model, POSITION), direction = rows_from(model, DIRECTION),
                  diffuse = rows_from(model, DIFFUSE);
     float *falloff = lk_image_row(&model->scratch, 0, FALLOFF),
@@ -90,11 +90,18 @@ LK_KERNEL static void aim_lights(const lk_lighting_model *model, lk_vec3 point_m
         diffuse.x[k] = light * direction.x[k], diffuse.y[k] = light * direction.y[k],
         diffuse.z[k] = light * direction.z[k];
     }
+    float all = FLT_MIN, left = 0;
+    for (int k = 0; k < model->lights; k++) {
+        const float cosine =
+            lk_max(lk_dot((lk_vec3){direction.x[k], direction.y[k], direction.z[k]}, normal), 0);
+        all += cosine, left += cosine * visible[k];
+    }
+    return left / all;
 }
 
-void lk_lighting_model_place(const lk_lighting_model *model, lk_vec3 point_mm, lk_vec3 normal,
-                             const lk_ray_scene *scene) {
-    aim_lights(model, point_mm, normal, scene);
+float lk_lighting_model_place(const lk_lighting_model *model, lk_vec3 point_mm, lk_vec3 normal,
+                              const lk_ray_scene *scene) {
+    return aim_lights(model, point_mm, normal, scene);
 }
 
 // Each condition's sum of the lights' own responses.

@@ -19,8 +19,9 @@ LK_MUST_CHECK lk_status lk_lighting_model_create(lk_lighting_model *out, const l
 void lk_lighting_model_free(lk_lighting_model *model);
 
 // Moves the model to a point. Lights below its horizon, or hidden in `scene` (which may be NULL), go out.
-void lk_lighting_model_place(const lk_lighting_model *model, lk_vec3 point_mm, lk_vec3 normal,
-                             const lk_ray_scene *scene);
+// Returns the share of the light above the horizon that is left.
+float lk_lighting_model_place(const lk_lighting_model *model, lk_vec3 point_mm, lk_vec3 normal,
+                              const lk_ray_scene *scene);
 
 // A response per condition: of a Lambert surface in one colour, about the normal.
 void lk_lighting_model_diffuse(lk_vec3 *responses, const lk_lighting_model *model, int color);

@@ -166,7 +166,11 @@ static void light_site(const lk_transport *out, const lk_image *bounce, const lk
     site s = site_at(c, x, y);
     if (c->sites->subject.pixels[s.index] == 0) return;
     if (!s.known) s.normal = photometric_normal(c, model, s);
-    lk_lighting_model_place(model, s.point_mm, s.normal, s.scene);
+    // What a camera sees is not buried, so a site that seems to be lies inside a bridged gap's wall.
+    if (lk_lighting_model_place(model, s.point_mm, s.normal, s.scene) < (s.known ? 0.1f : 0.45f)) {
+        s.scene = NULL;
+        lk_lighting_model_place(model, s.point_mm, s.normal, NULL);
+    }
     lk_vec3 responses[LK_LOBE_COUNT][LK_MAX_CONDITIONS];
     for (int color = 0; color < 3; color++) lk_lighting_model_diffuse(responses[color], model, color);
     const float open =

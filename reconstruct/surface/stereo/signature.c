@@ -69,7 +69,8 @@ LK_KERNEL static void sign_pixels(const lk_signatures *out, const stack *s, size
     }
     for (int i = 0; i < count; i++) {
         float *values = out->values + (first + (size_t)i) * (size_t)out->stride;
-        for (int k = 0; k < out->length; k++) values[k] = entries[k][i];
+        for (int c = 0; c < s->colors; c++)
+            for (int k = c * s->frames; k < (c + 1) * s->frames; k++) values[k] = entries[k][i];
         out->light.pixels[first + (size_t)i] =
             light[i] * (s->clipped.pixels[first + (size_t)i] > 0 ? clipped_trust : 1);
         out->contrast.pixels[first + (size_t)i] = contrast[i];
