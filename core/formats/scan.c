@@ -19,6 +19,10 @@ static json_t *view_to_json(const lk_scan_view *view) {
     json_t *item = lk_camera_to_json(&view->camera, view->name);
     item = lk_json_set(item, "orientation", json_integer(lk_max_int(view->orientation, 1)));
     item = lk_json_set(item, "maps", maps);
+    item = lk_json_set(item, "motion_px", lk_json_from_float(view->motion_px));
+    item = lk_json_set(item, "epipolar_error_px", lk_json_from_float(view->epipolar_error_px));
+    if (view->scatter_radius_mm[0] > 0)
+        item = lk_json_set(item, "scatter_radius_mm", lk_json_from_floats(view->scatter_radius_mm, 3));
     if (!view->has_map[LK_MAP_SPECULAR]) return item;
     item = lk_json_set(item, "polarizer_leak", lk_json_from_float(view->polarizer_leak));
     item = lk_json_set(item, "single_scatter", lk_json_from_float(view->single_scatter));
@@ -28,7 +32,8 @@ static json_t *view_to_json(const lk_scan_view *view) {
 json_t *lk_scan_to_json(const lk_scan *scan) {
     json_t *views = json_array();
     for (int i = 0; i < scan->view_count; i++) views = lk_json_append(views, view_to_json(&scan->views[i]));
-    json_t *settings = json_pack("{so}", "detail", lk_json_from_float(scan->settings.detail));
+    json_t *settings = json_pack("{so sb sb}", "detail", lk_json_from_float(scan->settings.detail), "draft",
+                                 scan->settings.draft, "remove_dots", scan->settings.remove_dots);
     json_t *mesh = json_pack("{ss sI sI}", "surface", surface_kind_names[scan->surface], "vertices",
                              (json_int_t)scan->vertex_count, "triangles", (json_int_t)scan->triangle_count);
     return json_pack("{ss si so so so}", "format", LK_SCAN_FORMAT, "version", VERSION, "settings", settings,
@@ -37,6 +42,18 @@ json_t *lk_scan_to_json(const lk_scan *scan) {
 
 lk_status lk_scan_write(const char *path, const lk_scan *scan, lk_error *err) {
     return lk_json_save(path, lk_scan_to_json(scan), err);
+}
+
+// A scan may lack any of these, which then stay 0.
+static lk_status read_measurements(lk_scan_view *view, lk_json item, lk_error *err) {
+    const lk_json motion = lk_json_key(item, "motion_px"), epipolar = lk_json_key(item, "epipolar_error_px"),
+                  radius = lk_json_key(item, "scatter_radius_mm");
+    lk_status status = LK_OK;
+    if (motion.value) LK_TRY(lk_json_float(&view->motion_px, motion, 0, FLT_MAX, err));
+    if (epipolar.value) LK_TRY(lk_json_float(&view->epipolar_error_px, epipolar, 0, FLT_MAX, err));
+    if (radius.value) LK_TRY(lk_json_floats(view->scatter_radius_mm, 3, radius, 0, FLT_MAX, err));
+done:
+    return status;
 }
 
 static lk_status read_view(lk_scan_view *view, lk_json list, int index, lk_error *err) {
@@ -51,12 +68,19 @@ static lk_status read_view(lk_scan_view *view, lk_json list, int index, lk_error
         LK_TRY(lk_json_choice(&map, lk_json_item(maps, i), map_names, LK_MAP_COUNT, err));
         view->has_map[map] = true;
     }
+    LK_TRY(read_measurements(view, item, err));
     if (!view->has_map[LK_MAP_SPECULAR]) return LK_OK;
     LK_TRY(lk_json_float(&view->polarizer_leak, lk_json_key(item, "polarizer_leak"), 0, 1, err));
     LK_TRY(lk_json_float(&view->single_scatter, lk_json_key(item, "single_scatter"), -FLT_MAX, FLT_MAX, err));
     LK_TRY(lk_json_float(&view->roughness, lk_json_key(item, "roughness"), 0, 1, err));
 done:
     return status;
+}
+
+static lk_status read_switch(bool *out, lk_json field, lk_error *err) {
+    *out = json_is_true(field.value);
+    return !field.value || json_is_boolean(field.value) ? LK_OK
+                                                        : lk_json_fail(field, err, "expected true or false");
 }
 
 static lk_status read_mesh(lk_scan *scan, lk_json mesh, lk_error *err) {
@@ -82,6 +106,8 @@ lk_status lk_scan_read(lk_scan *out, const char *path, lk_error *err) {
     LK_TRY(lk_json_load(&root, manifest, LK_SCAN_FORMAT, VERSION, err));
     lk_json settings = lk_json_key(root, "settings"), views = lk_json_key(root, "views");
     LK_TRY(lk_json_float(&out->settings.detail, lk_json_key(settings, "detail"), 0, LK_MAX_DETAIL, err));
+    LK_TRY(read_switch(&out->settings.draft, lk_json_key(settings, "draft"), err));
+    LK_TRY(read_switch(&out->settings.remove_dots, lk_json_key(settings, "remove_dots"), err));
     LK_TRY(read_mesh(out, lk_json_key(root, "mesh"), err));
     LK_TRY(lk_json_list(&out->view_count, views, 1, LK_MAX_CAMERAS, err));
     for (int i = 0; i < out->view_count; i++) LK_TRY(read_view(&out->views[i], views, i, err));

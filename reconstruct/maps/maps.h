@@ -10,6 +10,9 @@ typedef struct {
     lk_image specular;          // one channel: reflectance at normal incidence
     lk_image normal;            // the best estimate of the surface's own
     lk_image diffuse_normal[3]; // as red, green and blue light measure it
+    lk_image roughness;         // one channel: GGX alpha
+    lk_image single_scatter;    // linear sRGB: the albedo of the light that is scattered only once
+    lk_image confidence;        // one channel, 0 to 1: how well the pixel was measured
 } lk_maps;
 
 // Takes maps a band of rows at a time, from the top down, so that they need never be whole in memory.
@@ -25,4 +28,7 @@ static inline void lk_maps_free(lk_maps *maps) {
     lk_image_free(&maps->specular);
     lk_image_free(&maps->normal);
     for (int c = 0; c < 3; c++) lk_image_free(&maps->diffuse_normal[c]);
+    lk_image_free(&maps->roughness);
+    lk_image_free(&maps->single_scatter);
+    lk_image_free(&maps->confidence);
 }
