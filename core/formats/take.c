@@ -89,20 +89,21 @@ done:
 
 static lk_status read_frame(lk_frame *frame, lk_json item, const lk_rig *rig, lk_error *err) {
     lk_json polarization = lk_json_key(item, "polarization"), exposure = lk_json_key(item, "exposure");
-    lk_json encoding = lk_json_key(item, "encoding");
+    lk_json encoding = lk_json_key(item, "encoding"), cycle = lk_json_key(item, "cycle");
     const char *camera_names[LK_MAX_CAMERAS];
     for (int i = 0; i < rig->camera_count; i++) camera_names[i] = rig->cameras[i].name;
     int polarizer = LK_UNPOLARIZED, linear = 0;
     char path[PATH_MAX];
     frame->exposure = 1;
     lk_status status;
-    LK_TRY(
-        lk_json_object(item, (const char *[]){"polarization", "levels", "exposure", "encoding", NULL}, err));
+    LK_TRY(lk_json_object(
+        item, (const char *[]){"polarization", "levels", "exposure", "encoding", "cycle", NULL}, err));
     LK_TRY(lk_json_choice(&frame->camera, lk_json_key(item, "camera"), camera_names, rig->camera_count, err));
     LK_TRY(read_lighting(frame, item, rig, err));
     if (polarization.value) LK_TRY(lk_json_choice(&polarizer, polarization, polarization_names, 3, err));
     if (exposure.value) LK_TRY(lk_json_float(&frame->exposure, exposure, 1 / MAX_FACTOR, MAX_FACTOR, err));
     if (encoding.value) LK_TRY(lk_json_choice(&linear, encoding, encoding_names, 2, err));
+    if (cycle.value) LK_TRY(lk_json_int(&frame->cycle, cycle, 0, LK_MAX_FRAMES, err));
     frame->polarization = (lk_polarization)polarizer;
     frame->linear = linear;
     LK_TRY(find_file(path, lk_json_key(item, "file"), err));
@@ -115,7 +116,7 @@ done:
 typedef struct {
     int index;
     uint64_t file[2]; // device and inode, so that another spelling or a link is the same file
-    int shot[6];      // camera, light, polarisation, led, pattern, and a serial number for darks
+    int shot[7];      // camera, light, polarisation, led, pattern, cycle, and a serial number for darks
     float exposure;
     const float *levels;
     int level_count;
@@ -156,7 +157,7 @@ static lk_status identify(identity *out, const lk_take *take, lk_json list, int 
     *out = (identity){.index = index,
                       .file = {facts.st_dev, facts.st_ino},
                       .shot = {frame->camera, (int)frame->light, (int)frame->polarization, frame->led,
-                               frame->pattern, frame->light == LK_LIGHT_DARK ? index : 0},
+                               frame->pattern, frame->cycle, frame->light == LK_LIGHT_DARK ? index : 0},
                       .exposure = frame->exposure,
                       .levels = frame->levels,
                       .level_count = frame->levels ? take->rig.light_count : 0};
@@ -237,6 +238,7 @@ static json_t *frame_to_json(const lk_frame *frame, const lk_rig *rig) {
     if (frame->light == LK_LIGHT_FRINGE) item = lk_json_set(item, "pattern", json_integer(frame->pattern));
     if (frame->polarization != LK_UNPOLARIZED)
         item = lk_json_set(item, "polarization", json_string(polarization_names[frame->polarization]));
+    if (frame->cycle) item = lk_json_set(item, "cycle", json_integer(frame->cycle));
     if (frame->exposure != 1) item = lk_json_set(item, "exposure", lk_json_from_float(frame->exposure));
     if (frame->linear) item = lk_json_set(item, "encoding", json_string(encoding_names[1]));
     if (has_own_levels(frame, rig))

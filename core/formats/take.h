@@ -30,6 +30,7 @@ typedef struct {
     lk_lighting light;
     lk_polarization polarization;
     int led, pattern; // for `point` and `fringe` frames
+    int cycle;        // which repeat of the sequence it belongs to, in a performance
     float exposure;
     bool linear;   // "encoding": "linear"
     float *levels; // one per light of the rig, from the label or "levels"; NULL if no light was on
@@ -41,6 +42,8 @@ typedef struct {
     lk_rig rig;
     int frame_count;
     lk_frame *frames; // as listed
+    // NULL as read. A reconstruction's own copy of a take says here how its photographs are to be changed.
+    const struct lk_adjustments *adjustments;
 } lk_take;
 
 // Reads `path` (a take.json, or its folder) and its rig, or the one at `rig_path` if that is not NULL.
