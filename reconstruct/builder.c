@@ -128,12 +128,11 @@ done:
     return status;
 }
 
-lk_status lk_builder_mesh(lk_builder *builder, const lk_camera *camera, const lk_image *depth_mm,
-                          const lk_depth_mesh_options *options, lk_error *err) {
+lk_status lk_builder_mesh(lk_builder *builder, const lk_fusion *surface, lk_error *err) {
     lk_mesh mesh;
     char path[PATH_MAX];
     lk_status status;
-    LK_TRY(lk_mesh_from_depth(&mesh, camera, depth_mm, options, builder->job, err));
+    LK_TRY(lk_fusion_mesh(&mesh, surface, builder->job, err));
     builder->scan->vertex_count = mesh.vertex_count, builder->scan->triangle_count = mesh.triangle_count;
     LK_TRY(lk_output_path(path, &builder->output, err, "mesh.ply"));
     LK_TRY(lk_ply_write(path, &mesh, err));
@@ -142,11 +141,10 @@ done:
     return status;
 }
 
-lk_status lk_builder_finish(lk_builder *builder, const lk_camera *camera, const lk_image *depth_mm,
-                            lk_error *err) {
+lk_status lk_builder_finish(lk_builder *builder, const lk_fusion *surface, lk_error *err) {
     char path[PATH_MAX];
     lk_status status;
-    LK_TRY(lk_preview_set_surface(&builder->preview, camera, depth_mm, builder->job, err));
+    LK_TRY(lk_preview_set_surface(&builder->preview, surface->camera, &surface->depth_mm, builder->job, err));
     LK_TRY(lk_output_path(path, &builder->output, err, "preview.png"));
     LK_TRY(lk_preview_write(path, &builder->preview, builder->job, err));
     LK_TRY(lk_output_path(path, &builder->output, err, LK_SCAN_MANIFEST));

@@ -1,12 +1,12 @@
 // reconstruct/builder.h: assembles a scan's folder as its parts become ready.
 #pragma once
 #include "core/formats/scan.h"
-#include "core/image/depth_mesh.h"
 #include "core/image/write.h"
 #include "core/output.h"
 #include "reconstruct/maps/frames.h"
 #include "reconstruct/maps/maps.h"
 #include "reconstruct/preview.h"
+#include "reconstruct/surface/fusion.h"
 
 typedef struct lk_builder lk_builder;
 
@@ -41,14 +41,11 @@ lk_maps_sink lk_view_builder_sink(lk_view_builder *view);
 LK_MUST_CHECK lk_status lk_view_builder_photograph(lk_view_builder *view, const lk_frames *frames, int index,
                                                    lk_error *err);
 
-// Writes the mesh of a depth map. It may turn out empty; the scan has its counts.
-LK_MUST_CHECK lk_status lk_builder_mesh(lk_builder *builder, const lk_camera *camera,
-                                        const lk_image *depth_mm, const lk_depth_mesh_options *options,
-                                        lk_error *err);
+// Writes the surface's mesh. It may turn out empty; the scan has its counts.
+LK_MUST_CHECK lk_status lk_builder_mesh(lk_builder *builder, const lk_fusion *surface, lk_error *err);
 
-// Draws the preview with the same depth map, and puts the whole scan in place.
-LK_MUST_CHECK lk_status lk_builder_finish(lk_builder *builder, const lk_camera *camera,
-                                          const lk_image *depth_mm, lk_error *err);
+// Draws the preview with the same surface, and puts the whole scan in place.
+LK_MUST_CHECK lk_status lk_builder_finish(lk_builder *builder, const lk_fusion *surface, lk_error *err);
 
 // Releases the builder, and removes the scan unless it was finished.
 void lk_builder_discard(lk_builder *builder);

@@ -5,10 +5,6 @@
 #include "reconstruct/maps/gradient/gradients.h"
 #include "reconstruct/maps/point_lights.h"
 #include "reconstruct/plan.h"
-
-#include "reconstruct/surface/backdrop.h"
-#include "reconstruct/surface/emboss.h"
-#include "reconstruct/surface/relief.h"
 #include "reconstruct/surface/stereo/stereo.h"
 
 #include <stdio.h>
@@ -23,8 +19,7 @@ typedef struct {
     lk_view_builder *listed[LK_MAX_CAMERAS]; // NULL for a camera that is not in the take
     lk_range_map ranges[LK_MAX_CAMERAS];
     lk_normal_view views[LK_MAX_CAMERAS];
-    lk_image depth_mm; // the surface, on the grid of `surface_camera`
-    const lk_camera *surface_camera;
+    lk_fusion surface;
 } work;
 
 lk_scan_settings lk_reconstruct_defaults(void) { return (lk_scan_settings){.detail = 1}; }
@@ -114,64 +109,15 @@ done:
     return status;
 }
 
-static lk_status integrate_relief(work *w, lk_error *err) {
-    const lk_normal_view *view = &w->views[w->plan.reference];
-    lk_image normals, backdrop = {0};
-    lk_status status;
-    LK_TRY(lk_image_create(&normals, view->tilt.width, view->tilt.height, 3, err));
-    lk_view_get_normals(&normals, view, w->job);
-    LK_TRY(
-        lk_backdrop_find(&backdrop, &w->listed[w->plan.reference]->thumbnails[LK_MAP_ALBEDO], w->job, err));
-    LK_TRY(lk_backdrop_clear(&normals, &backdrop, w->job, err));
-    LK_TRY(lk_relief_integrate(&w->depth_mm, view->camera, &normals, w->job, err));
-done:
-    lk_image_free(&normals);
-    lk_image_free(&backdrop);
-    return status;
-}
-
-static lk_status emboss_surface(work *w, lk_error *err) {
-    const int cameras = w->take->rig.camera_count;
-    const float detail = w->scan->settings.detail;
-    lk_normal_view *reference = &w->views[w->plan.reference], measuring[LK_MAX_CAMERAS];
-    lk_image plain_mm = {0};
-    lk_status status;
-    for (int c = 0; c < cameras; c++) {
-        measuring[c] = w->views[c];
-        if (!w->plan.cameras[c].gives_normals) measuring[c].tilt = (lk_image){0};
-    }
-    if (detail != 1) {
-        LK_TRY(lk_image_create(&plain_mm, reference->camera->width, reference->camera->height, 1, err));
-        lk_range_map_expand(&plain_mm, reference->range, w->job);
-    }
-    LK_TRY(lk_emboss(&w->depth_mm, measuring, cameras, w->plan.reference, w->job, err));
-    if (!reference->tilt.pixels)
-        LK_TRY(lk_image_create(&reference->tilt, w->depth_mm.width, w->depth_mm.height, 3, err));
-    lk_view_adopt_surface(reference, &w->depth_mm, w->job);
-    for (int c = 0; c < cameras; c++)
-        if (c != w->plan.reference && w->views[c].tilt.pixels)
-            lk_view_adopt_reference(&w->views[c], reference, &w->depth_mm, w->job);
-    for (size_t i = 0; i < lk_image_area(&plain_mm); i++) {
-        float *depth_mm = &w->depth_mm.pixels[i];
-        *depth_mm =
-            plain_mm.pixels[i] > 0 && *depth_mm > 0 ? lk_mix(plain_mm.pixels[i], *depth_mm, detail) : 0;
-    }
-done:
-    lk_image_free(&plain_mm);
-    return status;
-}
-
 static lk_status build_surface(work *w, lk_error *err) {
-    const lk_range_map *range = &w->ranges[w->plan.reference];
     w->scan->surface = !w->plan.stereo        ? LK_SURFACE_RELIEF
                        : w->plan.normal_views ? LK_SURFACE_EMBOSSED
                                               : LK_SURFACE_STEREO;
-    w->surface_camera =
-        w->scan->surface == LK_SURFACE_STEREO ? &range->camera : w->views[w->plan.reference].camera;
-    if (w->scan->surface == LK_SURFACE_STEREO) return lk_image_copy(&w->depth_mm, &range->depth_mm, err);
-    const bool relief = w->scan->surface == LK_SURFACE_RELIEF;
-    lk_status status = lk_job_step(w->job, relief ? "Integrating the normals" : "Embossing", 0.7, err);
-    return status ? status : relief ? integrate_relief(w, err) : emboss_surface(w, err);
+    lk_fusion_options options = {w->scan->surface, w->take->rig.camera_count, w->plan.reference,
+                                 .detail = w->scan->settings.detail,
+                                 .albedo = &w->listed[w->plan.reference]->thumbnails[LK_MAP_ALBEDO]};
+    for (int c = 0; c < options.view_count; c++) options.gives_normals[c] = w->plan.cameras[c].gives_normals;
+    return lk_fusion_build(&w->surface, w->views, &options, w->job, err);
 }
 
 static lk_status write_normals(work *w, int camera, lk_error *err) {
@@ -184,11 +130,7 @@ static lk_status write_normals(work *w, int camera, lk_error *err) {
 }
 
 static lk_status write_surface(work *w, lk_error *err) {
-    lk_depth_mesh_options options = {0};
-    if (w->scan->surface == LK_SURFACE_STEREO)
-        options.steepest =
-            lk_range_map_step_limit(&w->ranges[w->plan.reference]) * (float)w->surface_camera->focal_px[0];
-    const lk_status status = lk_builder_mesh(&w->builder, w->surface_camera, &w->depth_mm, &options, err);
+    const lk_status status = lk_builder_mesh(&w->builder, &w->surface, err);
     if (status || w->scan->triangle_count) return status;
     return lk_fail(err, LK_BAD_INPUT, "%s: camera \"%s\" shows no surface: its frames are black or clipped",
                    w->take->path, w->take->rig.cameras[w->plan.reference].name);
@@ -215,7 +157,7 @@ static lk_status run(work *w, const char *scan_path, lk_error *err) {
         if (w->plan.cameras[c].method != LK_MAPS_NONE) LK_TRY(write_normals(w, c, err));
     LK_TRY(write_surface(w, err));
     LK_TRY(lk_job_step(w->job, "Drawing the preview", 0.95, err));
-    LK_TRY(lk_builder_finish(&w->builder, w->surface_camera, &w->depth_mm, err));
+    LK_TRY(lk_builder_finish(&w->builder, &w->surface, err));
 done:
     return status;
 }
@@ -228,7 +170,7 @@ lk_status lk_reconstruct(lk_scan *out, const char *scan_path, const lk_take *tak
     w->take = take, w->job = job, w->scan = out;
     const lk_status status = run(w, scan_path, err);
     lk_builder_discard(&w->builder);
-    lk_image_free(&w->depth_mm);
+    lk_fusion_free(&w->surface);
     for (int c = 0; c < take->rig.camera_count; c++) {
         lk_range_map_free(&w->ranges[c]);
         lk_image_free(&w->views[c].tilt);
