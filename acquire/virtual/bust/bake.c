@@ -132,7 +132,7 @@ static void paint_maps(const bakery *b, claim *claims, const lk_job *job) {
 #pragma omp parallel num_threads(lk_job_threads(job))
     {
 #pragma omp single nowait
-        lk_marks_draw(&b->canvas, b->options->seed);
+        lk_marks_draw(&b->canvas, b->options);
 #pragma omp for schedule(dynamic, 1024) nowait
         for (size_t v = 0; v < mesh->vertex_count; v++)
             lk_complexion_at(b->complexions[v].traits, mesh->positions_mm[v]);

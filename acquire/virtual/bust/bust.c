@@ -1,8 +1,11 @@
 #include "acquire/virtual/bust/bust.h"
 
 #include "acquire/virtual/bust/bake.h"
+#include "acquire/virtual/bust/collar.h"
 #include "acquire/virtual/bust/curve.h"
+#include "acquire/virtual/bust/openings.h"
 #include "acquire/virtual/bust/shape.h"
+#include "acquire/virtual/bust/strands.h"
 
 enum { MOST_SUBDIVISIONS = 3, SMALLEST_MAP = 64, LARGEST_MAP = 8192 };
 
@@ -43,6 +46,23 @@ static void break_symmetry(const lk_mesh *mesh) {
         }
 }
 
+static lk_status add_parts(lk_asset *bust, const lk_bust_options *options, const lk_job *job, lk_error *err) {
+    if (!(options->open_eyes || options->strands || options->stubble || options->open_mouth ||
+          options->collar))
+        return LK_OK;
+    lk_kit kit;
+    lk_status status;
+    LK_TRY(lk_kit_create(&kit, bust, job, err));
+    if (options->open_eyes) lk_open_eyes(&kit);
+    if (options->open_mouth) lk_open_mouth(&kit);
+    if (options->strands) lk_strands_add_brows_and_lashes(&kit, options->seed, options->open_eyes);
+    if (options->stubble) lk_strands_add_stubble(&kit, options->seed);
+    if (options->collar) lk_collar_add(&kit);
+done:
+    lk_kit_free(&kit);
+    return status;
+}
+
 lk_status lk_bust_create(lk_asset *out, const lk_bust_options *options, const lk_job *job, lk_error *err) {
     *out = (lk_asset){0};
     lk_cage cage = {0};
@@ -53,6 +73,7 @@ lk_status lk_bust_create(lk_asset *out, const lk_bust_options *options, const lk
     LK_TRY(lk_cage_triangulate(&out->mesh, &out->uvs, &cage, err));
     LK_TRY(lk_job_step(job, "Painting its skin", 0.4, err));
     LK_TRY(lk_bust_bake(out, options, job, err));
+    LK_TRY(add_parts(out, options, job, err));
     break_symmetry(&out->mesh);
 done:
     lk_cage_free(&cage);

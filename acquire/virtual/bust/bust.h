@@ -1,14 +1,32 @@
-// acquire/virtual/bust/bust.h: the built-in subject, a shaven-headed adult with closed eyes.
+// acquire/virtual/bust/bust.h: the built-in subject, a shaven-headed adult.
 #pragma once
 #include "core/asset.h"
 #include "core/job.h"
+
+#include <stdbool.h>
 
 typedef struct {
     int subdivisions; // of the cage, 0 to 3; each has four times the triangles, from about 30,000
     int map_size;     // texels along each side of every map, 64 to 8192
     uint32_t seed;    // places the pores, freckles and hairs; the shape is always the same
     float skin_tone;  // from 0, very fair, to 1, very dark
+
+    // Parts that are not skin, all off by default. Any of them adds a strip below each map.
+    bool open_eyes;
+    bool strands; // brows and lashes as geometry, not paint
+    bool stubble; // the beard's likewise, about half a millimetre long
+    bool open_mouth;
+    bool collar;
 } lk_bust_options;
+
+typedef enum {
+    LK_PART_SKIN,
+    LK_PART_STUBBLE,
+    LK_PART_HAIR,
+    LK_PART_EYE,
+    LK_PART_MOUTH,
+    LK_PART_CLOTH
+} lk_bust_part;
 
 lk_bust_options lk_bust_defaults(void);
 
@@ -17,3 +35,6 @@ lk_bust_options lk_bust_defaults(void);
 // caller releases `out` with lk_asset_free; after a failure it is empty.
 LK_MUST_CHECK lk_status lk_bust_create(lk_asset *out, const lk_bust_options *options, const lk_job *job,
                                        lk_error *err);
+
+// What a triangle of a bust belongs to. Lids and lips are skin; what lines them is eye and mouth.
+lk_bust_part lk_bust_part_of(const lk_asset *bust, size_t triangle);

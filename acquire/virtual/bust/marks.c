@@ -1,7 +1,6 @@
 #include "acquire/virtual/bust/marks.h"
 
 #include "acquire/virtual/bust/features.h"
-#include "acquire/virtual/random.h"
 
 #include <stddef.h>
 
@@ -9,30 +8,19 @@
 typedef struct {
     const lk_canvas *canvas;
     float side; // the sign of x
-    uint32_t key, drawn;
+    lk_dice dice;
+    float brows, lashes; // 1, or 0 to leave them out without moving the marks drawn after them
 } pen;
 
-static float between(pen *p, float low, float high) {
-    return lk_mix(low, high, (float)(lk_random_bits(p->key, p->drawn++) >> 8) * 0x1p-24f);
-}
-
-static float about(pen *p, float mean, float deviation) {
-    return mean + deviation * lk_random_normal(p->key, p->drawn++);
-}
+static float between(pen *p, float low, float high) { return lk_dice_between(&p->dice, low, high); }
+static float about(pen *p, float mean, float deviation) { return lk_dice_about(&p->dice, mean, deviation); }
 
 static void line(const pen *p, lk_brush brush, lk_vec2 from, lk_vec2 to) {
     lk_canvas_line(p->canvas, brush, (lk_vec2){p->side * from.x, from.y}, (lk_vec2){p->side * to.x, to.y});
 }
 
-// Angles are from the outward horizontal, and positive upward.
-typedef struct {
-    lk_vec2 start;
-    float angle_deg, turn_deg, length_mm;
-    float wander_deg; // of each piece
-} arc;
-
 // Fades in, and more slowly out.
-static void stroke(pen *p, lk_brush brush, arc a) {
+static void stroke(pen *p, lk_brush brush, lk_arc a) {
     int pieces = 5 + (int)a.length_mm;
     float piece_mm = a.length_mm / (float)pieces;
     for (int i = 0; i < pieces; i++) {
@@ -63,23 +51,32 @@ static void follow(const pen *p, lk_brush brush, const lk_curve *path, float lif
     }
 }
 
+static const lk_curve brow_middle = {{{8, 48.8f}, {18, 50}, {30, 51.6f}, {41, 52}, {50, 49.8f}, {58, 46}}};
+
 // Hairs stand up at the brow's head, then lie outward, those above and below leaning toward its middle.
-static void draw_brow(pen *p) {
-    static const lk_curve middle = {{{8, 48.8f}, {18, 50}, {30, 51.6f}, {41, 52}, {50, 49.8f}, {58, 46}}};
+float lk_marks_brow_hair(lk_arc *out, lk_dice *dice) {
     static const lk_curve half_height = {{{8, 3.4f}, {16, 4.6f}, {30, 4.4f}, {44, 4}, {56, 2.8f}}};
     static const lk_curve angle_deg = {{{7, 92}, {13, 62}, {20, 30}, {32, 13}, {43, -6}, {55, -28}}};
     static const lk_curve density = {{{4, 0.02f}, {9, 0.2f}, {15, 0.9f}, {32, 1}, {44, 0.75f}, {54, 0.15f}}};
     static const lk_curve size = {{{5, 0.5f}, {16, 1}, {38, 1}, {55, 0.6f}}};
-    for (int i = 0; i < 1500; i++) {
-        float x = between(p, 3, 55), across = about(p, 0, 0.52f);
-        if (between(p, 0, 1) > lk_curve_at(&density, x)) continue;
-        arc hair = {.start = {x, lk_curve_at(&middle, x) + across * lk_curve_at(&half_height, x) - 0.8f}};
-        hair.angle_deg = about(p, lk_curve_at(&angle_deg, x) + 8 - 17 * across, 11);
-        hair.turn_deg = about(p, -20, 12);
-        hair.length_mm = between(p, 3, 7.5f) * lk_curve_at(&size, x);
-        stroke(p, (lk_brush){LK_INK_HAIR, between(p, 0.8f, 2.4f) * lk_curve_at(&size, x), 0.08f}, hair);
+    float x = lk_dice_between(dice, 3, 55), across = lk_dice_about(dice, 0, 0.52f);
+    if (lk_dice_between(dice, 0, 1) > lk_curve_at(&density, x)) return 0;
+    *out =
+        (lk_arc){.start = {x, lk_curve_at(&brow_middle, x) + across * lk_curve_at(&half_height, x) - 0.8f}};
+    out->angle_deg = lk_dice_about(dice, lk_curve_at(&angle_deg, x) + 8 - 17 * across, 11);
+    out->turn_deg = lk_dice_about(dice, -20, 12);
+    out->length_mm = lk_dice_between(dice, 3, 7.5f) * lk_curve_at(&size, x);
+    return lk_curve_at(&size, x);
+}
+
+static void draw_brow(pen *p) {
+    for (int i = 0; i < LK_BROW_TRIES; i++) {
+        lk_arc hair;
+        const float size = lk_marks_brow_hair(&hair, &p->dice);
+        if (size > 0)
+            stroke(p, (lk_brush){LK_INK_HAIR, p->brows * between(p, 0.8f, 2.4f) * size, 0.08f}, hair);
     }
-    follow(p, (lk_brush){LK_INK_MELANIN, 0.22f, 7}, &middle, 0, 10, 54);
+    follow(p, (lk_brush){LK_INK_MELANIN, 0.22f, 7}, &brow_middle, 0, 10, 54);
 }
 
 // The upper lashes of a closed eye lie down and outward over the lower lid, in clumps.
@@ -90,10 +87,11 @@ static void draw_lashes(pen *p) {
         float clump_x = between(p, 19, 45.5f), lean_deg = about(p, 0, 8);
         for (int i = 0; i < 4; i++) {
             float aside = about(p, 0, 0.4f), x = clump_x + aside;
-            arc lash = {.start = {x, lk_curve_at(&lk_lash_line, x) + between(p, 0.1f, 0.8f)}, .turn_deg = 18};
+            lk_arc lash = {.start = {x, lk_curve_at(&lk_lash_line, x) + between(p, 0.1f, 0.8f)},
+                           .turn_deg = 18};
             lash.angle_deg = lk_curve_at(&angle_deg, x) + lean_deg - 9 - 12 * aside;
             lash.length_mm = lk_curve_at(&length_mm, x) * between(p, 0.55f, 1.1f);
-            stroke(p, (lk_brush){LK_INK_HAIR, 1.8f, 0.08f}, lash);
+            stroke(p, (lk_brush){LK_INK_HAIR, 1.8f * p->lashes, 0.08f}, lash);
         }
     }
     follow(p, (lk_brush){LK_INK_HAIR, 1.6f, 0.8f}, &lk_lash_line, 0, 15, 48);
@@ -125,7 +123,7 @@ static void draw_lips(pen *p) {
     for (int i = 0; i < 110; i++) {
         float x = between(p, 0, 22), seam = lk_curve_at(&lk_lip_seam, x), skip = between(p, 0, 0.45f);
         float height = lk_curve_at(i % 2 ? &lk_upper_lip_border : &lk_lower_lip_border, x) - seam;
-        arc furrow = {.start = {x, seam + skip * height}, .wander_deg = 7};
+        lk_arc furrow = {.start = {x, seam + skip * height}, .wander_deg = 7};
         furrow.angle_deg = copysignf(about(p, 90 - 1.1f * x, 6), height);
         furrow.length_mm = fabsf(height) * (1 - skip) * between(p, 0.5f, 1.05f);
         float boldness = lk_square(between(p, 0.4f, 1));
@@ -136,7 +134,7 @@ static void draw_lips(pen *p) {
 }
 
 // A wrinkle is a narrow crease in a wide, shallow valley.
-static void draw_wrinkle(pen *p, arc path, float depth_mm) {
+static void draw_wrinkle(pen *p, lk_arc path, float depth_mm) {
     const lk_brush brushes[] = {{LK_INK_GROOVE_MM, 0.5f * depth_mm, 0.45f},
                                 {LK_INK_GROOVE_MM, 2 * depth_mm, 1 + 22 * depth_mm},
                                 {LK_INK_BLOOD, 1.6f * depth_mm, 0.9f}};
@@ -149,7 +147,7 @@ static void draw_wrinkle(pen *p, arc path, float depth_mm) {
 
 static void draw_wrinkles(pen *p) {
     static const struct {
-        arc path;
+        lk_arc path;
         float depth_mm;
     } wrinkles[] = {
         // Across the forehead
@@ -171,12 +169,12 @@ static void draw_wrinkles(pen *p) {
         {{{26, -34.4f}, -35, -40, 7, 4}, 0.07f},
     };
     for (size_t i = 0; i < sizeof wrinkles / sizeof *wrinkles; i++) {
-        arc path = wrinkles[i].path;
+        lk_arc path = wrinkles[i].path;
         path.start.y += between(p, -0.6f, 0.6f);
         draw_wrinkle(p, path, wrinkles[i].depth_mm * between(p, 0.75f, 1.15f));
     }
     for (int i = 0; i < 130; i++) {
-        arc fine = {.start.x = between(p, -4, 48), .turn_deg = -5, .wander_deg = 9};
+        lk_arc fine = {.start.x = between(p, -4, 48), .turn_deg = -5, .wander_deg = 9};
         fine.start.y = between(p, 60, 102);
         fine.angle_deg = about(p, 4 - 0.25f * fine.start.x, 6);
         fine.length_mm = between(p, 4, 14);
@@ -187,7 +185,7 @@ static void draw_wrinkles(pen *p) {
 // Thread veins beside the nose and on the cheek, and small blemishes anywhere.
 static void draw_flaws(pen *p) {
     for (int i = 0; i < 45; i++) {
-        arc vein = {.start.x = i % 3 ? about(p, 38, 9) : about(p, 17, 2.5f), .wander_deg = 35};
+        lk_arc vein = {.start.x = i % 3 ? about(p, 38, 9) : about(p, 17, 2.5f), .wander_deg = 35};
         vein.start.y = about(p, 1, 6);
         vein.angle_deg = between(p, 0, 360);
         vein.length_mm = between(p, 1.5f, 5);
@@ -215,9 +213,13 @@ static void draw_moles(const lk_canvas *canvas) {
     }
 }
 
-void lk_marks_draw(const lk_canvas *canvas, uint32_t seed) {
+void lk_marks_draw(const lk_canvas *canvas, const lk_bust_options *options) {
     for (uint32_t side = 0; side < 2; side++) {
-        pen p = {canvas, side ? -1 : 1, lk_random_bits(~seed, side), 0};
+        pen p = {canvas,
+                 side ? -1 : 1,
+                 {lk_random_bits(~options->seed, side), 0},
+                 options->strands ? 0 : 1,
+                 options->strands || options->open_eyes ? 0 : 1};
         draw_brow(&p);
         draw_lashes(&p);
         draw_lids(&p);

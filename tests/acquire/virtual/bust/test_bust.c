@@ -164,9 +164,12 @@ static void bad_options_and_cancellation_leave_it_empty(void **state) {
     const struct {
         lk_bust_options options;
         const char *cause;
-    } cases[] = {{{-1, 64, 1, 0}, "-1 subdivisions"}, {{4, 64, 1, 0}, "4 subdivisions"},
-                 {{0, 63, 1, 0}, "map size of 63"},   {{0, 8193, 1, 0}, "map size of 8193"},
-                 {{0, 64, 1, 1.5f}, "tone of 1.5"},   {{0, 64, 1, NAN}, "tone of nan"}};
+    } cases[] = {{{.subdivisions = -1, .map_size = 64, .skin_tone = 0}, "-1 subdivisions"},
+                 {{.subdivisions = 4, .map_size = 64, .skin_tone = 0}, "4 subdivisions"},
+                 {{.subdivisions = 0, .map_size = 63, .skin_tone = 0}, "map size of 63"},
+                 {{.subdivisions = 0, .map_size = 8193, .skin_tone = 0}, "map size of 8193"},
+                 {{.subdivisions = 0, .map_size = 64, .skin_tone = 1.5f}, "tone of 1.5"},
+                 {{.subdivisions = 0, .map_size = 64, .skin_tone = NAN}, "tone of nan"}};
     lk_asset asset;
     lk_error err;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
