@@ -15,6 +15,11 @@ void lk_virtual_full_irradiance(float irradiance[3], const lk_rig *rig);
 // Sensor level per unit of radiance that passes the polariser, at exposure 1.
 float lk_virtual_sensitivity(const lk_rig *rig, const lk_virtual_options *options);
 
-// Fills `count` light indices: the front light, then each as far as can be from those before it. Lights
-// within 70 degrees of the front are used up first.
-void lk_virtual_spread_lights(int *leds, int count, const lk_rig *rig);
+// The axis of a camera's filter when it is crossed: level, whatever the camera's roll, but for its error.
+lk_vec3 lk_virtual_analyzer(const lk_rig *rig, int camera, const lk_virtual_options *options);
+
+// Fills each light's filter axis, turned until the first camera sees no highlight from it at the aim point.
+void lk_virtual_tune_polarizers(lk_vec3 *polarizers, const lk_rig *rig, const lk_virtual_options *options);
+
+// Puts the options' errors into a camera's calibration.
+void lk_virtual_knock(lk_camera *camera, const lk_virtual_camera *faults);

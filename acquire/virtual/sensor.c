@@ -1,8 +1,8 @@
 #include "acquire/virtual/sensor.h"
 
+#include "acquire/virtual/defocus.h"
 #include "acquire/virtual/dng.h"
 #include "acquire/virtual/random.h"
-#include "core/image/filter.h"
 #include "core/memory.h"
 
 #define BLUR_SIGMA_PX 0.55f
@@ -35,11 +35,27 @@ static float specular_passed(const lk_sensor_settings *settings) {
 // Adds to a row of sensor levels what a colour filter passes of a row of `light`.
 LK_KERNEL static void add_filtered_light(float *restrict levels, const lk_image *light, int y,
                                          lk_vec3 passed) {
+    if (!light->pixels) return;
     const float *red = lk_image_row(light, 0, y), *green = lk_image_row(light, 1, y);
     const float *blue = lk_image_row(light, 2, y);
     const int width = light->width;
 #pragma omp simd
     for (int x = 0; x < width; x++) levels[x] += passed.x * red[x] + passed.y * green[x] + passed.z * blue[x];
+}
+
+static void expose_row(float *row, int color, int y, const lk_radiance *radiance, const lk_image *room,
+                       const lk_sensor_settings *settings) {
+    const float phase = (float)(settings->key % 1024) / 1024, kept = specular_passed(settings);
+    const float band =
+        sinf(2 * LK_PI * (phase + (float)(LK_SENSOR_BANDS * y) / (float)radiance->diffuse.height));
+    const lk_vec3 steady = lk_scale(filter(color), settings->gain);
+    const lk_vec3 passed = lk_scale(steady, 1 + settings->banding * band);
+    add_filtered_light(row, &radiance->diffuse, y, lk_scale(passed, LK_DIFFUSE_PASSED));
+    add_filtered_light(row, &radiance->specular, y, lk_scale(passed, kept));
+    add_filtered_light(row, &radiance->single, y, lk_scale(passed, kept));
+    // The crossed part passes by 1 - kept, and has been counted once in the specular.
+    add_filtered_light(row, &radiance->crossed, y, lk_scale(passed, 1 - 2 * kept));
+    add_filtered_light(row, room, y, lk_scale(steady, LK_DIFFUSE_PASSED));
 }
 
 // A row of the mosaic, whose even and odd pixels see different colours.
@@ -65,14 +81,8 @@ lk_status lk_sensor_capture(const char *path, const lk_radiance *radiance, const
     LK_TRY(LK_ALLOCATE(dng.codes, lk_image_area(&levels), err));
 #pragma omp parallel for num_threads(lk_job_threads(job))
     for (int y = 0; y < dng.height; y++)
-        for (int c = 0; c < 3; c++) {
-            float *row = lk_image_row(&levels, c, y);
-            lk_vec3 passed = lk_scale(filter(c), settings->gain);
-            add_filtered_light(row, &radiance->diffuse, y, lk_scale(passed, LK_DIFFUSE_PASSED));
-            add_filtered_light(row, &radiance->specular, y, lk_scale(passed, specular_passed(settings)));
-            if (room->pixels) add_filtered_light(row, room, y, lk_scale(passed, LK_DIFFUSE_PASSED));
-        }
-    LK_TRY(lk_image_blur(&levels, BLUR_SIGMA_PX, job, err));
+        for (int c = 0; c < 3; c++) expose_row(lk_image_row(&levels, c, y), c, y, radiance, room, settings);
+    LK_TRY(lk_defocus_blur(&levels, BLUR_SIGMA_PX, settings->defocus, job, err));
 #pragma omp parallel for num_threads(lk_job_threads(job))
     for (int y = 0; y < dng.height; y++)
         read_out_row(dng.codes + lk_image_index(&levels, 0, y), lk_image_row(&levels, y % 2, y),

@@ -9,10 +9,15 @@
 typedef struct {
     lk_polarization polarization; // without a polariser the camera is a stop darker, to keep diffuse alike
     float leak;
-    float gain;   // sensor level per unit of radiance passed; clipping is at 1
-    float noise;  // 1 for a full-frame camera at its base ISO
-    uint32_t key; // seeds the noise
+    float gain;              // sensor level per unit of radiance passed; clipping is at 1
+    float noise;             // 1 for a full-frame camera at its base ISO
+    uint32_t key;            // seeds the noise, and where the bands fall
+    float banding;           // the stage's light varies from row to row by up to this share
+    const lk_image *defocus; // from lk_defocus_map; empty if all is sharp
 } lk_sensor_settings;
+
+// How many bands a rolling shutter draws down a picture of dimmed lights.
+enum { LK_SENSOR_BANDS = 8 };
 
 // Undoes the colour filters, white balance included.
 void lk_sensor_srgb_from_camera(float matrix[3][3]);

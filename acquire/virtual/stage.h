@@ -1,20 +1,10 @@
 // acquire/virtual/stage.h: photographs an asset in a simulated light stage, and writes a real session.
 #pragma once
-#include "acquire/virtual/options.h"
-#include "render/trace/trace.h"
-
-// Where the take lies within the session's folder.
-#define LK_VIRTUAL_TAKE "takes/neutral"
-
-// What each camera really saw. A zeroed truth is empty and safe to free.
-typedef struct {
-    lk_camera cameras[LK_VIRTUAL_MAX_CAMERAS];
-    lk_view_passes views[LK_VIRTUAL_MAX_CAMERAS];
-} lk_virtual_truth;
+#include "acquire/virtual/photograph.h"
+#include "acquire/virtual/truth.h"
 
 // Writes the folder `session_path`, whole or not at all, replacing only a session that it made before.
 // `truth` may be NULL; otherwise the caller releases it with lk_virtual_truth_free.
 LK_MUST_CHECK lk_status lk_virtual_shoot(lk_virtual_truth *truth, const char *session_path,
                                          const lk_asset *asset, const lk_virtual_options *options,
                                          const lk_job *job, lk_error *err);
-void lk_virtual_truth_free(lk_virtual_truth *truth);

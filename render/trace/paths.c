@@ -13,18 +13,19 @@
 #define BELOW_HORIZON (-0.15f)
 
 // Picks scouts one by one, each the point furthest from those before it.
-static uint64_t choose_scouts(const lk_path_end *ends, int count) {
+static uint64_t choose_scouts(const lk_path_end *ends, int count, float scale) {
     float nearest_mm2[LK_BATCH_POINTS];
     for (int i = 0; i < LK_BATCH_POINTS; i++) nearest_mm2[i] = INFINITY;
     uint64_t scouts = 0;
     for (int scout = 0; scout >= 0;) {
         scouts |= UINT64_C(1) << scout;
         int furthest = -1;
-        float furthest_mm2 = lk_square(SCOUT_REACH_MM);
+        float furthest_mm2 = lk_square(scale * SCOUT_REACH_MM);
         for (int i = 0; i < count; i++) {
             lk_vec3 apart_mm = lk_sub(ends[i].point.position_mm, ends[scout].point.position_mm);
             lk_vec3 turn_rad = lk_sub(ends[i].point.smooth_normal, ends[scout].point.smooth_normal);
-            float mm2 = lk_dot(apart_mm, apart_mm) + lk_square(MM_PER_RADIAN) * lk_dot(turn_rad, turn_rad);
+            float mm2 =
+                lk_dot(apart_mm, apart_mm) + lk_square(scale * MM_PER_RADIAN) * lk_dot(turn_rad, turn_rad);
             nearest_mm2[i] = lk_min(nearest_mm2[i], mm2);
             if (nearest_mm2[i] > furthest_mm2 && !(scouts >> i & 1))
                 furthest_mm2 = nearest_mm2[i], furthest = i;
@@ -67,14 +68,16 @@ static void list_source(source_list *sources, const lk_tracer *tracer, int index
 static void find_reach(uint64_t *reached, const lk_tracer *tracer, const lk_path_end *ends, int count) {
     int source_count = tracer->scene->light_count + (tracer->scene->projector != NULL);
     uint64_t all = UINT64_MAX >> (LK_BATCH_POINTS - count);
-    if (!tracer->scene->shadows) {
+    if (!tracer->scene->shadows || !source_count) {
         for (int s = 0; s < source_count; s++) reached[s] = all;
         return;
     }
-    uint64_t scouts = choose_scouts(ends, count);
+    uint64_t scouts = choose_scouts(ends, count, tracer->surface.scale);
     source_list sources;
     sources.count = 0;
-    for (int s = 0; s < source_count; s++) list_source(&sources, tracer, s);
+    const float *used = tracer->scene->used;
+    for (int s = 0; s < source_count; s++)
+        if (!used || s == tracer->scene->light_count || used[s] != 0) list_source(&sources, tracer, s);
     trace_shadows(reached, tracer, ends, scouts, &sources);
 
     // The other points need rays only toward the lights about which the scouts disagree.

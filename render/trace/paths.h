@@ -30,7 +30,7 @@ struct lk_light_paths {
     const lk_light *lights;
     int light_count;
     lk_lens lens, projector;
-    bool subsurface;
+    float subsurface;
     float pixel_mm;       // a pixel's width at the subject's mean depth
     lk_point_set seen;    // by the camera; they add to its pixels
     lk_point_set bounced; // by the points seen; they add to the pixels of `probes`

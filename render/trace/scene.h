@@ -15,12 +15,17 @@ typedef struct {
     int light_count;
     const lk_camera *projector; // optional: a point light that shines through this lens
     bool shadows;
-    bool bounce;     // one diffuse bounce
-    bool subsurface; // skin's, from core/optics/scatter.h
+    bool bounce;       // one diffuse bounce
+    float subsurface;  // how far light spreads under the surface: 1 is skin, from core/optics/scatter.h
+    const float *used; // optional, one per light: those at 0 cost no rays, and must stay off
 } lk_scene;
 
 // One way to light a scene.
 typedef struct {
     const float *levels;     // one per light; NULL if all are off
     const lk_image *pattern; // the projector's RGB intensity at each of its pixels; NULL if it is off
+    // Optional: the axis of each light's linear filter, and of the camera's when it is crossed.
+    const lk_vec3 *polarizers;
+    lk_vec3 analyzer;
+    float single_scatter; // light that turns back just under the surface, as a share of the albedo
 } lk_illumination;

@@ -6,8 +6,9 @@
 // Enough that a smooth-shaded mesh of millimetre facets does not shadow itself.
 #define CLEARANCE_MM 0.1f
 
-lk_status lk_surface_create(lk_surface *out, const lk_asset *asset, const lk_job *job, lk_error *err) {
-    *out = (lk_surface){.asset = asset};
+lk_status lk_surface_create(lk_surface *out, const lk_asset *asset, float scale, const lk_job *job,
+                            lk_error *err) {
+    *out = (lk_surface){.asset = asset, .scale = scale};
     lk_status status;
     LK_TRY(lk_ray_scene_create(&out->rays, &asset->mesh, job, err));
     LK_TRY(LK_ALLOCATE(out->vertex_normals, asset->mesh.vertex_count, err));
@@ -80,7 +81,7 @@ lk_surface_point lk_surface_at(const lk_surface *surface, lk_hit hit, lk_vec3 or
     float side = lk_dot(area, to_origin) < 0 ? -1 : 1;
     lk_vec3 normal = lk_unit(blend_corners(surface->vertex_normals, corner, hit));
     point.smooth_normal = lk_scale(normal, side);
-    point.clear_mm = lk_add_scaled(point.position_mm, lk_unit(area), side * CLEARANCE_MM);
+    point.clear_mm = lk_add_scaled(point.position_mm, lk_unit(area), side * CLEARANCE_MM * surface->scale);
 
     lk_vec2 uv = {0};
     if (asset->uvs) {

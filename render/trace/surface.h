@@ -8,6 +8,7 @@ typedef struct {
     const lk_asset *asset; // borrowed
     lk_ray_scene *rays;
     lk_vec3 *vertex_normals;
+    float scale;
 } lk_surface;
 
 // Both normals are on the side that the ray came from.
@@ -19,8 +20,9 @@ typedef struct {
     float reflectance, roughness;
 } lk_surface_point;
 
-LK_MUST_CHECK lk_status lk_surface_create(lk_surface *out, const lk_asset *asset, const lk_job *job,
-                                          lk_error *err);
+// `scale` multiplies the tracer's own lengths, such as the spacing of shadow rays. 1 suits a head.
+LK_MUST_CHECK lk_status lk_surface_create(lk_surface *out, const lk_asset *asset, float scale,
+                                          const lk_job *job, lk_error *err);
 void lk_surface_free(lk_surface *surface);
 
 // `footprint_mm` is the width of surface that the ray stands for; finer relief is averaged away.

@@ -87,7 +87,7 @@ static lk_surface_point point_seen(const tracing *t, lk_hit hit) {
 // Makes a pixel of the `count` points that its `rays` found.
 static void resolve_pixel(const lk_traced_view *view, size_t pixel, lk_path_end *ends, int count, int rays) {
     lk_vec3 albedo = {0};
-    float reflectance = 0, ray_share = 1 / (float)rays;
+    float reflectance = 0, roughness = 0, ray_share = 1 / (float)rays;
     for (int i = 0; i < count; i++) {
         float point_share = 1 / (float)count;
         ends[i].pixel = pixel;
@@ -95,9 +95,11 @@ static void resolve_pixel(const lk_traced_view *view, size_t pixel, lk_path_end 
         ends[i].specular_weight = ends[i].point.reflectance * ray_share;
         albedo = lk_add_scaled(albedo, ends[i].point.albedo, ray_share);
         reflectance += ends[i].specular_weight;
+        roughness += ends[i].point.roughness * ray_share;
     }
     view->passes.coverage.pixels[pixel] = (float)count * ray_share;
     view->passes.reflectance.pixels[pixel] = reflectance;
+    view->passes.roughness.pixels[pixel] = roughness;
     lk_image_set3(&view->passes.albedo, pixel, albedo);
 }
 
@@ -130,6 +132,8 @@ static void sample_pixel(end_list *list, const tracing *t, int x, int y) {
         resolve_pixel(view, pixel, list->ends + first, list->count - first, edge ? EDGE_RAYS : 1);
 }
 
+static float probe_spacing_mm(const tracing *t) { return PROBE_SPACING_MM * t->tracer.surface.scale; }
+
 // With rays spread by the cosine, bounced irradiance is the mean of albedo times irradiance where they land.
 static void sample_probe(end_list *list, const tracing *t, int x, int y) {
     const struct lk_light_paths *paths = t->view->paths;
@@ -152,7 +156,7 @@ static void sample_probe(end_list *list, const tracing *t, int x, int y) {
     for (int i = 0; i < PROBE_RAYS; i++) {
         lk_hit hit;
         if (!lk_ray_cast(&hit, t->tracer.surface.rays, from.clear_mm, rays[i])) continue;
-        lk_surface_point point = lk_surface_at(&t->tracer.surface, hit, from.clear_mm, PROBE_SPACING_MM);
+        lk_surface_point point = lk_surface_at(&t->tracer.surface, hit, from.clear_mm, probe_spacing_mm(t));
         list->ends[list->count++] = (lk_path_end){point, pixel, lk_scale(point.albedo, 1.0f / PROBE_RAYS), 0};
     }
 }
@@ -181,7 +185,7 @@ static lk_status trace_tiles(lk_point_set *out, const tracing *t, const lk_image
 
 static lk_status trace_bounce(const tracing *t, const lk_job *job, lk_error *err) {
     struct lk_light_paths *paths = t->view->paths;
-    int bin = paths->probe_bin = (int)lk_clamp(roundf(PROBE_SPACING_MM / paths->pixel_mm), 1, 64);
+    int bin = paths->probe_bin = (int)lk_clamp(roundf(probe_spacing_mm(t) / paths->pixel_mm), 1, 64);
     lk_status status =
         lk_image_create(&paths->probes, tiles_along(t->width, bin), tiles_along(t->height, bin), 1, err);
     return status ? status
@@ -196,6 +200,7 @@ static lk_status create_view(lk_traced_view *view, const lk_scene *scene, const 
     LK_TRY(lk_image_create(&view->passes.coverage, camera->width, camera->height, 1, err));
     LK_TRY(lk_image_create(&view->passes.albedo, camera->width, camera->height, 3, err));
     LK_TRY(lk_image_create(&view->passes.reflectance, camera->width, camera->height, 1, err));
+    LK_TRY(lk_image_create(&view->passes.roughness, camera->width, camera->height, 1, err));
     LK_TRY(LK_ALLOCATE(view->paths, 1, err));
     *view->paths = (struct lk_light_paths){.lights = scene->lights,
                                            .light_count = scene->light_count,
@@ -206,16 +211,15 @@ done:
     return status;
 }
 
-lk_status lk_trace_view(lk_traced_view *out, const lk_scene *scene, const lk_camera *camera,
-                        const lk_job *job, lk_error *err) {
+lk_status lk_trace_surface(lk_traced_view *out, const lk_surface *surface, const lk_scene *scene,
+                           const lk_camera *camera, const lk_job *job, lk_error *err) {
     *out = (lk_traced_view){0};
     if (scene->light_count > LK_MAX_LIGHTS)
         return lk_fail(err, LK_BAD_INPUT, "the scene has %d lights; the most is %d", scene->light_count,
                        LK_MAX_LIGHTS);
-    tracing t = {{.scene = scene}, out, lk_camera_lens(camera), camera->width, camera->height, NULL};
+    tracing t = {{scene, *surface, NULL}, out, lk_camera_lens(camera), camera->width, camera->height, NULL};
     lk_status status;
     LK_TRY(create_view(out, scene, camera, err));
-    LK_TRY(lk_surface_create(&t.tracer.surface, scene->asset, job, err));
     LK_TRY(LK_ALLOCATE(t.tracer.sources_mm, scene->light_count + 1, err));
     for (int i = 0; i < scene->light_count; i++) t.tracer.sources_mm[i] = scene->lights[i].position_mm;
     t.tracer.sources_mm[scene->light_count] = out->paths->projector.eye_mm;
@@ -228,8 +232,17 @@ lk_status lk_trace_view(lk_traced_view *out, const lk_scene *scene, const lk_cam
 done:
     free(t.hits);
     free(t.tracer.sources_mm);
-    lk_surface_free(&t.tracer.surface);
     if (status) lk_traced_view_free(out);
+    return status;
+}
+
+lk_status lk_trace_view(lk_traced_view *out, const lk_scene *scene, const lk_camera *camera,
+                        const lk_job *job, lk_error *err) {
+    *out = (lk_traced_view){0};
+    lk_surface surface;
+    lk_status status = lk_surface_create(&surface, scene->asset, 1, job, err);
+    if (!status) status = lk_trace_surface(out, &surface, scene, camera, job, err);
+    lk_surface_free(&surface);
     return status;
 }
 
@@ -239,6 +252,7 @@ void lk_view_passes_free(lk_view_passes *passes) {
     lk_image_free(&passes->coverage);
     lk_image_free(&passes->albedo);
     lk_image_free(&passes->reflectance);
+    lk_image_free(&passes->roughness);
 }
 
 void lk_traced_view_free(lk_traced_view *view) {

@@ -73,3 +73,37 @@ lk_asset head_subject(uint32_t seed) {
     asset.displacement_mm = pores(&random);
     return asset;
 }
+
+// A crown on a ridge of gum. The back teeth are broad, with a fissure each way between four cusps.
+static float arch_height_mm(float x_mm, float y_mm) {
+    float crown_mm = 0, gum = 0;
+    for (int tooth = 0; tooth < 12; tooth++) {
+        float place = ((float)tooth - 5.5f) / 5.5f, angle_rad = 1.45f * place, back = fabsf(place);
+        float dx = x_mm - 18 * sinf(angle_rad), dy = y_mm + 12 - 28 * cosf(angle_rad);
+        lk_vec3 along = lk_unit((lk_vec3){18 * cosf(angle_rad), -28 * sinf(angle_rad), 0});
+        float u = (dx * along.x + dy * along.y) / (2.6f + 1.3f * back);
+        float v = (dy * along.x - dx * along.y) / (2.2f + 2.2f * back);
+        float fissures = back * (expf(-12 * u * u) + expf(-12 * v * v));
+        float outline = lk_smoothstep(1.25f, 0.45f, sqrtf(sqrtf(u * u * u * u + v * v * v * v)));
+        crown_mm = lk_max(crown_mm, outline * (3.5f - 0.6f * fissures));
+        gum += expf(-(dx * dx + dy * dy) / 30);
+    }
+    return crown_mm + 1.5f * gum;
+}
+
+lk_asset cast_subject(uint32_t seed) {
+    lk_asset asset = ball_subject((lk_vec3){0}, 1, 220);
+    for (size_t v = 0; v < asset.mesh.vertex_count; v++) {
+        lk_vec3 *p = &asset.mesh.positions_mm[v];
+        float front = lk_smoothstep(0, 0.25f, p->z);
+        *p = (lk_vec3){27 * p->x, 23 * p->y, 3 * p->z - 5};
+        if (front > 0) p->z += front * arch_height_mm(p->x, p->y);
+    }
+    test_random random = {seed};
+    asset.albedo = blotches(3, (float[]){0.72f, 0.7f, 0.62f}, 0.04f, 16, &random);
+    asset.roughness = blotches(1, (float[]){0.5f}, 0.1f, 32, &random);
+    asset.displacement_mm = pores(&random);
+    for (size_t i = 0; i < lk_image_area(&asset.displacement_mm); i++)
+        asset.displacement_mm.pixels[i] *= 0.1f;
+    return asset;
+}

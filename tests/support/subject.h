@@ -9,3 +9,7 @@ lk_asset ball_subject(lk_vec3 centre_mm, float radius_mm, int rings);
 // +Z. The seed places blotches of skin colour and gloss, and pores. These are 3 mm across and 0.2 mm deep,
 // so that a picture of 200 by 300 pixels resolves them.
 lk_asset head_subject(uint32_t seed);
+
+// A matte plaster cast of an arch of twelve teeth, 54 by 46 mm, that bite toward +Z. Shoot it with a
+// `field_mm` of 60, a `scale` of 0.2 and a `subsurface` of 0.
+lk_asset cast_subject(uint32_t seed);
