@@ -2,8 +2,7 @@
 // surface's.
 //
 // Specular normals are sharp but noisy. Diffuse ones are quiet, but blurred by an unknown amount under the
-// skin. The filter that combines them is learnt from each view itself: a surface's slopes have no curl,
-// so the curl of the measured ones is pure error, and their divergence is signal plus as much error again.
+// skin. The filter that combines them is learnt from each view's own spectra.
 #pragma once
 #include "core/geometry/camera.h"
 #include "core/image/image.h"
@@ -16,8 +15,8 @@ typedef struct {
     float gain[LK_BLEND_SOURCES][LK_BLEND_LEVELS];
 } lk_blend;
 
-// `tilts` is as lk_pixels_solve fills it, and the filter is learnt where `measured` is 1. It is the best
-// one for a mean over `views` views, and undoes a Gaussian blur of `blur_px` as far as the noise allows.
+// `tilts` is as lk_pixels_solve fills it, and the filter is learnt where `measured` is positive. It is the
+// best one for a mean over `views` views, and undoes a Gaussian blur of `blur_px` as far as the noise allows.
 LK_MUST_CHECK lk_status lk_blend_learn(lk_blend *out, const lk_image *tilts, const lk_image *measured,
                                        int views, float blur_px, lk_error *err);
 

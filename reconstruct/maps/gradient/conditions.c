@@ -94,6 +94,34 @@ static lk_status pair_frames(lk_conditions *out, frame_set *parallel, const lk_r
     return status;
 }
 
+static const lk_frame *find_point(const lk_take *take, int camera, int led, lk_polarization polarization) {
+    for (const lk_frame *frame = take->frames; frame < take->frames + take->frame_count; frame++)
+        if (frame->camera == camera && frame->light == LK_LIGHT_POINT && frame->led == led &&
+            frame->polarization == polarization)
+            return frame;
+    return NULL;
+}
+
+// The lights nearest to the camera, whose highlights fall on the skin that it sees best.
+static void pair_points(lk_conditions *out, const lk_take *take, int camera) {
+    const lk_vec3 to_eye = lk_unit(lk_camera_lens(&take->rig.cameras[camera].camera).eye_mm);
+    float last = 2;
+    for (int pair = 0; pair < LK_MAX_POINT_PAIRS; pair++) {
+        const lk_frame **best = &out->frames[out->frame_count];
+        float nearest = 0;
+        for (const lk_frame *frame = take->frames; frame < take->frames + take->frame_count; frame++) {
+            if (frame->camera != camera || frame->light != LK_LIGHT_POINT || frame->polarization != LK_CROSS)
+                continue;
+            const float cosine = lk_dot(to_eye, lk_unit(take->rig.lights[frame->led].position_mm));
+            const lk_frame *other =
+                cosine > nearest && cosine < last ? find_point(take, camera, frame->led, LK_PARALLEL) : NULL;
+            if (other) best[0] = frame, best[1] = other, nearest = cosine;
+        }
+        if (nearest == 0) return;
+        out->frame_count += 2, last = nearest;
+    }
+}
+
 static lk_status find_flat_mix(lk_conditions *out, const lk_rig *rig, lk_error *err) {
     double *levels = NULL, *mix = NULL;
     lk_status status;
@@ -130,6 +158,8 @@ lk_status lk_conditions_choose(lk_conditions *out, const lk_take *take, int came
         out->weight[f] = best->frames[f]->exposure / lk_max((float)moments[0], 0.05f);
     }
     if (best == &sets[0]) LK_TRY(pair_frames(out, &sets[2], &take->rig, err));
+    out->broad_count = out->frame_count;
+    if (out->gives_specular && !take->rig.lights_assumed) pair_points(out, take, camera);
     LK_TRY(find_flat_mix(out, &take->rig, err));
 done:
     return status;

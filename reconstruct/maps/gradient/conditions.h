@@ -2,15 +2,20 @@
 #pragma once
 #include "core/formats/take.h"
 
-enum { LK_MAX_CONDITIONS = 32 };
+enum {
+    LK_MAX_CONDITIONS = 32,
+    LK_MAX_POINT_PAIRS = 4,
+    LK_MAX_CONDITION_FRAMES = 2 * (LK_MAX_CONDITIONS + LK_MAX_POINT_PAIRS),
+};
 
 // A condition is one broad lighting: `full`, a gradient or a custom pattern.
 typedef struct {
     int count; // 0 if the camera has no such frame
     // A frame for each condition, as free of specular light as the take offers. After them come the
-    // parallel-polarised frames that pair with them.
-    const lk_frame *frames[2 * LK_MAX_CONDITIONS];
-    int frame_count;
+    // parallel-polarised frames that pair with them, and last the single lights: cross, then parallel, of
+    // each.
+    const lk_frame *frames[LK_MAX_CONDITION_FRAMES];
+    int frame_count, broad_count;        // all of them, and those before the single lights
     int parallel[LK_MAX_CONDITIONS];     // the index of each condition's pair in `frames`, or -1
     float weight[LK_MAX_CONDITIONS];     // the inverse of its relative photon noise variance
     float flat_share[LK_MAX_CONDITIONS]; // the mix of the conditions that is nearest to every light on

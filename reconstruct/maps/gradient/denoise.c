@@ -63,8 +63,8 @@ LK_KERNEL static void shrink_row(const lk_image *specular, const lk_image *local
         lk_image_expand_row(signal, local, MEAN_SQUARE, BIN, from, y, count);
 #pragma omp simd
         for (int i = 0; i < count; i++)
-            row[from + i] =
-                wanted[from + i] * lk_max(lk_mix(mean[i], row[from + i], signal[i] * trust[from + i]), 0);
+            row[from + i] = (wanted[from + i] > 0 ? 1.0f : 0) *
+                            lk_max(lk_mix(mean[i], row[from + i], signal[i] * trust[from + i]), 0);
     }
 }
 

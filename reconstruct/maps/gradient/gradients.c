@@ -1,56 +1,101 @@
 #include "reconstruct/maps/gradient/gradients.h"
 
+#include "core/image/statistics.h"
 #include "reconstruct/maps/gradient/blend.h"
 #include "reconstruct/maps/gradient/denoise.h"
-#include "reconstruct/maps/gradient/pixels.h"
-
-#include <string.h>
-
-// With less specular light than this share of the diffuse, it says nothing of the normals.
-static const float least_gloss = 0.005f;
+#include "reconstruct/maps/gradient/highlights.h"
+#include "reconstruct/maps/gradient/quality.h"
+#include "reconstruct/maps/gradient/subsurface.h"
 
 // Variances, in pixels squared: of a sharp lens with its demosaicing, and of bilinear resampling.
 static const float lens_variance_px2 = 0.25f, resampling_variance_px2 = 1.0f / 6;
 
+// Scattering is measured on a grid this much finer than the sites': 0.3 mm on a face.
+enum { SAMPLES_A_SITE = 4 };
+
+typedef struct {
+    lk_sites sites;
+    lk_separation separation;
+    lk_image transport, roughness, quality;
+    lk_pixel_outputs pixels;
+} work;
+
+static lk_status solve_pixels(work *w, const lk_maps_sink *sink, lk_image *tilt, const lk_pixel_inputs *in,
+                              const lk_job *job, lk_error *err) {
+    const lk_camera *camera = &in->frames->camera->camera;
+    lk_pixel_outputs *pixels = &w->pixels;
+    pixels->sample_step = lk_max_int(w->sites.bin / SAMPLES_A_SITE, 1);
+    const lk_camera sampled = lk_camera_binned(camera, pixels->sample_step);
+    lk_status status;
+    LK_TRY(lk_image_create(tilt, camera->width, camera->height, 3, err));
+    LK_TRY(lk_image_create(&pixels->tilts, camera->width, camera->height, 4, err));
+    if (in->conditions->gives_specular)
+        LK_TRY(lk_image_create(&pixels->specular, camera->width, camera->height, 2, err));
+    if (in->conditions->gives_specular_normals)
+        LK_TRY(lk_image_create(&pixels->samples, sampled.width, sampled.height, LK_SAMPLE_CHANNELS, err));
+    pixels->measured = lk_image_channels(tilt, 2, 1);
+    LK_TRY(lk_pixels_solve(pixels, sink, in, job, err));
+    if (in->conditions->gives_specular) {
+        LK_TRY(lk_specular_denoise(&pixels->specular, &pixels->measured, job, err));
+        LK_TRY(sink->put(sink->context, &(lk_maps){.specular = pixels->specular}, 0, err));
+        lk_image_free(&pixels->specular);
+    }
+done:
+    return status;
+}
+
+static lk_status blend_normals(const lk_image *tilt, const lk_pixel_outputs *pixels,
+                               const lk_gradient_options *options, const lk_job *job, lk_error *err) {
+    const float blur_px = sqrtf(lens_variance_px2 + (options->resampled ? resampling_variance_px2 : 0));
+    lk_blend blend;
+    const lk_status status =
+        lk_blend_learn(&blend, &pixels->tilts, &pixels->measured, options->views, blur_px, err);
+    return status ? status : lk_blend_apply(tilt, &pixels->tilts, &blend, job, err);
+}
+
+static float median_of(const lk_image *image, int channel, const lk_sites *sites) {
+    const lk_image plane = lk_image_channels(image, channel, 1);
+    return lk_image_quantile(&plane, &sites->subject, 0.5f);
+}
+
+static lk_status report(lk_gradient_findings *out, const work *w, lk_error *err) {
+    const lk_sites *sites = &w->sites;
+    *out = (lk_gradient_findings){.leak = median_of(&w->separation.local, LK_SEPARATION_LEAK, sites),
+                                  .single_scatter =
+                                      median_of(&w->separation.local, LK_SEPARATION_SCATTER, sites),
+                                  .roughness = median_of(&w->roughness, 0, sites)};
+    if (!w->pixels.samples.pixels) return LK_OK;
+    const float site_mm = median_of(&sites->depth_mm, 0, sites) / sites->lens.fx;
+    return lk_subsurface_radii(out->scatter_radius_mm, &w->pixels.samples,
+                               site_mm * (float)w->pixels.sample_step / (float)sites->bin, err);
+}
+
 lk_status lk_gradient_maps(const lk_maps_sink *sink, lk_image *tilt, lk_gradient_findings *findings,
                            const lk_frames *frames, const lk_conditions *conditions, const lk_rig *rig,
                            const lk_gradient_options *options, const lk_job *job, lk_error *err) {
-    const lk_camera *camera = &frames->camera->camera;
-    lk_sites sites = {0};
-    lk_separation separation;
-    lk_transport transport = {0};
-    lk_pixel_outputs pixels = {0};
-    lk_blend blend;
+    work w = {0};
+    const lk_pixel_inputs in = {frames, conditions, &w.separation, &w.sites, &w.transport};
     lk_status status;
     *tilt = (lk_image){0};
-    LK_TRY(lk_sites_create(&sites, frames, conditions, options->depth_mm, options->depth_bin, job, err));
-    LK_TRY(lk_separation_fit(&separation, frames, conditions, sites.frames, &sites.subject, err));
-    LK_TRY(lk_transport_create(&transport, &sites, rig, conditions, &separation, job, err));
-    *findings = (lk_gradient_findings){separation.leak, separation.single_scatter, transport.roughness};
-
-    LK_TRY(lk_image_create(tilt, camera->width, camera->height, 3, err));
-    LK_TRY(lk_image_create(&pixels.tilts, camera->width, camera->height, 4, err));
-    if (conditions->gives_specular)
-        LK_TRY(lk_image_create(&pixels.specular, camera->width, camera->height, 2, err));
-    pixels.measured = lk_image_channels(tilt, 2, 1);
-    LK_TRY(lk_pixels_solve(
-        &pixels, sink, &(lk_pixel_inputs){frames, conditions, &separation, &sites, &transport}, job, err));
+    LK_TRY(lk_sites_create(&w.sites, frames, conditions, options->depth_mm, options->depth_bin, job, err));
+    LK_TRY(lk_separation_fit(&w.separation, frames, conditions, &w.sites, job, err));
+    LK_TRY(lk_transport_create(&w.transport, &w.sites, rig, conditions, &w.separation, job, err));
+    LK_TRY(solve_pixels(&w, sink, tilt, &in, job, err));
+    LK_TRY(blend_normals(tilt, &w.pixels, options, job, err));
     if (conditions->gives_specular) {
-        LK_TRY(lk_specular_denoise(&pixels.specular, &pixels.measured, job, err));
-        LK_TRY(sink->put(sink->context, &(lk_maps){.specular = pixels.specular}, 0, err));
-        lk_image_free(&pixels.specular);
+        LK_TRY(lk_roughness_from_highlights(&w.roughness, &in, rig, tilt, job, err));
+        LK_TRY(report(findings, &w, err));
     }
-
-    if (!conditions->gives_specular_normals || transport.gloss < least_gloss)
-        memcpy(pixels.tilts.pixels, lk_image_plane(&pixels.tilts, 2),
-               2 * lk_image_area(tilt) * sizeof(float));
-    const float blur_px = sqrtf(lens_variance_px2 + (options->resampled ? resampling_variance_px2 : 0));
-    LK_TRY(lk_blend_learn(&blend, &pixels.tilts, &pixels.measured, options->views, blur_px, err));
-    LK_TRY(lk_blend_apply(tilt, &pixels.tilts, &blend, job, err));
+    LK_TRY(lk_quality_measure(&w.quality, &in, &w.pixels, job, err));
+    LK_TRY(lk_quality_apply(sink, &w.pixels.measured, &w.quality, &w.roughness, w.sites.bin, job, err));
 done:
-    lk_sites_free(&sites);
-    lk_image_free(&transport.channels);
-    lk_image_free(&pixels.tilts);
-    lk_image_free(&pixels.specular);
+    lk_sites_free(&w.sites);
+    lk_image_free(&w.separation.local);
+    lk_image_free(&w.transport);
+    lk_image_free(&w.roughness);
+    lk_image_free(&w.quality);
+    lk_image_free(&w.pixels.tilts);
+    lk_image_free(&w.pixels.specular);
+    lk_image_free(&w.pixels.samples);
     return status;
 }

@@ -13,11 +13,13 @@ typedef struct {
 
 // What was found of the skin and the polarisers along the way.
 typedef struct {
-    float leak, single_scatter, roughness;
+    float leak, single_scatter, roughness; // medians over the subject
+    float scatter_radius_mm[3];            // as subsurface.h defines it; 0 if unmeasured
 } lk_gradient_findings;
 
 // `frames` holds the conditions' frames. Every map goes to `sink` but the normal, which comes as `tilt`: two
-// channels as tilt.h describes, then 1 where measured. The caller frees it, after a failure too.
+// channels as tilt.h describes, then a weight: 0 where unmeasured, and up to 1 where sharp and well
+// separated. The caller frees it, after a failure too.
 LK_MUST_CHECK lk_status lk_gradient_maps(const lk_maps_sink *sink, lk_image *tilt,
                                          lk_gradient_findings *findings, const lk_frames *frames,
                                          const lk_conditions *conditions, const lk_rig *rig,

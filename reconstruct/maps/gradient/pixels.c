@@ -31,7 +31,7 @@ LK_INLINE lk_tilt_fit get_fit(const fits *f, int i) {
 
 // One row of a tile, on its way through.
 typedef struct {
-    int x, y, count;
+    int x, y, count, bin;
     vectors normal, mirror, response;
     float value[LK_LOBE_COUNT][WIDTH]; // of the condition in hand, and in the end each lobe's strength
     float weight[2][WIDTH];            // diffuse, specular
@@ -41,18 +41,22 @@ typedef struct {
         float usable[2][WIDTH]; // the count of unclipped conditions: diffuse, specular
     } sums;
     vectors g[LK_LOBE_COUNT], result;
-    float measured[WIDTH], tilt_trust[WIDTH], strength_trust[WIDTH];
+    float leak[WIDTH], scatter[WIDTH];
+    float measured[WIDTH], confidence[WIDTH], tilt_trust[WIDTH], strength_trust[WIDTH];
 } strip;
 
 LK_KERNEL static void normalize(vectors *v, int count) {
     for (int i = 0; i < count; i++) set(v, i, lk_unit(get(v, i)));
 }
 
-static void expand(vectors *out, const strip *s, const lk_pixel_inputs *in, int first) {
-    float *const rows[3] = {out->x, out->y, out->z};
-    for (int k = 0; k < 3; k++)
-        lk_image_expand_row(rows[k], &in->transport->channels, first + k, in->sites->bin, s->x, s->y,
-                            s->count);
+static void expand_channel(float *out, const strip *s, const lk_image *sites, int channel) {
+    lk_image_expand_row(out, sites, channel, s->bin, s->x, s->y, s->count);
+}
+
+static void expand(vectors *out, const strip *s, const lk_image *sites, int first) {
+    expand_channel(out->x, s, sites, first);
+    expand_channel(out->y, s, sites, first + 1);
+    expand_channel(out->z, s, sites, first + 2);
 }
 
 LK_INLINE lk_vec3 tile_pixel(const lk_tile *tile, int row, int i) {
@@ -70,15 +74,15 @@ LK_KERNEL static void separate(strip *restrict s, const lk_pixel_inputs *in, int
     if (parallel) {
 #pragma omp simd
         for (int i = 0; i < count; i++) {
-            const lk_split split =
-                lk_separate(&separation, tile_pixel(frame, row, i), tile_pixel(parallel, row, i));
+            const lk_split split = lk_separate(&separation, s->leak[i], s->scatter[i],
+                                               tile_pixel(frame, row, i), tile_pixel(parallel, row, i));
             const float usable = (1 - frame->clipped[row][i]) * (1 - parallel->clipped[row][i]);
             set(&s->result, i, split.diffuse);
             s->value[LK_LOBE_SPECULAR][i] = split.specular;
             s->weight[1][i] = weight * usable, s->sums.usable[1][i] += usable;
         }
     } else {
-        const float share = LK_SKIN_REFLECTANCE * lk_specular_share(&separation, polarization);
+        const float share = LK_SKIN_REFLECTANCE * lk_specular_share(s->leak[0], polarization);
 #pragma omp simd
         for (int i = 0; i < count; i++)
             set(&s->result, i,
@@ -119,19 +123,21 @@ LK_KERNEL static void solve_fits(strip *restrict s, int lobe) {
 
 static void fit_strip(strip *s, const lk_pixel_inputs *in, const lk_tile *tiles, int row) {
     memset(&s->sums, 0, sizeof s->sums);
-    expand(&s->normal, s, in, LK_TRANSPORT_NORMAL);
-    expand(&s->mirror, s, in, LK_TRANSPORT_MIRROR);
+    expand(&s->normal, s, in->transport, LK_TRANSPORT_NORMAL);
+    expand(&s->mirror, s, in->transport, LK_TRANSPORT_MIRROR);
+    expand_channel(s->leak, s, &in->separation->local, LK_SEPARATION_LEAK);
+    expand_channel(s->scatter, s, &in->separation->local, LK_SEPARATION_SCATTER);
     normalize(&s->normal, s->count);
     normalize(&s->mirror, s->count);
     for (int f = 0; f < in->conditions->count; f++) {
         const int pair = in->conditions->parallel[f];
-        expand(&s->response, s, in, lk_transport_response(f, LK_LOBE_SPECULAR));
+        expand(&s->response, s, in->transport, lk_transport_response(f, LK_LOBE_SPECULAR));
         separate(s, in, f, &tiles[f], pair < 0 ? NULL : &tiles[pair], row);
         if (pair >= 0)
             add_to_fits(&s->sums.fit[LK_LOBE_SPECULAR], &s->response, s->value[LK_LOBE_SPECULAR],
                         s->weight[1], s->count);
         for (int color = 0; color < 3; color++) {
-            expand(&s->response, s, in, lk_transport_response(f, color));
+            expand(&s->response, s, in->transport, lk_transport_response(f, color));
             add_to_fits(&s->sums.fit[color], &s->response, s->value[color], s->weight[0], s->count);
         }
     }
@@ -150,19 +156,21 @@ static float *place(const lk_image *image, int channel, const strip *s) {
 // pixels count too.
 LK_KERNEL static void find_measured(strip *restrict s, const lk_pixel_inputs *in) {
     const float background = in->sites->background, needed = in->conditions->gives_normals ? 2.5f : 0.5f;
+    const float per_frame = 1 / (float)in->conditions->broad_count,
+                per_dim_level = 2 / in->sites->usual_level;
     const float needed_pairs = in->conditions->gives_specular_normals ? 2.5f : 0.5f;
     const int count = s->count;
-    lk_image_expand_row(s->measured, &in->sites->placed, 0, in->sites->bin, s->x, s->y, count);
-    lk_image_expand_row(s->tilt_trust, &in->transport->channels, LK_TRANSPORT_TILT_TRUST, in->sites->bin,
-                        s->x, s->y, count);
-    lk_image_expand_row(s->strength_trust, &in->transport->channels, LK_TRANSPORT_STRENGTH_TRUST,
-                        in->sites->bin, s->x, s->y, count);
+    expand_channel(s->measured, s, &in->sites->placed, 0);
+    expand_channel(s->tilt_trust, s, in->transport, LK_TRANSPORT_TILT_TRUST);
+    expand_channel(s->strength_trust, s, in->transport, LK_TRANSPORT_STRENGTH_TRUST);
     for (int i = 0; i < count; i++) {
         const float level = s->sums.flat.x[i] + s->sums.flat.y[i] + s->sums.flat.z[i];
         s->measured[i] =
             (((level > background) | (s->measured[i] > 0.5f)) & (s->sums.usable[0][i] > needed)) ? 1 : 0;
         const float paired = s->sums.usable[1][i] > needed_pairs ? s->measured[i] : 0;
         s->tilt_trust[i] *= paired, s->strength_trust[i] *= paired;
+        const float unclipped = (s->sums.usable[0][i] + s->sums.usable[1][i]) * per_frame;
+        s->confidence[i] = s->measured[i] * lk_square(unclipped) * lk_clamp(level * per_dim_level, 0.05f, 1);
     }
 }
 
@@ -216,6 +224,39 @@ LK_KERNEL static void write_tilts(const lk_image *tilts, const strip *restrict s
     }
 }
 
+// Needs the albedo in the strip's result. Against the diffuse light, polarised light shows at double
+// strength.
+LK_KERNEL static void write_single_scatter(const lk_image *band, strip *restrict s,
+                                           const lk_pixel_inputs *in) {
+    const int count = s->count;
+    expand(&s->response, s, &in->separation->local, LK_SEPARATION_TINT);
+    for (int i = 0; i < count; i++) {
+        const lk_vec3 albedo = get(&s->result, i), share = lk_scale(get(&s->response, i), 0.5f);
+        set(&s->result, i, (lk_vec3){albedo.x * share.x, albedo.y * share.y, albedo.z * share.z});
+    }
+    write_color(band, &s->result, s->measured, s, in->frames);
+}
+
+// The diffuse tilts are those of sRGB's colours, as the albedo is.
+static void write_samples(const lk_pixel_outputs *out, const strip *s, const lk_frames *frames) {
+    const lk_lens lens = lk_camera_lens(&frames->camera->camera);
+    const int step = out->sample_step;
+    for (int i = (step - s->x % step) % step; i < s->count; i += step) {
+        if (s->tilt_trust[i] < 0.9f) continue;
+        float values[LK_SAMPLE_CHANNELS] = {place(&out->tilts, 0, s)[i], place(&out->tilts, 1, s)[i],
+                                            [LK_SAMPLE_CHANNELS - 1] = 1};
+        for (int c = 0; c < 3; c++) {
+            lk_vec3 g = {0};
+            for (int k = 0; k < 3; k++)
+                g = lk_add_scaled(g, get(&s->g[k], i), frames->srgb_from_camera[c][k]);
+            const lk_vec2 tilt = lk_tilt_from_normal(&lens, lk_tilt_direction(g, get(&s->normal, i)));
+            values[2 + 2 * c] = tilt.x, values[3 + 2 * c] = tilt.y;
+        }
+        for (int c = 0; c < LK_SAMPLE_CHANNELS; c++)
+            lk_image_row(&out->samples, c, s->y / step)[(s->x + i) / step] = values[c];
+    }
+}
+
 static void write_specular(const lk_image *specular, const strip *s) {
     memcpy(place(specular, 0, s), s->value[LK_LOBE_SPECULAR], (size_t)s->count * sizeof(float));
     memcpy(place(specular, 1, s), s->strength_trust, (size_t)s->count * sizeof(float));
@@ -234,13 +275,17 @@ static bool shows_subject(const lk_sites *sites, lk_rect rect) {
 static void solve_tile(const lk_pixel_outputs *out, const lk_maps *band, const lk_pixel_inputs *in,
                        lk_rect rect, lk_tile *tiles, strip *s) {
     const bool shows = shows_subject(in->sites, rect);
-    for (int f = 0; shows && f < in->conditions->frame_count; f++)
+    for (int f = 0; shows && f < in->conditions->broad_count; f++)
         lk_frames_tile(&tiles[f], in->frames, f, rect);
     for (int row = 0; row < rect.height; row++) {
-        s->x = rect.x, s->y = rect.y + row, s->count = rect.width;
+        s->x = rect.x, s->y = rect.y + row, s->count = rect.width, s->bin = in->sites->bin;
         if (!shows) {
-            const lk_image *maps[] = {&band->albedo, &band->flat, &band->diffuse_normal[0],
-                                      &band->diffuse_normal[1], &band->diffuse_normal[2]};
+            const lk_image *maps[] = {&band->albedo,
+                                      &band->flat,
+                                      &band->single_scatter,
+                                      &band->diffuse_normal[0],
+                                      &band->diffuse_normal[1],
+                                      &band->diffuse_normal[2]};
             for (size_t m = 0; m < sizeof maps / sizeof(const lk_image *); m++)
                 for (int c = 0; c < maps[m]->channels; c++)
                     memset(place_in_band(maps[m], c, s), 0, (size_t)s->count * sizeof(float));
@@ -248,19 +293,22 @@ static void solve_tile(const lk_pixel_outputs *out, const lk_maps *band, const l
         }
         fit_strip(s, in, tiles, row);
         find_measured(s, in);
-        memcpy(place(&out->measured, 0, s), s->measured, (size_t)s->count * sizeof(float));
+        memcpy(place(&out->measured, 0, s), s->confidence, (size_t)s->count * sizeof(float));
         write_diffuse(band, s, in->frames);
+        if (band->single_scatter.pixels) write_single_scatter(&band->single_scatter, s, in);
         write_tilts(&out->tilts, s, in->frames);
+        if (out->samples.pixels && s->y % out->sample_step == 0) write_samples(out, s, in->frames);
         if (out->specular.pixels) write_specular(&out->specular, s);
     }
 }
 
-static lk_status create_band(lk_maps *band, int width, int rows, bool with_normals, lk_error *err) {
+static lk_status create_band(lk_maps *band, int width, int rows, const lk_pixel_inputs *in, lk_error *err) {
     lk_status status;
     lk_maps_free(band);
     LK_TRY(lk_image_create(&band->albedo, width, rows, 3, err));
     LK_TRY(lk_image_create(&band->flat, width, rows, 3, err));
-    for (int c = 0; c < 3 && with_normals; c++)
+    if (in->conditions->gives_specular) LK_TRY(lk_image_create(&band->single_scatter, width, rows, 3, err));
+    for (int c = 0; c < 3 && in->conditions->gives_normals; c++)
         LK_TRY(lk_image_create(&band->diffuse_normal[c], width, rows, 3, err));
 done:
     return status;
@@ -268,7 +316,7 @@ done:
 
 lk_status lk_pixels_solve(const lk_pixel_outputs *out, const lk_maps_sink *sink, const lk_pixel_inputs *in,
                           const lk_job *job, lk_error *err) {
-    const int threads = lk_job_threads(job), frames = in->conditions->frame_count;
+    const int threads = lk_job_threads(job), frames = in->conditions->broad_count;
     const int width = out->tilts.width, height = out->tilts.height;
     lk_tile *tiles = NULL;
     strip *strips = NULL;
@@ -278,8 +326,7 @@ lk_status lk_pixels_solve(const lk_pixel_outputs *out, const lk_maps_sink *sink,
     LK_TRY(LK_ALLOCATE(strips, threads, err));
     for (int top = 0; top < height; top += BAND_ROWS) {
         const int bottom = lk_min_int(top + BAND_ROWS, height);
-        if (band.albedo.height != bottom - top)
-            LK_TRY(create_band(&band, width, bottom - top, in->conditions->gives_normals, err));
+        if (band.albedo.height != bottom - top) LK_TRY(create_band(&band, width, bottom - top, in, err));
 #pragma omp parallel for collapse(2) schedule(dynamic) num_threads(threads)
         for (int y = top; y < bottom; y += LK_TILE_HEIGHT)
             for (int x = 0; x < width; x += WIDTH) {

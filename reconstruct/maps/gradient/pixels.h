@@ -9,16 +9,23 @@ typedef struct {
     const lk_conditions *conditions;
     const lk_separation *separation;
     const lk_sites *sites;
-    const lk_transport *transport;
+    const lk_image *transport;
 } lk_pixel_inputs;
 
-// Zeroed images of the camera's size, for what needs its neighbours before it is finished.
+// Specular light, red, green and blue give two channels each, and the last says where the first is sound.
+enum { LK_SAMPLE_CHANNELS = 9 };
+
+// Zeroed images, for what needs its neighbours before it is finished. All but the last have the camera's
+// size.
 typedef struct {
-    lk_image tilts;    // the tilt (tilt.h) that the specular light measures, then the diffuse light's
-    lk_image measured; // 1 where the subject shows and enough frames are unclipped
+    lk_image tilts; // the tilt (tilt.h) that the specular light measures, then the diffuse light's
+    // Positive where the subject shows and enough frames are unclipped, and 1 unless dark or partly clipped.
+    lk_image measured;
     lk_image specular; // the strength, then how far to trust it; empty if the frames give none
+    lk_image samples;  // the tilts of every `sample_step`th pixel of every such row; it may be empty
+    int sample_step;
 } lk_pixel_outputs;
 
-// The albedo, the flat-lit picture and the diffuse normals go straight to `sink`.
+// The albedo, the flat-lit picture, the single scatter and the diffuse normals go straight to `sink`.
 LK_MUST_CHECK lk_status lk_pixels_solve(const lk_pixel_outputs *out, const lk_maps_sink *sink,
                                         const lk_pixel_inputs *in, const lk_job *job, lk_error *err);

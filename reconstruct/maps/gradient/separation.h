@@ -5,38 +5,53 @@
 // P is the specular reflection, which has the lights' colour, plus a little light scattered once under
 // the skin, which has the skin's.
 #pragma once
-#include "reconstruct/maps/frames.h"
-#include "reconstruct/maps/gradient/conditions.h"
+#include "reconstruct/maps/gradient/sites.h"
+
+// The channels of what varies over the subject.
+enum {
+    LK_SEPARATION_LEAK,
+    LK_SEPARATION_SCATTER, // the single scatter that is taken out of P, as a share of D
+    LK_SEPARATION_TINT,    // the same share in each of the file's colours
+    LK_SEPARATION_CHANNELS = LK_SEPARATION_TINT + 3,
+};
 
 typedef struct {
-    float leak;
-    float single_scatter; // that part of P, as a share of D
-    lk_vec3 white;        // the file's RGB for an albedo of 1
-    lk_vec3 shine;        // the same for specular light, whose colour is measured
-    lk_vec3 grey;         // mixes the file's RGB into one value with the least noise: grey . shine = 1
+    lk_vec3 white;  // the file's RGB for an albedo of 1
+    lk_vec3 shine;  // the same for specular light, whose colour is measured
+    lk_vec3 grey;   // mixes the file's RGB into one value with the least noise: grey . shine = 1
+    lk_image local; // on the sites' grid
 } lk_separation;
 
-// `binned` holds the conditions' frames as lk_frames_binned gives them; pixels count where the
-// one-channel `subject` is positive.
+// The caller frees `out->local`, after a failure too.
 LK_MUST_CHECK lk_status lk_separation_fit(lk_separation *out, const lk_frames *frames,
-                                          const lk_conditions *conditions, const lk_image *binned,
-                                          const lk_image *subject, lk_error *err);
+                                          const lk_conditions *conditions, const lk_sites *sites,
+                                          const lk_job *job, lk_error *err);
 
 typedef struct {
     lk_vec3 diffuse; // the file's RGB
     float specular;  // on the scale of albedo: 1 is as bright as a white surface would be
 } lk_split;
 
-LK_INLINE lk_split lk_separate(const lk_separation *s, lk_vec3 cross, lk_vec3 parallel) {
-    const float polarized = lk_dot(s->grey, lk_sub(parallel, cross)) * (1 / (1 - 2 * s->leak));
-    const lk_vec3 diffuse = lk_add_scaled(cross, s->shine, -s->leak * polarized);
+LK_INLINE lk_split lk_separate(const lk_separation *s, float leak, float scatter, lk_vec3 cross,
+                               lk_vec3 parallel) {
+    const float polarized = lk_dot(s->grey, lk_sub(parallel, cross)) / (1 - 2 * leak);
+    const lk_vec3 diffuse = lk_add_scaled(cross, s->shine, -leak * polarized);
     // A polariser passes half of the diffuse light, so against that the specular shows at double strength.
-    return (lk_split){diffuse, 0.5f * (polarized - s->single_scatter * lk_dot(s->grey, diffuse))};
+    return (lk_split){diffuse, 0.5f * (polarized - scatter * lk_dot(s->grey, diffuse))};
 }
 
+// `cross` and `parallel` count the sites' frames.
+lk_split lk_separate_site(const lk_separation *s, const lk_sites *sites, int cross, int parallel,
+                          size_t index);
+
+// The sine of the angle between a site's specular frames and what `responses`, one for each condition,
+// predict: so whatever the strength.
+float lk_separation_misfit(const lk_separation *s, const lk_conditions *conditions, const lk_sites *sites,
+                           const lk_vec3 *responses, lk_site site);
+
 // How strongly a frame shows specular light, against its diffuse light.
-LK_INLINE float lk_specular_share(const lk_separation *s, lk_polarization polarization) {
-    return polarization == LK_CROSS ? 2 * s->leak : polarization == LK_PARALLEL ? 2 - 2 * s->leak : 1;
+LK_INLINE float lk_specular_share(float leak, lk_polarization polarization) {
+    return polarization == LK_CROSS ? 2 * leak : polarization == LK_PARALLEL ? 2 - 2 * leak : 1;
 }
 
 // For a frame with no pair: takes out the `specular` light that is predicted for it, but never more than

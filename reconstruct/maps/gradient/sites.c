@@ -73,18 +73,17 @@ done:
 
 static lk_status find_shape(lk_sites *s, const lk_image *depth_mm, int depth_bin, const lk_job *job,
                             lk_error *err) {
-    const lk_lens lens = lk_camera_lens(&s->camera);
     lk_image closed_mm = {0};
     lk_status status = LK_OK;
     if (depth_mm) {
 #pragma omp parallel for num_threads(lk_job_threads(job))
         for (int y = 0; y < s->known.height; y++)
             for (int x = 0; x < s->known.width; x++)
-                measure_site(s, &lens, depth_mm, (float)s->bin / (float)depth_bin, x, y);
+                measure_site(s, &s->lens, depth_mm, (float)s->bin / (float)depth_bin, x, y);
     }
     if (lk_image_quantile(&s->known, NULL, 1) == 0) {
         for (size_t i = 0; i < lk_image_area(&s->depth_mm); i++)
-            s->depth_mm.pixels[i] = lk_lens_origin_depth_mm(&lens);
+            s->depth_mm.pixels[i] = lk_lens_origin_depth_mm(&s->lens);
         return LK_OK;
     }
     // What the cameras do not see, behind a step or in a gap, is more likely solid than open.
@@ -111,7 +110,10 @@ static void find_subject(lk_sites *s, const lk_conditions *conditions) {
     // Well above the darkest parts, which are the backdrop if any shows, and well below the bright ones.
     const float bright = lk_image_quantile(&s->subject, NULL, 0.98f);
     s->background = lk_clamp(3 * lk_image_quantile(&s->subject, NULL, 0.05f), 0.02f * bright, 0.15f * bright);
-    for (size_t i = 0; i < lk_image_area(&s->subject); i++) level[i] = level[i] > s->background ? 1 : 0;
+    for (size_t i = 0; i < lk_image_area(&s->subject); i++)
+        level[i] = level[i] > s->background ? level[i] : 0;
+    s->usual_level = lk_image_quantile(&s->subject, NULL, 0.5f) + FLT_MIN;
+    for (size_t i = 0; i < lk_image_area(&s->subject); i++) level[i] = level[i] > 0 ? 1 : 0;
 }
 
 lk_status lk_sites_create(lk_sites *out, const lk_frames *frames, const lk_conditions *conditions,
@@ -121,6 +123,7 @@ lk_status lk_sites_create(lk_sites *out, const lk_frames *frames, const lk_condi
     const int bin =
         2 * lk_max_int(1, (lk_max_int(camera->width, camera->height) + SITES_ALONG) / (2 * SITES_ALONG));
     *out = (lk_sites){.bin = bin, .camera = lk_camera_binned(camera, bin)};
+    out->lens = lk_camera_lens(&out->camera);
     const int width = out->camera.width, height = out->camera.height;
     lk_status status;
     for (int f = 0; f < conditions->frame_count; f++)
@@ -138,7 +141,7 @@ done:
 }
 
 void lk_sites_free(lk_sites *sites) {
-    for (int f = 0; f < 2 * LK_MAX_CONDITIONS; f++) lk_image_free(&sites->frames[f]);
+    for (int f = 0; f < LK_MAX_CONDITION_FRAMES; f++) lk_image_free(&sites->frames[f]);
     lk_image_free(&sites->subject);
     lk_image_free(&sites->known);
     lk_image_free(&sites->placed);
@@ -147,4 +150,20 @@ void lk_sites_free(lk_sites *sites) {
     lk_ray_scene_free(sites->scene);
     lk_mesh_free(&sites->mesh);
     *sites = (lk_sites){0};
+}
+
+lk_site lk_site_at(const lk_sites *sites, int x, int y) {
+    lk_site s = {.index = lk_image_index(&sites->known, x, y)};
+    const float depth_mm = sites->depth_mm.pixels[s.index];
+    s.point_mm = lk_lens_point(&sites->lens, (float)x, (float)y, depth_mm);
+    s.normal = s.to_eye = lk_unit(lk_sub(sites->lens.eye_mm, s.point_mm));
+    s.known = sites->known.pixels[s.index] > 0;
+    if (s.known) s.normal = lk_image_get3(&sites->normal, s.index);
+    if (sites->placed.pixels[s.index] > 0) {
+        s.scene = sites->scene;
+        // Clear of the coarse mesh's own facets, along the one line that is sure to be in the open.
+        const float lift_sites = s.known ? 0.25f / lk_max(lk_dot(s.normal, s.to_eye), 0.2f) : 2;
+        s.point_mm = lk_add_scaled(s.point_mm, s.to_eye, lift_sites * depth_mm / sites->lens.fx);
+    }
+    return s;
 }

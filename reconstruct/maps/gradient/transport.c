@@ -4,49 +4,25 @@
 #include "core/image/statistics.h"
 #include "core/memory.h"
 #include "reconstruct/maps/gradient/lighting.h"
+#include "reconstruct/maps/gradient/roughness.h"
 #include "reconstruct/maps/tilt.h"
 
 #include <omp.h>
 
-enum { BOUNCE_RAYS = 16, ROUGHNESS_STEPS = 9, ROUGHNESS_SITE_STRIDE = 6 };
+enum { BOUNCE_RAYS = 16 };
 
-static const float usual_roughness = 0.25f, least_roughness = 0.06f, roughness_ratio = 1.35f;
+// With less specular light than this share of the diffuse, it says nothing of the normals.
+static const float least_gloss = 0.005f;
 
 typedef struct {
     const lk_sites *sites;
     const lk_conditions *conditions;
     const lk_separation *separation;
-    lk_lens lens;
     lk_lighting_model *models; // one for each thread
 } context;
 
-typedef struct {
-    size_t index;
-    lk_vec3 point_mm, normal, to_eye;
-    bool known;                // stereo gave the normal
-    const lk_ray_scene *scene; // NULL where the site's own place is not known
-} site;
-
-static site site_at(const context *c, int x, int y) {
-    site s = {.index = lk_image_index(&c->sites->known, x, y)};
-    const float depth_mm = c->sites->depth_mm.pixels[s.index];
-    s.point_mm = lk_lens_point(&c->lens, (float)x, (float)y, depth_mm);
-    s.normal = s.to_eye = lk_unit(lk_sub(c->lens.eye_mm, s.point_mm));
-    s.known = c->sites->known.pixels[s.index] > 0;
-    if (s.known) s.normal = lk_image_get3(&c->sites->normal, s.index);
-    if (c->sites->placed.pixels[s.index] > 0) {
-        s.scene = c->sites->scene;
-        // Clear of the coarse mesh's own facets, along the one line that is sure to be in the open.
-        const float lift_sites = s.known ? 0.25f / lk_max(lk_dot(s.normal, s.to_eye), 0.2f) : 2;
-        s.point_mm = lk_add_scaled(s.point_mm, s.to_eye, lift_sites * depth_mm / c->lens.fx);
-    }
-    return s;
-}
-
-static bool clipped(const lk_image *frame, size_t index) { return lk_image_plane(frame, 3)[index] > 0.5f; }
-
 // Where stereo does not reach, the site's own frames give its normal.
-static lk_vec3 photometric_normal(const context *c, const lk_lighting_model *model, site s) {
+static lk_vec3 photometric_normal(const context *c, const lk_lighting_model *model, lk_site s) {
     for (int iteration = 0; iteration < 3; iteration++) {
         lk_vec3 responses[LK_MAX_CONDITIONS];
         lk_tilt_fit fit = {0};
@@ -54,7 +30,7 @@ static lk_vec3 photometric_normal(const context *c, const lk_lighting_model *mod
         lk_lighting_model_diffuse(responses, model, 1);
         for (int f = 0; f < c->conditions->count; f++) {
             const lk_image *frame = &c->sites->frames[f];
-            if (!clipped(frame, s.index))
+            if (lk_sites_clipped_share(c->sites, f, s.index) <= 0.5f)
                 fit = lk_tilt_fit_add(fit, responses[f], lk_image_plane(frame, 1)[s.index],
                                       c->conditions->weight[f]);
         }
@@ -64,71 +40,9 @@ static lk_vec3 photometric_normal(const context *c, const lk_lighting_model *mod
     return s.normal;
 }
 
-static lk_split split_at(const context *c, int condition, size_t index) {
-    const lk_image *frames = c->sites->frames;
-    return lk_separate(c->separation, lk_image_get3(&frames[condition], index),
-                       lk_image_get3(&frames[c->conditions->parallel[condition]], index));
-}
-
-// The sine of the angle between the specular frames and their prediction, so whatever the strength.
-static float specular_misfit(const context *c, const lk_vec3 *responses, site s) {
-    double seen2 = 1e-30, both = 0, predicted2 = 1e-30;
-    for (int f = 0; f < c->conditions->count; f++) {
-        if (c->conditions->parallel[f] < 0) continue;
-        const double seen = split_at(c, f, s.index).specular, weight = c->conditions->weight[f];
-        const double predicted = lk_dot(responses[f], lk_reflect(s.to_eye, s.normal));
-        seen2 += weight * seen * seen, both += weight * seen * predicted,
-            predicted2 += weight * predicted * predicted;
-    }
-    return both > 0 ? (float)sqrt(fmax(1 - both * both / (seen2 * predicted2), 0)) : 1;
-}
-
-// How far the specular frames are from those of a lobe of each roughness, whatever its strength.
-static void add_roughness_misfit(double misfit[ROUGHNESS_STEPS], const context *c,
-                                 const lk_lighting_model *model, site s) {
-    if (!s.known || lk_dot(s.normal, s.to_eye) < 0.5f) return;
-    for (int f = 0; f < c->conditions->frame_count; f++)
-        if (clipped(&c->sites->frames[f], s.index)) return;
-    lk_lighting_model_place(model, s.point_mm, s.normal, s.scene);
-    for (int step = 0; step < ROUGHNESS_STEPS; step++) {
-        lk_vec3 responses[LK_MAX_CONDITIONS];
-        lk_lighting_model_specular(responses, model, s.normal, s.to_eye,
-                                   least_roughness * powf(roughness_ratio, (float)step));
-        misfit[step] += sqrtf(lk_square(specular_misfit(c, responses, s)) + 1e-4f);
-    }
-}
-
-// A wider lobe answers a gradient more weakly, so with the normals known from stereo the gradients
-// measure the lobe's width.
-static lk_status fit_roughness(float *roughness, const context *c, const lk_job *job, lk_error *err) {
-    *roughness = usual_roughness;
-    if (!c->conditions->gives_specular_normals || !c->sites->scene) return LK_OK;
-    const int rows = c->sites->known.height / ROUGHNESS_SITE_STRIDE;
-    double(*by_row)[ROUGHNESS_STEPS], misfit[ROUGHNESS_STEPS] = {0};
-    if (LK_ALLOCATE(by_row, rows, err)) return LK_NO_MEMORY;
-#pragma omp parallel for schedule(dynamic) num_threads(lk_job_threads(job))
-    for (int row = 0; row < rows; row++)
-        for (int x = 0; x < c->sites->known.width; x += ROUGHNESS_SITE_STRIDE)
-            add_roughness_misfit(by_row[row], c, &c->models[omp_get_thread_num()],
-                                 site_at(c, x, row * ROUGHNESS_SITE_STRIDE));
-    for (int row = 0; row < rows; row++)
-        for (int step = 0; step < ROUGHNESS_STEPS; step++) misfit[step] += by_row[row][step];
-    free(by_row);
-    int best = 1;
-    for (int step = 2; step < ROUGHNESS_STEPS - 1; step++)
-        if (misfit[step] < misfit[best]) best = step;
-    const double fall = misfit[best - 1] - misfit[best], rise = misfit[best + 1] - misfit[best];
-    if (misfit[best] > 0)
-        *roughness =
-            least_roughness *
-            powf(roughness_ratio,
-                 (float)best + lk_clamp((float)(0.5 * (fall - rise) / fmax(fall + rise, 1e-12)), -1, 1));
-    return LK_OK;
-}
-
 // The photographs themselves say how bright each part of the subject is, every bounce included, so a ray
 // that meets the subject needs only to look there. Neighbouring sites turn their rays differently.
-static void gather_bounce(const lk_image *bounce, const context *c, site s, int x, int y) {
+static void gather_bounce(const lk_image *bounce, const context *c, lk_site s, int x, int y) {
     static const float turns[3][3] = {{0, 4, 8}, {7, 2, 3}, {5, 6, 1}};
     const float phase = (turns[y % 3][x % 3] + 0.5f) / 9, golden_angle_rad = 2.39996323f;
     lk_vec3 u, v;
@@ -140,7 +54,8 @@ static void gather_bounce(const lk_image *bounce, const context *c, site s, int 
         const lk_vec3 direction = lk_add_scaled(across, s.normal, sqrtf(1 - radius * radius));
         lk_hit hit;
         if (!lk_ray_cast(&hit, s.scene, s.point_mm, direction)) continue;
-        const lk_vec3 pixel = lk_lens_project(&c->lens, lk_add_scaled(s.point_mm, direction, hit.distance));
+        const lk_vec3 pixel =
+            lk_lens_project(&c->sites->lens, lk_add_scaled(s.point_mm, direction, hit.distance));
         const size_t source =
             lk_image_index(bounce, (int)lk_clamp(pixel.x + 0.5f, 0, (float)bounce->width - 1),
                            (int)lk_clamp(pixel.y + 0.5f, 0, (float)bounce->height - 1));
@@ -155,39 +70,39 @@ static void store(const lk_image *channels, int first, size_t index, lk_vec3 val
     lk_image_set3(&three, index, value);
 }
 
-static lk_vec3 load(const lk_image *channels, int first, size_t index) {
-    const lk_image three = lk_image_channels(channels, first, 3);
-    return lk_image_get3(&three, index);
-}
-
-static void light_site(const lk_transport *out, const lk_image *bounce, const lk_image *misfit,
-                       const context *c, int x, int y) {
+static void light_site(const lk_image *out, const lk_image *bounce, const lk_image *misfit, const context *c,
+                       int x, int y) {
     const lk_lighting_model *model = &c->models[omp_get_thread_num()];
-    site s = site_at(c, x, y);
+    lk_site s = lk_site_at(c->sites, x, y);
     if (c->sites->subject.pixels[s.index] == 0) return;
     if (!s.known) s.normal = photometric_normal(c, model, s);
     // What a camera sees is not buried, so a site that seems to be lies inside a bridged gap's wall.
-    if (lk_lighting_model_place(model, s.point_mm, s.normal, s.scene) < (s.known ? 0.1f : 0.45f)) {
+    const float lit = lk_lighting_model_place(model, s.point_mm, s.normal, s.scene);
+    if (lit < (s.known ? 0.1f : 0.45f)) {
         s.scene = NULL;
         lk_lighting_model_place(model, s.point_mm, s.normal, NULL);
     }
     lk_vec3 responses[LK_LOBE_COUNT][LK_MAX_CONDITIONS];
     for (int color = 0; color < 3; color++) lk_lighting_model_diffuse(responses[color], model, color);
-    const float open =
-        lk_lighting_model_specular(responses[LK_LOBE_SPECULAR], model, s.normal, s.to_eye, out->roughness);
+    const float open = lk_lighting_model_specular(responses[LK_LOBE_SPECULAR], model, s.normal, s.to_eye,
+                                                  lk_image_plane(out, LK_TRANSPORT_ROUGHNESS)[s.index]);
     for (int lobe = 0; lobe < LK_LOBE_COUNT; lobe++)
         for (int f = 0; f < c->conditions->count; f++)
-            store(&out->channels, lk_transport_response(f, lobe), s.index, responses[lobe][f]);
-    store(&out->channels, LK_TRANSPORT_NORMAL, s.index, s.normal);
-    store(&out->channels, LK_TRANSPORT_MIRROR, s.index, lk_reflect(s.to_eye, s.normal));
+            store(out, lk_transport_response(f, lobe), s.index, responses[lobe][f]);
+    store(out, LK_TRANSPORT_NORMAL, s.index, s.normal);
+    store(out, LK_TRANSPORT_MIRROR, s.index, lk_reflect(s.to_eye, s.normal));
     // A rough lobe's Fresnel gain is uncertain beyond about 60 degrees, and a half-hidden lobe's light too.
     // Its direction bears more of both than its strength does.
     const float facing = lk_dot(s.normal, s.to_eye);
-    misfit->pixels[s.index] = specular_misfit(c, responses[LK_LOBE_SPECULAR], s);
-    lk_image_plane(&out->channels, LK_TRANSPORT_TILT_TRUST)[s.index] =
+    misfit->pixels[s.index] =
+        lk_separation_misfit(c->separation, c->conditions, c->sites, responses[LK_LOBE_SPECULAR], s);
+    lk_image_plane(out, LK_TRANSPORT_TILT_TRUST)[s.index] =
         lk_smoothstep(0.2f, 0.4f, facing) * lk_smoothstep(0.3f, 0.7f, open);
-    lk_image_plane(&out->channels, LK_TRANSPORT_STRENGTH_TRUST)[s.index] =
+    lk_image_plane(out, LK_TRANSPORT_STRENGTH_TRUST)[s.index] =
         lk_smoothstep(0.35f, 0.5f, facing) * lk_smoothstep(0.6f, 0.9f, open);
+    lk_image_plane(out, LK_TRANSPORT_CONFIDENCE)[s.index] = lk_smoothstep(0, 0.6f, facing) *
+                                                            lk_smoothstep(0, 0.9f, lit) *
+                                                            (s.known || !c->sites->scene ? 1 : 0.5f);
     if (s.scene) gather_bounce(bounce, c, s, x, y);
 }
 
@@ -197,15 +112,15 @@ static void add_bounce(const lk_image *channels, const lk_image *bounce, const c
     for (int k = 0; k < bounce->channels; k++)
         for (size_t i = 0; i < lk_image_area(bounce); i++) {
             const int first = lk_transport_response(k / 3, k % 3);
-
             const float light = lk_image_plane(bounce, k)[i] * c->sites->placed.pixels[i] / whites[k % 3];
             store(channels, first, i,
-                  lk_add_scaled(load(channels, first, i), load(channels, LK_TRANSPORT_NORMAL, i), light));
+                  lk_add_scaled(lk_transport_vector(channels, first, i),
+                                lk_transport_vector(channels, LK_TRANSPORT_NORMAL, i), light));
         }
 }
 
 // Lowers the trust where the specular light is far below the usual: the lobe is hidden, or the surface matte.
-static lk_status weigh_specular(lk_transport *out, const context *c, lk_error *err) {
+static lk_status weigh_specular(const lk_image *out, const context *c, lk_error *err) {
     const lk_image *subject = &c->sites->subject;
     lk_image light; // specular, then diffuse
     lk_status status = lk_image_create(&light, subject->width, subject->height, 2, err);
@@ -215,26 +130,27 @@ static lk_status weigh_specular(lk_transport *out, const context *c, lk_error *e
         light.pixels[i] = FLT_MIN;
         for (int f = 0; f < c->conditions->count; f++) {
             if (c->conditions->parallel[f] < 0) continue;
-            const lk_split split = split_at(c, f, i);
+            const lk_split split =
+                lk_separate_site(c->separation, c->sites, f, c->conditions->parallel[f], i);
             light.pixels[i] += split.specular,
                 diffuse.pixels[i] += lk_dot(split.diffuse, c->separation->grey);
         }
     }
     const float usual = lk_image_quantile(&light, subject, 0.5f) + FLT_MIN;
-    out->gloss = usual / (lk_image_quantile(&diffuse, subject, 0.5f) + 1e-9f);
-    float *trust = lk_image_plane(&out->channels, LK_TRANSPORT_TILT_TRUST);
+    const bool serves = c->conditions->gives_specular_normals &&
+                        usual > least_gloss * lk_image_quantile(&diffuse, subject, 0.5f);
+    float *trust = lk_image_plane(out, LK_TRANSPORT_TILT_TRUST);
     for (size_t i = 0; i < lk_image_area(subject); i++)
-        trust[i] *= lk_smoothstep(0.2f, 0.6f, light.pixels[i] / usual);
+        trust[i] *= serves ? lk_smoothstep(0.2f, 0.6f, light.pixels[i] / usual) : 0;
     lk_image_free(&light);
     return LK_OK;
 }
 
 // Specular frames that the model cannot explain hold a shadow or a crease that the coarse shape lacks. How
 // well the model can do at best depends on the stage, so a site is judged against the usual misfit.
-static lk_status weigh_misfit(const lk_transport *out, const lk_image *misfit, const lk_job *job,
-                              lk_error *err) {
-    const lk_image trust = lk_image_channels(&out->channels, LK_TRANSPORT_STRENGTH_TRUST, 1);
-    float *tilt_trust = lk_image_plane(&out->channels, LK_TRANSPORT_TILT_TRUST);
+static lk_status weigh_misfit(const lk_image *out, const lk_image *misfit, const lk_job *job, lk_error *err) {
+    const lk_image trust = lk_image_channels(out, LK_TRANSPORT_STRENGTH_TRUST, 1);
+    float *tilt_trust = lk_image_plane(out, LK_TRANSPORT_TILT_TRUST);
     const float fair = lk_max(2.5f * lk_image_quantile(misfit, &trust, 0.5f), 0.03f);
     for (size_t i = 0; i < lk_image_area(&trust); i++) {
         trust.pixels[i] *= lk_smoothstep(2 * fair, fair, misfit->pixels[i]);
@@ -247,28 +163,29 @@ static lk_status weigh_misfit(const lk_transport *out, const lk_image *misfit, c
     return status;
 }
 
-lk_status lk_transport_create(lk_transport *out, const lk_sites *sites, const lk_rig *rig,
+lk_status lk_transport_create(lk_image *out, const lk_sites *sites, const lk_rig *rig,
                               const lk_conditions *conditions, const lk_separation *separation,
                               const lk_job *job, lk_error *err) {
     const int threads = lk_job_threads(job), width = sites->camera.width, height = sites->camera.height;
-    context c = {sites, conditions, separation, lk_camera_lens(&sites->camera), NULL};
+    context c = {sites, conditions, separation, NULL};
     lk_image misfit = {0}, bounce = {0}; // each condition's three colours
     lk_status status;
-    *out = (lk_transport){0};
+    *out = (lk_image){0};
     LK_TRY(LK_ALLOCATE(c.models, threads, err));
     for (int t = 0; t < threads; t++) LK_TRY(lk_lighting_model_create(&c.models[t], rig, conditions, err));
-    LK_TRY(lk_image_create(&out->channels, width, height, lk_transport_response(conditions->count, 0), err));
+    LK_TRY(lk_image_create(out, width, height, lk_transport_response(conditions->count, 0), err));
     LK_TRY(lk_image_create(&bounce, width, height, 3 * conditions->count, err));
     LK_TRY(lk_image_create(&misfit, width, height, 1, err));
-    LK_TRY(fit_roughness(&out->roughness, &c, job, err));
+    const lk_image roughness = lk_image_channels(out, LK_TRANSPORT_ROUGHNESS, 1);
+    LK_TRY(lk_roughness_from_gradients(&roughness, sites, conditions, separation, c.models, job, err));
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++) light_site(out, &bounce, &misfit, &c, x, y);
     LK_TRY(lk_image_blur_weighted(&bounce, &sites->placed, 1, job, err));
-    add_bounce(&out->channels, &bounce, &c);
-    if (conditions->gives_specular) LK_TRY(weigh_specular(out, &c, err));
+    add_bounce(out, &bounce, &c);
+    LK_TRY(weigh_specular(out, &c, err));
     LK_TRY(weigh_misfit(out, &misfit, job, err));
-    LK_TRY(lk_image_fill(&out->channels, &sites->subject, job, err));
+    LK_TRY(lk_image_fill(out, &sites->subject, job, err));
 done:
     for (int t = 0; c.models && t < threads; t++) lk_lighting_model_free(&c.models[t]);
     free(c.models);

@@ -7,13 +7,15 @@
 // The three colours of diffuse light are lobes 0 to 2.
 enum { LK_LOBE_SPECULAR = 3, LK_LOBE_COUNT };
 
-// The channels of lk_transport.
+// The transport is an image on the sites' grid, continued beyond the subject. These are its channels.
 enum {
     LK_TRANSPORT_NORMAL = 0, // the direction that the diffuse responses are about
     LK_TRANSPORT_MIRROR = 3, // and the specular ones
     // From 0 to 1: how far specular light is to be trusted for the normal, and for its own strength.
     LK_TRANSPORT_TILT_TRUST = 6,
     LK_TRANSPORT_STRENGTH_TRUST,
+    LK_TRANSPORT_CONFIDENCE, // from 0 to 1: low where grazing, shadowed or beyond the stereo shape
+    LK_TRANSPORT_ROUGHNESS,  // GGX alpha: fitted where the gradients allow, else skin's usual
     LK_TRANSPORT_RESPONSES,
 };
 
@@ -21,13 +23,12 @@ LK_INLINE int lk_transport_response(int condition, int lobe) {
     return LK_TRANSPORT_RESPONSES + 3 * (condition * LK_LOBE_COUNT + lobe);
 }
 
-typedef struct {
-    lk_image channels; // on the sites' grid, and continued beyond the subject
-    float roughness;   // GGX alpha: fitted where the take allows, else skin's usual
-    float gloss;       // the usual ratio of specular to diffuse light; 0 if unmeasured
-} lk_transport;
+LK_INLINE lk_vec3 lk_transport_vector(const lk_image *transport, int first, size_t index) {
+    const lk_image three = lk_image_channels(transport, first, 3);
+    return lk_image_get3(&three, index);
+}
 
-// The caller frees `out->channels`, after a failure too.
-LK_MUST_CHECK lk_status lk_transport_create(lk_transport *out, const lk_sites *sites, const lk_rig *rig,
+// The caller frees `out`, after a failure too.
+LK_MUST_CHECK lk_status lk_transport_create(lk_image *out, const lk_sites *sites, const lk_rig *rig,
                                             const lk_conditions *conditions, const lk_separation *separation,
                                             const lk_job *job, lk_error *err);
