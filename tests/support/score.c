@@ -74,16 +74,22 @@ static lk_image find_region(const lk_virtual_truth *truth, int camera) {
     return region;
 }
 
-// The mesh as a camera sees it: depth, then its smooth normal; 0 where it is not.
-static lk_image view_mesh(const char *scan_path, const lk_camera *camera) {
+lk_mesh read_scan_mesh(const char *scan_path) {
     char path[PATH_MAX];
     lk_mesh mesh;
+    lk_error err;
+    assert_ok(lk_path_join(path, scan_path, LK_SCAN_MESH, &err), &err);
+    assert_ok(lk_ply_read(&mesh, path, &err), &err);
+    return mesh;
+}
+
+// The mesh as a camera sees it: depth, then its smooth normal; 0 where it is not.
+static lk_image view_mesh(const char *scan_path, const lk_camera *camera) {
+    lk_mesh mesh = read_scan_mesh(scan_path);
     lk_ray_scene *scene;
     lk_vec3 *normals;
     lk_image seen;
     lk_error err;
-    assert_ok(lk_path_join(path, scan_path, LK_SCAN_MESH, &err), &err);
-    assert_ok(lk_ply_read(&mesh, path, &err), &err);
     assert_ok(lk_ray_scene_create(&scene, &mesh, &job, &err), &err);
     assert_ok(lk_image_create(&seen, camera->width, camera->height, 4, &err), &err);
     assert_ok(LK_ALLOCATE(normals, mesh.vertex_count, &err), &err);
@@ -201,6 +207,24 @@ test_session shoot_session(const char *name, const lk_asset *asset, const lk_vir
 void session_free(test_session *session) {
     lk_virtual_truth_free(&session->truth);
     lk_take_free(&session->take);
+}
+
+lk_take take_with(const test_session *session, bool (*keep)(const lk_frame *frame)) {
+    lk_take take;
+    lk_error err;
+    assert_ok(lk_take_read(&take, session->take.path, NULL, &err), &err);
+    int kept = 0;
+    for (const lk_frame *frame = take.frames; frame < take.frames + take.frame_count; frame++)
+        if (!keep || keep(frame))
+            take.frames[kept++] = *frame;
+        else
+            free(frame->path), free(frame->levels);
+    take.frame_count = kept;
+    return take;
+}
+
+bool is_projected(const lk_frame *frame) {
+    return frame->light == LK_LIGHT_PROJECTOR || frame->light == LK_LIGHT_FRINGE;
 }
 
 test_path reconstruct_take(const char *name, const lk_take *take) {

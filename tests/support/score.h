@@ -31,8 +31,17 @@ lk_virtual_options small_stage(void);
 test_session shoot_session(const char *name, const lk_asset *asset, const lk_virtual_options *options);
 void session_free(test_session *session);
 
+// A fresh copy of the session's take, with the frames that `keep` accepts, or all if that is NULL. The caller
+// releases it with lk_take_free.
+lk_take take_with(const test_session *session, bool (*keep)(const lk_frame *frame));
+
+bool is_projected(const lk_frame *frame); // a `projector` or `fringe` frame
+
 // Reconstructs with the default settings into the scratch folder `name`, and gives its path.
 test_path reconstruct_take(const char *name, const lk_take *take);
+
+// The caller releases it with lk_mesh_free.
+lk_mesh read_scan_mesh(const char *scan_path);
 
 // `camera` counts the stage's cameras, whatever has since been done to the take.
 scan_score score_scan(const char *scan_path, const lk_virtual_truth *truth, int camera);
