@@ -1,9 +1,13 @@
 #include "acquire/virtual/photograph.h"
 
 #include "acquire/virtual/fringes.h"
+#include "acquire/virtual/motion.h"
 #include "acquire/virtual/random.h"
 #include "acquire/virtual/rig.h"
 #include "acquire/virtual/sensor.h"
+
+// A moving subject is traced for every frame, and among many lights one narrow shadow hardly shows.
+#define MOVING_SHADOW_PX 4.0f
 
 // What one frame leaves for the next.
 typedef struct {
@@ -67,6 +71,7 @@ static lk_status trace_viewpoint(viewpoint *v, const lk_sitting *s, const lk_fra
         scene.used = frame->levels;
         if (!frame->levels) scene.light_count = 0;
     }
+    if (lk_virtual_moves(options) && frame->light < LK_LIGHT_POINT) scene.shadow_px = MOVING_SHADOW_PX;
     lk_camera camera = s->take.rig.cameras[frame->camera].camera;
     if (is_shifted(s, frame)) {
         camera.centre_px[0] += options->cameras[frame->camera].filter_shift_px.x;

@@ -13,7 +13,9 @@
 #define BELOW_HORIZON (-0.15f)
 
 // Picks scouts one by one, each the point furthest from those before it.
-static uint64_t choose_scouts(const lk_path_end *ends, int count, float scale) {
+static uint64_t choose_scouts(const lk_path_end *ends, int count, const lk_tracer *tracer) {
+    const float scale =
+        lk_max(tracer->surface.scale, tracer->scene->shadow_px * tracer->pixel_mm / SCOUT_REACH_MM);
     float nearest_mm2[LK_BATCH_POINTS];
     for (int i = 0; i < LK_BATCH_POINTS; i++) nearest_mm2[i] = INFINITY;
     uint64_t scouts = 0;
@@ -72,7 +74,7 @@ static void find_reach(uint64_t *reached, const lk_tracer *tracer, const lk_path
         for (int s = 0; s < source_count; s++) reached[s] = all;
         return;
     }
-    uint64_t scouts = choose_scouts(ends, count, tracer->surface.scale);
+    uint64_t scouts = choose_scouts(ends, count, tracer);
     source_list sources;
     sources.count = 0;
     const float *used = tracer->scene->used;

@@ -51,6 +51,7 @@ typedef struct {
     const lk_scene *scene;
     lk_surface surface;
     lk_vec3 *sources_mm; // each light, and then the projector
+    float pixel_mm;
 } lk_tracer;
 
 // Packs `count` ends, neighbours next to each other, and finds which lights reach them. False if memory

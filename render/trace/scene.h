@@ -15,6 +15,7 @@ typedef struct {
     int light_count;
     const lk_camera *projector; // optional: a point light that shines through this lens
     bool shadows;
+    float shadow_px;   // optional: saves time in small pictures, by missing shadows under twice this wide
     bool bounce;       // one diffuse bounce
     float subsurface;  // how far light spreads under the surface: 1 is skin, from core/optics/scatter.h
     const float *used; // optional, one per light: those at 0 cost no rays, and must stay off

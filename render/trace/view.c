@@ -217,7 +217,8 @@ lk_status lk_trace_surface(lk_traced_view *out, const lk_surface *surface, const
     if (scene->light_count > LK_MAX_LIGHTS)
         return lk_fail(err, LK_BAD_INPUT, "the scene has %d lights; the most is %d", scene->light_count,
                        LK_MAX_LIGHTS);
-    tracing t = {{scene, *surface, NULL}, out, lk_camera_lens(camera), camera->width, camera->height, NULL};
+    tracing t = {
+        {scene, *surface, NULL, 0}, out, lk_camera_lens(camera), camera->width, camera->height, NULL};
     lk_status status;
     LK_TRY(create_view(out, scene, camera, err));
     LK_TRY(LK_ALLOCATE(t.tracer.sources_mm, scene->light_count + 1, err));
@@ -226,7 +227,7 @@ lk_status lk_trace_surface(lk_traced_view *out, const lk_surface *surface, const
 
     LK_TRY(LK_ALLOCATE(t.hits, lk_image_area(&out->passes.coverage), err));
     cast_centres(&t, job);
-    out->paths->pixel_mm = mean_pixel_mm(&t);
+    out->paths->pixel_mm = t.tracer.pixel_mm = mean_pixel_mm(&t);
     LK_TRY(trace_tiles(&out->paths->seen, &t, &out->passes.coverage, TILE, sample_pixel, job, err));
     if (scene->bounce) LK_TRY(trace_bounce(&t, job, err));
 done:
