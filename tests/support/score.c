@@ -67,7 +67,7 @@ static lk_image find_region(const lk_virtual_truth *truth, int camera) {
             const lk_vec3 normal = lk_image_get3(&view->normal, i);
             if (!sees(truth, camera, point_mm, normal)) continue;
             int cameras = 0, seeing = 0;
-            for (; cameras < LK_VIRTUAL_MAX_CAMERAS && truth->views[cameras].depth_mm.pixels; cameras++)
+            for (; cameras < LK_VIRTUAL_MAX_CAMERAS && truth->cameras[cameras].width; cameras++)
                 seeing += sees(truth, cameras, point_mm, normal);
             region.pixels[i] = seeing >= lk_min_int(cameras, 2) ? 1 : 0;
         }
