@@ -1,68 +1,16 @@
 // Reads back what the virtual stage wrote, as any other session would be read.
-#include "acquire/virtual/stage.h"
-#include "core/formats/take.h"
-#include "core/image/photo.h"
-#include "tests/support/subject.h"
+#include "tests/support/close_up.h"
 #include "tests/support/support.h"
 
-enum { SIDE = 40, MIDDLE = SIDE / 2 };
+enum { SIDE = CLOSE_UP_SIDE };
 
 static const lk_job job = {.threads = 1};
-
-// One camera, close up on the front of a ball, which touches the origin.
-static lk_virtual_options close_up(void) {
-    lk_virtual_options options = lk_virtual_defaults();
-    options.camera_count = 1, options.mounts[0].azimuth_deg = 0;
-    options.width = options.height = SIDE, options.field_mm = 10;
-    options.point_lights = 0, options.fringes = LK_FRINGES_NONE;
-    return options;
-}
-
-static lk_status shoot_ball(lk_virtual_truth *truth, const lk_virtual_options *options, const lk_job *with,
-                            lk_error *err) {
-    lk_asset ball = ball_subject((lk_vec3){0, 0, -100}, 100, 60);
-    lk_status status = lk_virtual_shoot(truth, scratch_path("session").text, &ball, options, with, err);
-    lk_asset_free(&ball);
-    return status;
-}
-
-static lk_take shoot_on(int threads, const lk_virtual_options *options) {
-    lk_take take;
-    lk_error err;
-    assert_ok(shoot_ball(NULL, options, &(lk_job){.threads = threads}, &err), &err);
-    assert_ok(lk_take_read(&take, scratch_path("session/" LK_VIRTUAL_TAKE).text, NULL, &err), &err);
-    return take;
-}
-
-static lk_take shoot(const lk_virtual_options *options) { return shoot_on(1, options); }
-
-static lk_image develop(const lk_take *take, int frame) {
-    lk_photo photo;
-    lk_image image;
-    lk_error err;
-    assert_ok(lk_photo_read(&photo, take->frames[frame].path, &(lk_photo_options){0}, &err), &err);
-    assert_ok(lk_photo_to_image(&image, &photo, &err), &err);
-    lk_photo_free(&photo);
-    return image;
-}
-
-// The middle of a frame at exposure 1, through one row of the colour matrix.
-static double measure(const lk_take *take, int frame, int channel) {
-    lk_image image = develop(take, frame);
-    double sum = 0;
-    for (int c = 0; c < 3; c++)
-        for (int y = MIDDLE - 8; y < MIDDLE + 8; y++)
-            for (int x = MIDDLE - 8; x < MIDDLE + 8; x++)
-                sum += take->rig.cameras[0].color_matrix[channel][c] * lk_image_row(&image, c, y)[x];
-    lk_image_free(&image);
-    return sum / 256 / take->frames[frame].exposure;
-}
 
 static void the_dome_is_even_with_a_hole_below(void **state) {
     (void)state;
     lk_virtual_options options = close_up();
     options.gradients = options.polarized = false, options.point_lights = 12;
-    lk_take take = shoot(&options);
+    lk_take take = close_up_shoot(&options);
     assert_int_equal(take.rig.light_count, 156);
     for (int i = 0; i < 156; i++) {
         lk_vec3 position_mm = take.rig.lights[i].position_mm;
@@ -80,7 +28,7 @@ static void the_dome_is_even_with_a_hole_below(void **state) {
     for (int i = 0; i < 12; i++) {
         const lk_light *light = &take.rig.lights[take.frames[i].led];
         double matte = 0.5 * light->intensity[1] * light->position_mm.z / 1000 / 40.5;
-        assert_between(measure(&take, i, 1) / matte, 0.97, 1.2); // gloss adds the rest
+        assert_between(close_up_measure(&take, i, 1) / matte, 0.97, 1.2); // gloss adds the rest
         for (int j = 0; j < i; j++) assert_int_not_equal(take.frames[i].led, take.frames[j].led);
     }
     lk_take_free(&take);
@@ -90,14 +38,14 @@ static void cross_frames_give_albedo_and_gradients(void **state) {
     (void)state;
     lk_virtual_options options = close_up();
     options.leak = 0, options.complements = true, options.exposure = 0.6f;
-    lk_take take = shoot(&options);
+    lk_take take = close_up_shoot(&options);
     assert_int_equal(take.frame_count, 14);
     // Over a hemisphere the cosine-weighted mean of z is 2/3, and of x and y 0.
     const double shares[7] = {1, 0.5, 0.5, 5.0 / 6, 0.5, 0.5, 1.0 / 6};
     for (int frame = 0; frame < 14; frame += 2) {
         assert_int_equal(take.frames[frame].polarization, LK_CROSS);
         for (int c = 0; c < 3; c++)
-            assert_near(measure(&take, frame, c), 0.5 * shares[take.frames[frame].light],
+            assert_near(close_up_measure(&take, frame, c), 0.5 * shares[take.frames[frame].light],
                         frame ? 0.006 : 0.002);
     }
     lk_take_free(&take);
@@ -107,17 +55,17 @@ static void polarizers_share_out_the_specular_light(void **state) {
     (void)state;
     lk_virtual_options options = close_up();
     options.leak = 0.2f, options.noise = 0;
-    lk_take take = shoot(&options);
-    double leaked = measure(&take, 0, 1) - 0.5, passed = measure(&take, 1, 1) - 0.5;
+    lk_take take = close_up_shoot(&options);
+    double leaked = close_up_measure(&take, 0, 1) - 0.5, passed = close_up_measure(&take, 1, 1) - 0.5;
     lk_take_free(&take);
     assert_near(leaked / (leaked + passed), 0.2, 0.01);
     // Twice the reflectance, since the matrix doubles what is left of the diffuse; masking loses a little.
     assert_between(leaked + passed, 1.6 * 0.028, 2.1 * 0.028);
 
     options.polarized = false;
-    take = shoot(&options);
+    take = close_up_shoot(&options);
     assert_int_equal(take.frame_count, 4);
-    assert_near(measure(&take, 0, 1), 0.5 + (leaked + passed) / 2, 0.001);
+    assert_near(close_up_measure(&take, 0, 1), 0.5 + (leaked + passed) / 2, 0.001);
     lk_take_free(&take);
 }
 
@@ -125,11 +73,11 @@ static void dark_frames_hold_the_room_light(void **state) {
     (void)state;
     lk_virtual_options options = close_up();
     options.leak = 0, options.room_light = 0.2f;
-    lk_take take = shoot(&options);
+    lk_take take = close_up_shoot(&options);
     const int dark = take.frame_count - 1;
     assert_int_equal(take.frames[dark].light, LK_LIGHT_DARK);
-    assert_between(measure(&take, dark, 1), 0.05, 0.15);
-    assert_near(measure(&take, 0, 1) - measure(&take, dark, 1), 0.5, 0.002);
+    assert_between(close_up_measure(&take, dark, 1), 0.05, 0.15);
+    assert_near(close_up_measure(&take, 0, 1) - close_up_measure(&take, dark, 1), 0.5, 0.002);
     lk_take_free(&take);
 }
 
@@ -146,11 +94,11 @@ static void fringes_sum_to_white_unless_the_projector_has_gamma(void **state) {
     for (int i = 0; i < 3; i++) {
         lk_virtual_options options = close_up();
         options.gradients = false, options.fringes = cases[i].kind, options.projector_gamma = cases[i].gamma;
-        lk_take take = shoot(&options);
+        lk_take take = close_up_shoot(&options);
         assert_int_equal(take.frame_count, cases[i].frames);
-        double white = measure(&take, 0, 1), sum = 0;
+        double white = close_up_measure(&take, 0, 1), sum = 0;
         assert_between(white, 0.3, 0.5);
-        for (int frame = 1; frame < take.frame_count; frame++) sum += measure(&take, frame, 1);
+        for (int frame = 1; frame < take.frame_count; frame++) sum += close_up_measure(&take, frame, 1);
         assert_near(sum / (take.frame_count - 1) / white, cases[i].mean, 0.005);
         lk_take_free(&take);
     }
@@ -162,8 +110,8 @@ static void noise_follows_the_seed_and_the_photon_count(void **state) {
     lk_image images[4];
     for (int i = 0; i < 4; i++) {
         options.noise = i ? 1 : 0, options.seed = i == 3 ? 2 : 1;
-        lk_take take = shoot_on(i == 2 ? 3 : 1, &options);
-        images[i] = develop(&take, 0);
+        lk_take take = close_up_shoot_on(i == 2 ? 3 : 1, &options);
+        images[i] = close_up_develop(&take, 0);
         lk_take_free(&take);
     }
     assert_memory_equal(images[1].pixels, images[2].pixels, sizeof(float[3][SIDE][SIDE]));
@@ -185,7 +133,7 @@ static void a_rolled_camera_sees_the_truth_through_its_calibration(void **state)
     lk_virtual_truth truth;
     lk_rig rig;
     lk_error err;
-    assert_ok(shoot_ball(&truth, &options, &job, &err), &err);
+    assert_ok(close_up_shoot_ball(&truth, &options, &job, &err), &err);
     assert_ok(lk_rig_read(&rig, scratch_path("session/rig.json").text, &err), &err);
     const lk_lens lens = lk_camera_lens(&rig.cameras[2].camera);
     assert_near(lens.eye_mm.y, 1150 * sin(20 * M_PI / 180), 0.01);

@@ -78,6 +78,7 @@ static void near_lights_add_by_the_cosine_over_distance_squared(void **state) {
                 }
                 assert_near(at(&p.light.diffuse, c, x, y) / (matte * irradiance), 1, 1e-4);
                 assert_near(at(&p.view.passes.depth_mm, 0, x, y), 1000, 1e-3);
+                assert_near(at(&p.view.passes.roughness, 0, x, y), 0.3, 1e-6);
             }
     release(&p);
     lk_asset_free(&floor);
@@ -144,20 +145,21 @@ static void a_wall_bounces_by_its_form_factor(void **state) {
 static void a_projected_edge_spreads_by_the_skin_profile(void **state) {
     (void)state;
     lk_asset floor = floor_subject(100, 0);
-    const double pixel_mm = 0.1;
+    const double pixel_mm = 0.15, spread = 1.5;
     const lk_camera projector = overhead(pixel_mm);
     lk_image pattern;
     lk_error err;
     assert_ok(lk_image_create(&pattern, SIDE, SIDE, 3, &err), &err);
     for (size_t i = 0; i < 3 * lk_image_area(&pattern); i++) pattern.pixels[i] = i % SIDE > MIDDLE ? 2 : 0;
-    picture p = render(&(lk_scene){&floor, .projector = &projector, .shadows = true, .subsurface = true},
-                       overhead(pixel_mm), (lk_illumination){.pattern = &pattern}, &job);
+    picture p =
+        render(&(lk_scene){&floor, .projector = &projector, .shadows = true, .subsurface = (float)spread},
+               overhead(pixel_mm), (lk_illumination){.pattern = &pattern}, &job);
     for (int c = 0; c < 3; c++)
         for (int x = 0; x < SIDE; x++) {
             double step = x > MIDDLE, expected = step, beyond_mm = (x - MIDDLE - 0.5) * pixel_mm;
             for (int t = 0; t < LK_SKIN_SCATTER_TERMS; t++) {
                 lk_scatter_term term = lk_skin_scatter(t);
-                expected += term.share[c] * (erfc(-beyond_mm / term.sigma_mm / M_SQRT2) / 2 - step);
+                expected += term.share[c] * (erfc(-beyond_mm / spread / term.sigma_mm / M_SQRT2) / 2 - step);
             }
             assert_near(at(&p.light.diffuse, c, x, MIDDLE) / (2 * matte), expected, 0.005);
             assert_int_equal(at(&p.light.specular, c, x, MIDDLE) > 1e-3f, x > MIDDLE); // gloss stays sharp
@@ -165,7 +167,7 @@ static void a_projected_edge_spreads_by_the_skin_profile(void **state) {
     release(&p);
 
     // Nothing is lit outside the projector's frame.
-    p = render(&(lk_scene){&floor, .projector = &projector}, overhead(1),
+    p = render(&(lk_scene){&floor, .projector = &projector}, overhead(1.5),
                (lk_illumination){.pattern = &pattern}, &job);
     assert_true(at(&p.light.diffuse, 0, MIDDLE + 6, MIDDLE) > 0);
     assert_near(at(&p.light.diffuse, 0, MIDDLE + 7, MIDDLE), 0, 0);
@@ -201,7 +203,7 @@ static void threads_do_not_change_the_picture(void **state) {
     (void)state;
     lk_asset head = head_subject(1);
     const lk_light light = {{800, 300, 400}, {1, 1, 1}};
-    const lk_scene scene = {&head, &light, 1, .shadows = true, .bounce = true, .subsurface = true};
+    const lk_scene scene = {&head, &light, 1, .shadows = true, .bounce = true, .subsurface = 1};
     picture one = render(&scene, overhead(1.7), first_light, &(lk_job){.threads = 1});
     picture three = render(&scene, overhead(1.7), first_light, &(lk_job){.threads = 3});
     assert_true(at(&one.light.diffuse, 0, MIDDLE + 20, MIDDLE) > 0);
