@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "core/file.h"
 
-enum { OPTION_RIG = 0x100, OPTION_DETAIL };
+enum { OPTION_RIG = 0x100, OPTION_DETAIL, OPTION_DRAFT };
 
 typedef struct {
     const char *take, *scan, *rig;
@@ -22,6 +22,9 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         return 0;
     case OPTION_DETAIL:
         asked->settings.detail = (float)lk_command_number(state, "--detail", text, 0, LK_MAX_DETAIL);
+        return 0;
+    case OPTION_DRAFT:
+        asked->settings.draft = true;
         return 0;
     case ARGP_KEY_ARG:
         if (asked->take) argp_error(state, "one take at a time: \"%s\" is a second", text);
@@ -43,6 +46,7 @@ static const struct argp_option options[] = {
     {"rig", OPTION_RIG, "FILE", 0, "Use this rig.json in place of the take's", 0},
     {"detail", OPTION_DETAIL, "SCALE", 0,
      "Scale the embossed relief: 0 none, 1 as measured (the default), up to 4", 0},
+    {"draft", OPTION_DRAFT, 0, 0, "A quick look, from photographs shrunk to 0.2 MP", 0},
     {0}};
 
 static const struct argp parser = {

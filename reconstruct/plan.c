@@ -2,7 +2,6 @@
 
 #include "core/memory.h"
 #include "reconstruct/maps/frames.h"
-#include "reconstruct/surface/stereo/stereo.h"
 
 #include <string.h>
 
@@ -41,9 +40,7 @@ static lk_status check_unused(const lk_plan *plan, const lk_take *take, int came
     while (count) used[listed[--count] - take->frames] = true;
     for (int f = 0; f < take->frame_count; f++) {
         const lk_frame *frame = &take->frames[f];
-        if (frame->camera == camera && !used[f] && frame->light != LK_LIGHT_DARK &&
-            !lk_stereo_reads(take, frame))
-            listed[count++] = frame;
+        if (frame->camera == camera && !used[f] && frame->light != LK_LIGHT_DARK) listed[count++] = frame;
     }
     for (int first = 0; first < count; first += CHECKED_TOGETHER) {
         lk_frames frames;
@@ -57,16 +54,27 @@ done:
     return status;
 }
 
-static int choose_reference(const lk_plan *plan, const lk_take *take) {
-    for (int c = 0; c < take->rig.camera_count; c++)
-        if (plan->stereo ? lk_stereo_has_camera(take, c) : plan->cameras[c].gives_normals) return c;
-    return -1;
+static lk_status choose_reference(lk_plan *plan, const lk_take *take, lk_error *err) {
+    for (plan->reference = 0; plan->reference < take->rig.camera_count; plan->reference++)
+        if (plan->stereo ? plan->patterns.has_camera[plan->reference]
+                         : plan->cameras[plan->reference].gives_normals)
+            return LK_OK;
+    return lk_fail(err, LK_BAD_INPUT,
+                   "%s: nothing here gives a surface: that takes fringe frames from two cameras, "
+                   "or \"full\", \"x\", \"y\" and \"z\" frames, or three \"point\" lights",
+                   take->path);
+}
+
+lk_status lk_plan_without_stereo(lk_plan *plan, const lk_take *take, lk_error *err) {
+    plan->stereo = false;
+    return choose_reference(plan, take, err);
 }
 
 lk_status lk_plan_take(lk_plan *out, const lk_take *take, const lk_job *job, lk_error *err) {
     lk_status status = LK_OK;
     memset(out, 0, sizeof *out);
-    out->stereo = lk_stereo_camera_count(take) > 1;
+    LK_TRY(lk_patterns_choose(&out->patterns, take, err));
+    out->stereo = out->patterns.count > 0;
     for (int f = 0; f < take->frame_count; f++) out->cameras[take->frames[f].camera].in_take = true;
     for (int c = 0; c < take->rig.camera_count; c++) {
         const lk_conditions *conditions = &out->cameras[c].conditions;
@@ -79,12 +87,7 @@ lk_status lk_plan_take(lk_plan *out, const lk_take *take, const lk_job *job, lk_
             conditions->gives_normals || out->cameras[c].method == LK_MAPS_POINT_LIGHTS;
         out->normal_views += out->cameras[c].gives_normals;
     }
-    out->reference = choose_reference(out, take);
-    if (out->reference < 0)
-        return lk_fail(err, LK_BAD_INPUT,
-                       "%s: nothing here gives a surface: that takes fringe frames from two cameras, "
-                       "or \"full\", \"x\", \"y\" and \"z\" frames, or three \"point\" lights",
-                       take->path);
+    LK_TRY(choose_reference(out, take, err));
     for (int c = 0; c < take->rig.camera_count; c++) LK_TRY(check_unused(out, take, c, job, err));
 done:
     return status;

@@ -2,11 +2,13 @@
 #pragma once
 #include "core/job.h"
 #include "reconstruct/maps/gradient/conditions.h"
+#include "reconstruct/surface/stereo/patterns.h"
 
 typedef enum { LK_MAPS_NONE, LK_MAPS_GRADIENTS, LK_MAPS_POINT_LIGHTS } lk_map_method;
 
 typedef struct {
     bool stereo;
+    lk_patterns patterns;
     int reference;    // the camera on whose grid the surface is built
     int normal_views; // how many cameras measure normals
     struct {
@@ -19,6 +21,9 @@ typedef struct {
 // Fails if a frame is missing from a set, or the take can give no surface. Also reads every photograph
 // that the plan leaves unused, so that a damaged take never passes for a sound one.
 LK_MUST_CHECK lk_status lk_plan_take(lk_plan *out, const lk_take *take, const lk_job *job, lk_error *err);
+
+// For when the cameras turn out not to match without a projector. Fails if no camera can give a relief.
+LK_MUST_CHECK lk_status lk_plan_without_stereo(lk_plan *plan, const lk_take *take, lk_error *err);
 
 // Fills `frames`, which has room for all of the take's, with those that a camera's maps are made from.
 // Returns their count.

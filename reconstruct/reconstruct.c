@@ -2,35 +2,58 @@
 
 #include "core/memory.h"
 #include "reconstruct/builder.h"
+#include "reconstruct/draft.h"
 #include "reconstruct/maps/gradient/gradients.h"
 #include "reconstruct/maps/point_lights.h"
+#include "reconstruct/motion/steady.h"
 #include "reconstruct/plan.h"
-#include "reconstruct/surface/stereo/stereo.h"
 
 #include <stdio.h>
 
 // Only one camera's photographs are in memory at a time. Its range map and tilt outlive them.
 typedef struct {
-    const lk_take *take;
+    lk_steady_take steady;
+    const lk_take *take; // the steady one
     const lk_job *job;
     lk_scan *scan;
     lk_plan plan;
     lk_builder builder;
     lk_view_builder *listed[LK_MAX_CAMERAS]; // NULL for a camera that is not in the take
-    lk_range_map ranges[LK_MAX_CAMERAS];
+    lk_draft_view drafts[LK_MAX_CAMERAS];
+    lk_maps_sink sinks[LK_MAX_CAMERAS];
+    lk_range_map rough[LK_MAX_CAMERAS], ranges[LK_MAX_CAMERAS];
     lk_normal_view views[LK_MAX_CAMERAS];
     lk_fusion surface;
 } work;
 
 lk_scan_settings lk_reconstruct_defaults(void) { return (lk_scan_settings){.detail = 1}; }
 
-static void list_views(work *w) {
+static void list_views(work *w, const lk_take *original) {
     for (int c = 0; c < w->take->rig.camera_count; c++) {
-        const lk_rig_camera *camera = &w->take->rig.cameras[c];
-        w->views[c] = (lk_normal_view){.camera = &camera->camera, .range = &w->ranges[c]};
-        if (w->plan.cameras[c].in_take)
-            w->listed[c] = lk_builder_add_view(&w->builder, camera, c == w->plan.reference);
+        const lk_rig_camera camera = lk_steady_take_camera(&w->steady, original, c);
+        w->views[c] = (lk_normal_view){.camera = &w->take->rig.cameras[c].camera, .range = &w->ranges[c]};
+        if (!w->plan.cameras[c].in_take) continue;
+        w->listed[c] = lk_builder_add_view(&w->builder, &camera, c == w->plan.reference);
+        w->listed[c]->view->motion_px = w->steady.motion_px[c];
+        w->listed[c]->view->epipolar_error_px = w->steady.epipolar_error_px[c];
+        w->drafts[c] = (lk_draft_view){lk_view_builder_sink(w->listed[c]), &w->listed[c]->view->camera,
+                                       w->steady.bin[c], w->job};
+        w->sinks[c] = w->scan->settings.draft ? lk_draft_sink(&w->drafts[c]) : w->drafts[c].target;
     }
+}
+
+static lk_status match_cameras(work *w, lk_error *err) {
+    lk_status status;
+    LK_TRY(lk_job_step(w->job, "Aligning the frames", 0.05, err));
+    LK_TRY(lk_steady_take_align(&w->steady, w->rough, &w->plan.patterns, w->job, err));
+    if (!w->plan.stereo) return LK_OK;
+    LK_TRY(lk_job_step(w->job, "Matching the cameras", 0.25, err));
+    if (w->rough[w->plan.reference].depth_mm.pixels)
+        LK_TRY(lk_stereo(w->ranges, w->take, &w->plan.patterns,
+                         w->plan.normal_views ? LK_STEREO_FOR_EMBOSSING : LK_STEREO_ALONE, w->job, err));
+    if (!w->ranges[w->plan.reference].depth_mm.pixels) LK_TRY(lk_plan_without_stereo(&w->plan, w->take, err));
+done:
+    return status;
 }
 
 // The most natural picture that a camera took: evenly lit, with its highlights.
@@ -49,7 +72,7 @@ static int most_natural(const lk_frame *const *frames, int count) {
 static lk_status map_point_lights(work *w, int camera, const lk_frames *frames, const lk_image *depth_mm,
                                   lk_error *err) {
     lk_normal_view *view = &w->views[camera];
-    const lk_maps_sink sink = lk_view_builder_sink(w->listed[camera]);
+    const lk_maps_sink sink = w->sinks[camera];
     lk_maps maps = {0};
     lk_status status;
     LK_TRY(lk_point_light_maps(&maps, frames, &w->take->rig, depth_mm, view->range->bin, w->job, err));
@@ -63,7 +86,7 @@ done:
 
 static lk_status map_gradients(work *w, int camera, const lk_frames *frames, const lk_image *depth_mm,
                                lk_error *err) {
-    const lk_maps_sink sink = lk_view_builder_sink(w->listed[camera]);
+    const lk_maps_sink sink = w->sinks[camera];
     const lk_gradient_options options = {depth_mm, w->ranges[camera].bin,
                                          .views = w->plan.stereo ? lk_max_int(w->plan.normal_views, 1) : 1,
                                          .resampled = w->plan.stereo && camera != w->plan.reference};
@@ -123,7 +146,7 @@ static lk_status build_surface(work *w, lk_error *err) {
 static lk_status write_normals(work *w, int camera, lk_error *err) {
     lk_normal_view *view = &w->views[camera];
     lk_view_get_normals(&view->tilt, view, w->job);
-    const lk_maps_sink sink = lk_view_builder_sink(w->listed[camera]);
+    const lk_maps_sink sink = w->sinks[camera];
     const lk_status status = sink.put(sink.context, &(lk_maps){.normal = view->tilt}, 0, err);
     lk_image_free(&view->tilt);
     return status;
@@ -136,19 +159,20 @@ static lk_status write_surface(work *w, lk_error *err) {
                    w->take->path, w->take->rig.cameras[w->plan.reference].name);
 }
 
-static lk_status run(work *w, const char *scan_path, lk_error *err) {
-    const int cameras = w->take->rig.camera_count;
+static lk_status run(work *w, const char *scan_path, const lk_take *take, lk_error *err) {
+    const int cameras = take->rig.camera_count;
     lk_status status;
-    LK_TRY(lk_plan_take(&w->plan, w->take, w->job, err));
+    LK_TRY(lk_plan_take(&w->plan, take, w->job, err));
     LK_TRY(lk_builder_begin(&w->builder, scan_path, w->scan, w->job, err));
-    list_views(w);
-    if (w->plan.stereo) LK_TRY(lk_stereo(w->ranges, w->take, w->plan.normal_views > 0, w->job, err));
+    LK_TRY(lk_steady_take_create(&w->steady, take, w->scan->settings.draft, w->job, err));
+    LK_TRY(match_cameras(w, err));
+    list_views(w, take);
     for (int c = 0; c < cameras; c++) {
         if (!w->listed[c]) continue;
         char step[LK_NAME_BYTES + 32];
         (void)snprintf(step, sizeof step, "Measuring view %s", w->take->rig.cameras[c].name);
         if (w->plan.cameras[c].method != LK_MAPS_NONE)
-            LK_TRY(lk_job_step(w->job, step, 0.3 + 0.4 * c / cameras, err));
+            LK_TRY(lk_job_step(w->job, step, 0.35 + 0.35 * c / cameras, err));
         LK_TRY(measure_view(w, c, err));
     }
     LK_TRY(build_surface(w, err));
@@ -167,14 +191,16 @@ lk_status lk_reconstruct(lk_scan *out, const char *scan_path, const lk_take *tak
     *out = (lk_scan){.settings = *settings};
     work *w;
     if (LK_ALLOCATE(w, 1, err)) return LK_NO_MEMORY;
-    w->take = take, w->job = job, w->scan = out;
-    const lk_status status = run(w, scan_path, err);
+    w->take = &w->steady.take, w->job = job, w->scan = out;
+    const lk_status status = run(w, scan_path, take, err);
     lk_builder_discard(&w->builder);
     lk_fusion_free(&w->surface);
     for (int c = 0; c < take->rig.camera_count; c++) {
+        lk_range_map_free(&w->rough[c]);
         lk_range_map_free(&w->ranges[c]);
         lk_image_free(&w->views[c].tilt);
     }
+    lk_steady_take_free(&w->steady);
     free(w);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "reconstruct/maps/frames.h"
 
 #include "core/memory.h"
+#include "reconstruct/maps/warp.h"
 
 #include <assert.h>
 #include <string.h>
@@ -82,16 +83,33 @@ static void describe(lk_frames *set) {
         memcpy(set->srgb_from_camera, set->photos[0].srgb_from_camera, sizeof set->srgb_from_camera);
 }
 
+static const lk_frame_adjustment *adjustment_of(const lk_frames *set, int index) {
+    static const lk_frame_adjustment none;
+    return set->take->adjustments ? &set->take->adjustments->frames[set->frames[index] - set->take->frames]
+                                  : &none;
+}
+
+// A draft's frames are in memory already.
+static void describe_reduced(lk_frames *set) {
+    const lk_frames_facts *facts = &set->take->adjustments->facts[set->frames[0]->camera];
+    set->channels = facts->channels, set->orientation = facts->orientation;
+    memcpy(set->srgb_from_camera, facts->srgb_from_camera, sizeof set->srgb_from_camera);
+}
+
 lk_status lk_frames_read(lk_frames *out, const lk_take *take, const lk_frame *const *frames, int count,
                          const lk_job *job, lk_error *err) {
     assert(count > 0);
-    *out = (lk_frames){.camera = &take->rig.cameras[frames[0]->camera]};
+    *out = (lk_frames){.camera = &take->rig.cameras[frames[0]->camera], .take = take};
     lk_status status;
     int room = count + take->frame_count + 1;
     LK_TRY(LK_ALLOCATE(out->darks, 1, err));
     LK_TRY(LK_ALLOCATE(out->frames, room, err));
     LK_TRY(LK_ALLOCATE(out->photos, room, err));
     for (; out->count < count; out->count++) out->frames[out->count] = frames[out->count];
+    if (adjustment_of(out, 0)->reduced.pixels) {
+        describe_reduced(out);
+        return LK_OK;
+    }
     list_darks(out, take, frames[0]->camera);
 
     // The reference goes last, for the time being, unless it is listed already.
@@ -153,11 +171,43 @@ static void subtract_darks(lk_tile *tile, const lk_darks *darks, const lk_frame 
     }
 }
 
-void lk_frames_tile(lk_tile *out, const lk_frames *frames, int index, lk_rect rect) {
-    const lk_frame *frame = frames->frames[index];
-    lk_photo_linearize(out, &frames->photos[index], rect);
+typedef struct {
+    const lk_frames *set;
+    int index;
+} one_frame;
+
+static void copy_tile(lk_tile *out, const lk_image *reduced, lk_rect rect) {
+    for (int y = 0; y < rect.height; y++) {
+        for (int c = 0; c < 3; c++)
+            memcpy(out->rgb[c][y], lk_image_row(reduced, c, rect.y + y) + rect.x,
+                   (size_t)rect.width * sizeof(float));
+        const float *clipped = lk_image_row(reduced, 3, rect.y + y) + rect.x;
+        for (int x = 0; x < rect.width; x++) out->clipped[y][x] = clipped[x] > 0.25f ? 1 : 0;
+    }
+}
+
+static void read_unmoved(lk_tile *out, const void *context, lk_rect rect) {
+    const one_frame *one = context;
+    const lk_frame *frame = one->set->frames[one->index];
+    const lk_image *reduced = &adjustment_of(one->set, one->index)->reduced;
+    if (reduced->pixels) {
+        copy_tile(out, reduced, rect);
+        return;
+    }
+    lk_photo_linearize(out, &one->set->photos[one->index], rect);
     if (frame->exposure != 1) scale_tile(out, 1 / frame->exposure, rect);
-    subtract_darks(out, frames->darks, frame, rect);
+    subtract_darks(out, one->set->darks, frame, rect);
+}
+
+void lk_frames_tile(lk_tile *out, const lk_frames *frames, int index, lk_rect rect) {
+    const one_frame one = {frames, index};
+    const lk_camera *camera = &frames->camera->camera;
+    const lk_image *shift_px = &adjustment_of(frames, index)->shift_px;
+    if (shift_px->pixels)
+        lk_warp_tile(out, &(lk_tile_source){camera->width, camera->height, read_unmoved, &one}, shift_px,
+                     rect);
+    else
+        read_unmoved(out, &one, rect);
 }
 
 // Adds `count` rows of a tile's plane to `sums`.

@@ -15,6 +15,7 @@ typedef struct {
     // The rig's colour matrix, or else the first photograph's own.
     float srgb_from_camera[3][3];
     struct lk_darks *darks;
+    const lk_take *take;
 } lk_frames;
 
 // Reads the `count` listed frames, all of one camera, and that camera's `dark` frames, in parallel. Fails,
@@ -23,7 +24,8 @@ LK_MUST_CHECK lk_status lk_frames_read(lk_frames *out, const lk_take *take, cons
                                        int count, const lk_job *job, lk_error *err);
 void lk_frames_free(lk_frames *frames);
 
-// A tile of frame `index` at exposure 1, less the dark level. Safe to call from several threads.
+// A tile of frame `index` at exposure 1, less the dark level, and with the take's adjustments. Safe to call
+// from several threads.
 void lk_frames_tile(lk_tile *out, const lk_frames *frames, int index, lk_rect rect);
 
 // The whole of frame `index` with each block of `bin` by `bin` pixels averaged, on the grid of

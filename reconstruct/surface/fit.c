@@ -18,13 +18,14 @@ static const fit_round smooth_rounds[ROUNDS] = {{3, 0.2f, 100}, {3, 0.2f, 1}};
 static const fit_round guided_rounds[ROUNDS] = {{8, 0.18f, 1}, {8, 0.024f, 0.012f}};
 
 // A measurement this many standard deviations from the surface counts half.
-static const float outlier_sigmas = 6;
+static const float outlier_sigmas = 5.5f;
 
 typedef struct {
     const lk_range_map *map;
     const lk_image *slopes;
     float pixel_mm, step_limit, usual_weight;
     lk_image step, trend, link_weight, anchor_weight, strain;
+    lk_image local_weight; // the measurements', blurred
 } fit;
 
 // Sets each link's measured step and confidence, and in `trend` how far the surface departs from that step.
@@ -69,6 +70,7 @@ LK_KERNEL static void weigh_terms(const fit *f, fit_round round, int y) {
     const float *z = lk_image_row(&f->map->depth_mm, 0, y),
                 *measured = lk_image_row(&f->map->measured_mm, 0, y);
     const float *weight = lk_image_row(&f->map->weight, 0, y), *strain = lk_image_row(&f->strain, 0, y);
+    const float *local = lk_image_row(&f->local_weight, 0, y);
     float *anchor = lk_image_row(&f->anchor_weight, 0, y), *across = lk_image_row(&f->link_weight, 0, y),
           *down = lk_image_row(&f->link_weight, 1, y);
     const float link_variance = lk_square(round.slope_error * f->pixel_mm),
@@ -80,7 +82,7 @@ LK_KERNEL static void weigh_terms(const fit *f, fit_round round, int y) {
     for (int x = 0; x < count; x++) {
         const float sigmas2 = weight[x] * lk_square(z[x] - measured[x]),
                     stiffness =
-                        lk_clamp(weight[x] * per_usual_weight, least_share, 1) / (1 + strain[x] * per_strain);
+                        lk_clamp(local[x] * per_usual_weight, least_share, 1) / (1 + strain[x] * per_strain);
         // The least weight holds a patch with no measurement of its own where it is.
         anchor[x] =
             z[x] > 0 ? link_variance * weight[x] / (1 + sigmas2 / lk_square(outlier_sigmas)) + 1e-6f : 0;
@@ -121,7 +123,7 @@ lk_status lk_surface_fit(const lk_range_map *map, const lk_image *slopes, const 
     const int width = map->camera.width, height = map->camera.height;
     fit f = {.map = map,
              .slopes = slopes,
-             .usual_weight = lk_image_quantile(&map->weight, NULL, 0.5f) + 1e-20f,
+
              .step_limit = lk_range_map_step_limit(map),
              .pixel_mm = lk_image_quantile(&map->depth_mm, NULL, 0.5f) / (float)map->camera.focal_px[0]};
     if (f.pixel_mm == 0) return LK_OK;
@@ -132,6 +134,9 @@ lk_status lk_surface_fit(const lk_range_map *map, const lk_image *slopes, const 
     LK_TRY(lk_image_create(&f.anchor_weight, width, height, 1, err));
     LK_TRY(lk_image_create(&f.strain, width, height, 1, err));
 
+    LK_TRY(lk_image_copy(&f.local_weight, &map->weight, err));
+    if (slopes) LK_TRY(lk_image_blur(&f.local_weight, 2, job, err));
+    f.usual_weight = lk_image_quantile(&f.local_weight, &map->weight, 0.5f) + 1e-20f;
     for (int i = 0; i < ROUNDS; i++) {
         fit_round round = slopes ? guided_rounds[i] : smooth_rounds[i];
         if (slopes) round.trend_px *= (float)lk_max_int(width, height) / 1000;
@@ -143,6 +148,7 @@ done:
     lk_image_free(&f.link_weight);
     lk_image_free(&f.anchor_weight);
     lk_image_free(&f.strain);
+    lk_image_free(&f.local_weight);
 
     return status;
 }

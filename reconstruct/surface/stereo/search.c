@@ -10,7 +10,6 @@ enum {
     REACH = 2,               // a match is judged over this many pixels either side
     KEPT = SPAN - 2 * REACH, // the pixels of a span whose window is whole
     GROUP = 4,               // entries whose costs are added together
-    ENOUGH_ENTRIES = 8,      // shorter signatures are lengthened with the rows above and below
     SAME_MATCH_PX = 6,       // minima closer than this are one match, roughened by noise
     // A few rows are searched from end to end, to learn the range of disparities. Guide rows are then
     // searched over that range, and the rest only near what the guides either side found.
@@ -84,7 +83,7 @@ static bool rectify(rectified *pair, const lk_signatures *own, const lk_signatur
     }
     pair->height = 1 + (int)floorf(bottom - top);
     pair->baseline_mm = lk_length(baseline);
-    pair->stacked_rows = 1 + 2 * (ENOUGH_ENTRIES / (own->length + 1));
+    pair->stacked_rows = own->rows;
     pair->entries = (pair->stacked_rows * own->length + GROUP - 1) / GROUP * GROUP;
     return pair->height > 0;
 }

@@ -1,5 +1,6 @@
 #include "reconstruct/surface/stereo/signature.h"
 
+#include "core/image/filter.h"
 #include "core/image/statistics.h"
 #include "core/memory.h"
 
@@ -7,15 +8,21 @@
 
 // With more frames than this, colour adds little but cost.
 enum { MAX_COLOR_FRAMES = 16, CHUNK = 64 };
+// Signatures shorter than this are matched together with the rows above and below, as skin's texture is.
+enum { ENOUGH_ENTRIES = 8, TEXTURE_ROWS = 5 };
 
 // Added before the square root, as a share of the bright level: near black, read noise outweighs photons.
 static const float noise_floor = 0.002f;
 // A clipped value only says "at least this bright": enough to find a match, but not to place it.
 static const float clipped_trust = 0.05f;
+// Without a projector: the surroundings' width, the contrast that texture stands for, and the least light,
+// as a multiple of the floor, that is not background.
+static const float surroundings_px = 1.6f, texture_contrast = 0.006f, least_light = 20;
 
 typedef struct {
-    lk_image levels;  // each colour's frames together
-    lk_image clipped; // positive where any frame is
+    lk_image levels;       // each colour's frames together
+    lk_image clipped;      // positive where any frame is
+    lk_image surroundings; // without a projector, each colour's sum over the frames, blurred
     int colors, frames;
     float shares[3], floor;
 } stack;
@@ -62,11 +69,14 @@ LK_KERNEL static void sign_pixels(const lk_signatures *out, const stack *s, size
         for (int i = 0; i < count; i++) {
             light[i] += power[i];
             contrast[i] += share * (1 - sum[i] * sum[i] * per_frame / power[i]);
-            power[i] = sqrtf(share / power[i]);
         }
+        const float *around = s->surroundings.pixels ? lk_image_plane(&s->surroundings, c) + first : power;
+        for (int i = 0; i < count; i++) power[i] = sqrtf(share / lk_max(around[i], floor));
         for (int k = c * s->frames; k < (c + 1) * s->frames; k++)
             for (int i = 0; i < count; i++) entries[k][i] *= power[i];
     }
+    for (int i = 0; s->surroundings.pixels && i < count; i++)
+        contrast[i] = light[i] > least_light * floor * (float)out->length ? texture_contrast : 0;
     for (int i = 0; i < count; i++) {
         float *values = out->values + (first + (size_t)i) * (size_t)out->stride;
         for (int c = 0; c < s->colors; c++)
@@ -75,6 +85,18 @@ LK_KERNEL static void sign_pixels(const lk_signatures *out, const stack *s, size
             light[i] * (s->clipped.pixels[first + (size_t)i] > 0 ? clipped_trust : 1);
         out->contrast.pixels[first + (size_t)i] = contrast[i];
     }
+}
+
+static lk_status find_surroundings(stack *s, const lk_job *job, lk_error *err) {
+    const lk_status status =
+        lk_image_create(&s->surroundings, s->levels.width, s->levels.height, s->colors, err);
+    if (status) return status;
+    for (int k = 0; k < s->levels.channels; k++) {
+        float *sum = lk_image_plane(&s->surroundings, k / s->frames);
+        const float *level = lk_image_plane(&s->levels, k);
+        for (size_t i = 0; i < lk_image_area(&s->levels); i++) sum[i] += level[i] + s->floor;
+    }
+    return lk_image_blur(&s->surroundings, surroundings_px, job, err);
 }
 
 lk_status lk_signatures_create(lk_signatures *out, const lk_frames *frames, int bin, float color_shares[3],
@@ -102,6 +124,9 @@ lk_status lk_signatures_create(lk_signatures *out, const lk_frames *frames, int 
     if (color_shares[0] + color_shares[1] + color_shares[2] == 0)
         for (int c = 0; c < 3; c++) color_shares[c] = bright[c] / total;
     memcpy(s.shares, color_shares, sizeof s.shares);
+    const bool projected = !frames->frames[0]->levels;
+    out->rows = projected ? 1 + 2 * (ENOUGH_ENTRIES / (out->length + 1)) : TEXTURE_ROWS;
+    if (!projected) LK_TRY(find_surroundings(&s, job, err));
 
     LK_TRY(LK_ALLOCATE(out->values, lk_image_area(&s.clipped) * (size_t)out->stride, err));
     LK_TRY(lk_image_create(&out->light, width, height, 1, err));
@@ -113,6 +138,7 @@ lk_status lk_signatures_create(lk_signatures *out, const lk_frames *frames, int 
 done:
     lk_image_free(&s.levels);
     lk_image_free(&s.clipped);
+    lk_image_free(&s.surroundings);
     if (status) lk_signatures_free(out);
     return status;
 }

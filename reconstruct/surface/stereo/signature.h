@@ -1,4 +1,4 @@
-// reconstruct/surface/stereo/signature.h: what each pixel saw of the projector, in a form that two cameras
+// reconstruct/surface/stereo/signature.h: what each pixel saw in a set of frames, in a form that two cameras
 // can compare without knowing the patterns.
 #pragma once
 #include "reconstruct/maps/frames.h"
@@ -7,23 +7,25 @@ enum { LK_SIGNATURE_LANES = 16, LK_SIGNATURE_MAX_LENGTH = 128 };
 
 // A signature lists the square root of a pixel's value in each frame, so that photon noise is the same
 // in every entry. Each colour is scaled to a set length, which takes out albedo, shading and gain.
+// With no projector the subject's own texture is the pattern, so the scale is then that of the surroundings.
 typedef struct {
     lk_camera camera; // binned
     int bin;
     int length, stride; // entries in use, and that rounded up to whole lanes with zeros
+    int rows;           // how many rows of signatures it takes to tell one place from another
     float *values;      // `stride` for each pixel
     lk_image light;     // in proportion to the photons counted, so to a signature's inverse variance
     lk_image contrast;  // squared distance from the signature of a pixel that saw no pattern
 } lk_signatures;
 
-// `frames` holds up to LK_SIGNATURE_MAX_LENGTH projector frames, in the same order for every camera.
-// `color_shares` must be the same for every camera too: all zero, it is filled from this one; {1, 0, 0}
-// asks for grey signatures, as it must where any camera is grey.
+// `frames` holds up to LK_SIGNATURE_MAX_LENGTH frames, all of the projector or none, in the same order for
+// every camera. `color_shares` must be the same for every camera too: all zero, it is filled from this one;
+// {1, 0, 0} asks for grey signatures, as it must where any camera is grey.
 LK_MUST_CHECK lk_status lk_signatures_create(lk_signatures *out, const lk_frames *frames, int bin,
                                              float color_shares[3], const lk_job *job, lk_error *err);
 void lk_signatures_free(lk_signatures *signatures);
 
-// Whether the projector's patterns show at the pixel with this lk_image_index.
+// Whether there is anything to match at the pixel with this lk_image_index.
 LK_INLINE bool lk_signature_lit(const lk_signatures *signatures, size_t index) {
     return signatures->contrast.pixels[index] > 1e-3f;
 }

@@ -11,102 +11,37 @@
 static const float least_axis_cosine = 0.26f;
 enum { SEARCHED_PARTNERS = 2, MOST_PARTNERS = 4 };
 
+static const double rough_pixels = 0.2e6;
+
 typedef struct {
     const lk_take *take;
+    const lk_patterns *patterns;
     lk_range_map *maps;
     lk_signatures signatures[LK_MAX_CAMERAS];
     lk_stereo_partner partners[LK_MAX_CAMERAS][MOST_PARTNERS];
     int partner_count[LK_MAX_CAMERAS];
 } stereo;
 
-bool lk_stereo_has_camera(const lk_take *take, int camera) {
-    for (int f = 0; f < take->frame_count; f++)
-        if (take->frames[f].camera == camera && take->frames[f].light == LK_LIGHT_FRINGE) return true;
-    return false;
-}
-
-int lk_stereo_camera_count(const lk_take *take) {
-    int count = 0;
-    for (int c = 0; c < take->rig.camera_count; c++) count += lk_stereo_has_camera(take, c);
-    return count;
-}
-
-// The camera's frame of the same pattern as `like`: the cross-polarised one if there is a choice, since
-// highlights move between views.
-static const lk_frame *frame_like(const lk_take *take, int camera, const lk_frame *like) {
-    const lk_frame *best = NULL;
-    for (const lk_frame *frame = take->frames; frame < take->frames + take->frame_count; frame++) {
-        if (frame->camera != camera || frame->light != like->light) continue;
-        if (like->light == LK_LIGHT_FRINGE && frame->pattern != like->pattern) continue;
-        if (!best || (frame->polarization == LK_CROSS && best->polarization != LK_CROSS)) best = frame;
-    }
-    return best;
-}
-
-bool lk_stereo_reads(const lk_take *take, const lk_frame *frame) {
-    return (frame->light == LK_LIGHT_FRINGE || frame->light == LK_LIGHT_PROJECTOR) &&
-           lk_stereo_has_camera(take, frame->camera) && lk_stereo_camera_count(take) > 1 &&
-           frame_like(take, frame->camera, frame) == frame;
-}
-
-// One frame of each pattern that any fringe camera has.
-static lk_status list_patterns(const lk_frame **patterns, int *count, const lk_take *take, lk_error *err) {
-    *count = 0;
-    for (const lk_frame *frame = take->frames; frame < take->frames + take->frame_count; frame++) {
-        bool wanted = frame->light == LK_LIGHT_FRINGE ||
-                      (frame->light == LK_LIGHT_PROJECTOR && lk_stereo_has_camera(take, frame->camera));
-        for (int p = 0; wanted && p < *count; p++)
-            wanted = patterns[p]->light != frame->light ||
-                     (frame->light == LK_LIGHT_FRINGE && patterns[p]->pattern != frame->pattern);
-        if (!wanted) continue;
-        if (*count == LK_SIGNATURE_MAX_LENGTH)
-            return lk_fail(err, LK_BAD_INPUT, "%s: more than %d projector patterns", take->path,
-                           LK_SIGNATURE_MAX_LENGTH);
-        patterns[(*count)++] = frame;
-    }
-    if (*count < 2)
-        return lk_fail(
-            err, LK_BAD_INPUT,
-            "%s: one fringe pattern cannot be told from the subject's own colour; add a \"projector\" frame",
-            take->path);
-    return LK_OK;
-}
-
-static lk_status list_frames(const lk_frame **frames, const lk_take *take, int camera,
-                             const lk_frame *const *patterns, int count, lk_error *err) {
-    const char *name = take->rig.cameras[camera].name;
-    for (int p = 0; p < count; p++) {
-        frames[p] = frame_like(take, camera, patterns[p]);
-        if (frames[p]) continue;
-        const char *owner = take->rig.cameras[patterns[p]->camera].name;
-        if (patterns[p]->light == LK_LIGHT_PROJECTOR)
-            return lk_fail(err, LK_BAD_INPUT,
-                           "%s: camera \"%s\" lacks the \"projector\" frame that \"%s\" has", take->path,
-                           name, owner);
-        return lk_fail(err, LK_BAD_INPUT, "%s: camera \"%s\" lacks fringe pattern %d, which \"%s\" has",
-                       take->path, name, patterns[p]->pattern, owner);
-    }
-    return LK_OK;
-}
-
-static lk_status read_signatures(stereo *s, bool for_embossing, const lk_job *job, lk_error *err) {
+static lk_status read_signatures(stereo *s, lk_stereo_purpose purpose, const lk_job *job, lk_error *err) {
     const lk_rig *rig = &s->take->rig;
-    const lk_frame *patterns[LK_SIGNATURE_MAX_LENGTH], *listed[LK_SIGNATURE_MAX_LENGTH];
+    const lk_frame *listed[LK_SIGNATURE_MAX_LENGTH];
     float color_shares[3] = {0};
     lk_frames frames = {0};
-    int count;
-    lk_status status;
-    LK_TRY(list_patterns(patterns, &count, s->take, err));
+    lk_status status = LK_OK;
     for (int c = 0; c < rig->camera_count; c++) {
-        if (!lk_stereo_has_camera(s->take, c) || s->signatures[c].values) continue;
-        LK_TRY(list_frames(listed, s->take, c, patterns, count, err));
-        LK_TRY(lk_frames_read(&frames, s->take, listed, count, job, err));
+        if (!s->patterns->has_camera[c] || s->signatures[c].values) continue;
+        for (int p = 0; p < s->patterns->count; p++)
+            listed[p] = lk_patterns_frame(s->take, c, s->patterns->examples[p]);
+        LK_TRY(lk_frames_read(&frames, s->take, listed, s->patterns->count, job, err));
         const bool start_again = frames.channels == 1 && color_shares[0] != 1;
         if (start_again) { // a grey camera can only be compared with grey
             color_shares[0] = 1, color_shares[1] = color_shares[2] = 0;
             for (int earlier = 0; earlier < c; earlier++) lk_signatures_free(&s->signatures[earlier]);
         }
-        const int bin = lk_range_map_bin(&rig->cameras[c].camera, for_embossing);
+        const lk_camera *camera = &rig->cameras[c].camera;
+        const int bin = purpose == LK_STEREO_ROUGH
+                            ? (int)ceil(sqrt((double)camera->width * camera->height / rough_pixels))
+                            : lk_range_map_bin(camera, purpose == LK_STEREO_FOR_EMBOSSING);
         LK_TRY(lk_signatures_create(&s->signatures[c], &frames, bin, color_shares, job, err));
         lk_frames_free(&frames);
         if (start_again) c = -1;
@@ -196,7 +131,7 @@ static lk_status refine_cameras(stereo *s, const lk_job *job, lk_error *err) {
     return status;
 }
 
-static lk_status check_matched(const stereo *s, lk_error *err) {
+static lk_status check_matched(bool *enough, const stereo *s, lk_error *err) {
     int first = 0;
     while (!s->signatures[first].values) first++;
     size_t lit = 0, matched = 0;
@@ -204,7 +139,8 @@ static lk_status check_matched(const stereo *s, lk_error *err) {
         lit += lk_signature_lit(&s->signatures[first], i);
         matched += s->maps[first].depth_mm.pixels[i] > 0;
     }
-    if (matched > lit / 20) return LK_OK;
+    *enough = matched > lit / (s->patterns->projected ? 20 : 4);
+    if (*enough || !s->patterns->projected) return LK_OK;
     const char *cause =
         !lit ? "no pattern shows in its fringe frames"
         : !s->partner_count[first]
@@ -215,26 +151,32 @@ static lk_status check_matched(const stereo *s, lk_error *err) {
                    s->take->rig.cameras[first].name, cause);
 }
 
-lk_status lk_stereo(lk_range_map *maps, const lk_take *take, bool for_embossing, const lk_job *job,
-                    lk_error *err) {
+lk_status lk_stereo(lk_range_map *maps, const lk_take *take, const lk_patterns *patterns,
+                    lk_stereo_purpose purpose, const lk_job *job, lk_error *err) {
     const int cameras = take->rig.camera_count;
     stereo *s = NULL;
     lk_status status;
     LK_TRY(LK_ALLOCATE(s, 1, err));
-    s->take = take, s->maps = maps;
-    LK_TRY(lk_job_step(job, "Reading the fringes", 0, err));
-    LK_TRY(read_signatures(s, for_embossing, job, err));
-    LK_TRY(lk_job_step(job, "Matching the cameras", 0.1, err));
+    s->take = take, s->patterns = patterns, s->maps = maps;
+
+    LK_TRY(read_signatures(s, purpose, job, err));
+    LK_TRY(lk_job_check(job, err));
     for (int c = 0; c < cameras; c++)
         if (s->signatures[c].values) LK_TRY(search_camera(s, c, job, err));
-    LK_TRY(lk_job_step(job, "Triangulating", 0.2, err));
+    LK_TRY(lk_job_check(job, err));
     LK_TRY(refine_cameras(s, job, err));
     for (int c = 0; c < cameras; c++)
         if (s->partner_count[c]) LK_TRY(adopt_measurements(&maps[c], job, err));
-    LK_TRY(check_matched(s, err));
-    LK_TRY(refine_cameras(s, job, err));
-    for (int c = 0; c < cameras; c++)
-        if (s->partner_count[c]) LK_TRY(finish_surface(&maps[c], job, err));
+    bool enough;
+    LK_TRY(check_matched(&enough, s, err));
+    for (int c = 0; c < cameras && !enough; c++) lk_range_map_free(&maps[c]);
+    if (!enough || purpose == LK_STEREO_ROUGH) goto done;
+    // Texture matches within a narrower reach than fringes do, so it is measured again from a smooth surface.
+    for (int round = 0; round < (patterns->projected ? 1 : 2); round++) {
+        LK_TRY(refine_cameras(s, job, err));
+        for (int c = 0; c < cameras; c++)
+            if (s->partner_count[c]) LK_TRY(finish_surface(&maps[c], job, err));
+    }
 done:
     for (int c = 0; s && c < cameras; c++) lk_signatures_free(&s->signatures[c]);
     free(s);

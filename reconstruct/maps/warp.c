@@ -1,0 +1,129 @@
+#include "reconstruct/maps/warp.h"
+
+#include <string.h>
+
+// A block's pixels share the whole part of their shift, so that their taps are plain vector loads. Shifts
+// within one tile may differ by SPREAD_PX, which a turn of several degrees does not reach.
+enum { BLOCK = 16, BLOCKS = LK_TILE_WIDTH / BLOCK, TAPS = 4, SPREAD_PX = 24 };
+enum {
+    WINDOW_WIDTH = LK_TILE_WIDTH + TAPS + SPREAD_PX + 4,
+    WINDOW_HEIGHT = LK_TILE_HEIGHT + TAPS + SPREAD_PX
+};
+
+// The part of the picture that a tile draws on: red, green, blue and clipped.
+typedef struct {
+    lk_rect area;
+    float planes[4][WINDOW_HEIGHT][WINDOW_WIDTH];
+} window;
+
+typedef struct {
+    int whole[2];
+    float corners[2][2][2]; // the shift less its whole part: [axis][top, bottom][left, right]
+} block;
+
+static void read_window(window *w, const lk_tile_source *source) {
+    const lk_rect area = w->area;
+    const int left = lk_clamp_int(area.x, 0, source->width - 1),
+              right = lk_clamp_int(area.x + area.width, left + 1, source->width);
+    const int top = lk_clamp_int(area.y, 0, source->height - 1),
+              bottom = lk_clamp_int(area.y + area.height, top + 1, source->height);
+    const int first_x = lk_clamp_int(left - area.x, 0, area.width - 1),
+              first_y = lk_clamp_int(top - area.y, 0, area.height - 1);
+    _Alignas(64) lk_tile tile;
+    for (int y = top; y < bottom; y += LK_TILE_HEIGHT)
+        for (int x = left; x < right; x += LK_TILE_WIDTH) {
+            const lk_rect rect = lk_tile_rect(x, y, right, bottom);
+            source->read(&tile, source->context, rect);
+            for (int c = 0; c < 4; c++)
+                for (int row = 0; row < rect.height; row++)
+                    memcpy(&w->planes[c][first_y + y - top + row][first_x + x - left],
+                           c < 3 ? tile.rgb[c][row] : tile.clipped[row], (size_t)rect.width * sizeof(float));
+        }
+    const int last_x = first_x + right - left - 1, last_y = first_y + bottom - top - 1;
+    for (int y = 0; y < area.height; y++)
+        for (int x = 0; x < area.width; x++) {
+            if (y >= first_y && y <= last_y && x == first_x) x = last_x + 1;
+            if (x == area.width) break;
+            for (int c = 0; c < 3; c++)
+                w->planes[c][y][x] =
+                    w->planes[c][lk_clamp_int(y, first_y, last_y)][lk_clamp_int(x, first_x, last_x)];
+            w->planes[3][y][x] = 1;
+        }
+}
+
+// Keys' cubic. A little sharper than Catmull-Rom's, it keeps more of the pores at half a pixel.
+LK_INLINE void cubic_taps(float taps[TAPS][BLOCK], int i, float t) {
+    const float a = -0.65f, s = 1 - t;
+    taps[0][i] = a * t * s * s, taps[3][i] = a * s * t * t;
+    taps[1][i] = 1 + t * t * ((a + 2) * t - (a + 3)), taps[2][i] = 1 + s * s * ((a + 2) * s - (a + 3));
+}
+
+// `x` and `y` are the window's place of the first tap of the block's first pixel.
+LK_KERNEL static void warp_block(lk_tile *restrict out, const window *restrict w, const block *b, int first,
+                                 int x, int y, int rows) {
+    for (int row = 0; row < rows; row++) {
+        float taps[2][TAPS][BLOCK];
+        for (int axis = 0; axis < 2; axis++) {
+            const float down = (float)row / LK_TILE_HEIGHT;
+            const float left = lk_mix(b->corners[axis][0][0], b->corners[axis][1][0], down),
+                        right = lk_mix(b->corners[axis][0][1], b->corners[axis][1][1], down);
+#pragma omp simd
+            for (int i = 0; i < BLOCK; i++)
+                cubic_taps(taps[axis], i, lk_clamp(lk_mix(left, right, (float)i / BLOCK), -0.25f, 1.25f));
+        }
+        for (int c = 0; c < 3; c++) {
+#pragma omp simd
+            for (int i = 0; i < BLOCK; i++) {
+                float sum = 0;
+#pragma GCC unroll 4
+                for (int k = 0; k < TAPS; k++) {
+                    const float *line = &w->planes[c][y + row + k][x];
+                    sum += taps[1][k][i] * (taps[0][0][i] * line[i] + taps[0][1][i] * line[i + 1] +
+                                            taps[0][2][i] * line[i + 2] + taps[0][3][i] * line[i + 3]);
+                }
+                out->rgb[c][row][first + i] = sum;
+            }
+        }
+        const float *above = &w->planes[3][y + row + 1][x + 1], *below = above + WINDOW_WIDTH;
+#pragma omp simd
+        for (int i = 0; i < BLOCK; i++)
+            out->clipped[row][first + i] =
+                lk_max(lk_max(above[i], above[i + 1]), lk_max(below[i], below[i + 1]));
+    }
+}
+
+static float shift_at(const lk_image *shift_px, int axis, int x, int y) {
+    return lk_image_sample(shift_px, axis, ((float)x + 0.5f) / LK_SHIFT_FIELD_BIN - 0.5f,
+                           ((float)y + 0.5f) / LK_SHIFT_FIELD_BIN - 0.5f);
+}
+
+void lk_warp_tile(lk_tile *out, const lk_tile_source *source, const lk_image *shift_px, lk_rect rect) {
+    const int count = (rect.width + BLOCK - 1) / BLOCK;
+    block blocks[BLOCKS];
+    int least[2], most[2];
+    for (int axis = 0; axis < 2; axis++) {
+        float edges[2][BLOCKS + 1] = {{0}};
+        for (int i = 0; i <= count; i++)
+            for (int side = 0; side < 2; side++)
+                edges[side][i] = shift_at(shift_px, axis, rect.x + i * BLOCK, rect.y + side * LK_TILE_HEIGHT);
+        const int middle = least[axis] = most[axis] = (int)floorf(edges[0][count / 2]);
+        for (int i = 0; i < count; i++) {
+            const int whole =
+                (int)floorf(0.25f * (edges[0][i] + edges[0][i + 1] + edges[1][i] + edges[1][i + 1]));
+            blocks[i].whole[axis] = lk_clamp_int(whole, middle - SPREAD_PX / 2, middle + SPREAD_PX / 2);
+            for (int k = 0; k < 4; k++)
+                blocks[i].corners[axis][k / 2][k % 2] =
+                    edges[k / 2][i + k % 2] - (float)blocks[i].whole[axis];
+            least[axis] = lk_min_int(least[axis], blocks[i].whole[axis]),
+            most[axis] = lk_max_int(most[axis], blocks[i].whole[axis]);
+        }
+    }
+    _Alignas(64) window w;
+    w.area =
+        (lk_rect){rect.x + least[0] - 1, rect.y + least[1] - 1, count * BLOCK + most[0] - least[0] + TAPS - 1,
+                  rect.height + most[1] - least[1] + TAPS - 1};
+    read_window(&w, source);
+    for (int i = 0; i < count; i++)
+        warp_block(out, &w, &blocks[i], i * BLOCK, i * BLOCK + blocks[i].whole[0] - least[0],
+                   blocks[i].whole[1] - least[1], rect.height);
+}

@@ -1,0 +1,234 @@
+#include "reconstruct/motion/track.h"
+
+#include "core/image/filter.h"
+#include "core/image/statistics.h"
+#include "core/memory.h"
+#include "core/vision/patches.h"
+#include "core/vision/texture.h"
+#include "reconstruct/maps/frames.h"
+#include "reconstruct/motion/field.h"
+
+#include <string.h>
+
+// At this size a face's pixels are 0.3 mm, about as fine as skin's mottling.
+static const double most_pixels = 0.7e6;
+// How far, in such pixels, the subject may move from one frame to the next.
+enum { REACH_PX = 10, READ_TOGETHER = 4 };
+
+// Even light shows the skin's own pattern best, and highlights hide it.
+static int key_rank(const lk_frame *frame) {
+    const int light = frame->light == LK_LIGHT_FULL        ? 4
+                      : frame->light == LK_LIGHT_PROJECTOR ? 3
+                      : frame->light == LK_LIGHT_FRINGE    ? 0
+                      : frame->light == LK_LIGHT_POINT     ? 1
+                                                           : 2;
+    return 2 * light + (frame->polarization == LK_CROSS);
+}
+
+static lk_status texture_of(lk_image *out, const lk_frames *frames, int index, int bin, bool key,
+                            const lk_job *job, lk_error *err) {
+    lk_image picture;
+    lk_status status = lk_frames_binned(&picture, frames, index, bin, job, err);
+    if (!status) status = lk_texture_extract(out, &picture, key, job, err);
+    lk_image_free(&picture);
+    return status;
+}
+
+lk_status lk_track_texture(lk_image *out, const lk_track *track, const lk_take *take, const lk_job *job,
+                           lk_error *err) {
+    lk_frames frames;
+    *out = (lk_image){0};
+    lk_status status = lk_frames_read(&frames, take, &track->frames[track->key], 1, job, err);
+    if (!status) status = texture_of(out, &frames, 0, track->bin, true, job, err);
+    lk_frames_free(&frames);
+    return status;
+}
+
+static lk_motion_shape flat_shape(const lk_track *track) {
+    return (lk_motion_shape){.width_px = (float)track->camera.width,
+                             .height_px = (float)track->camera.height};
+}
+
+// `guess` is where the frame before left the patches, and is moved on.
+static lk_status follow(const lk_image *shifts, const lk_image *guess, const lk_track *track,
+                        const lk_image *key, const lk_image *texture, const lk_job *job, lk_error *err) {
+    const size_t bytes = 2 * lk_image_area(guess) * sizeof(float);
+    memcpy(shifts->pixels, guess->pixels, bytes);
+    if (!lk_patch_shifts_measure(shifts, key, texture, REACH_PX, job)) return LK_OK;
+    const lk_motion_shape shape = flat_shape(track);
+    lk_motion motion;
+    bool found;
+    const lk_status status = lk_motion_fit(&motion, &found, shifts, &shape, err);
+    if (!status && found) {
+        memset(guess->pixels, 0, bytes);
+        lk_motion_add(guess, LK_PATCH_PX, &motion, &shape, 1);
+    }
+    lk_image_free(&motion.rest);
+    return status;
+}
+
+// From the key frame to the take's end, or with `direction` -1 to its start.
+static lk_status follow_outward(const lk_track *track, const lk_take *take, const lk_image *key,
+                                int direction, const lk_job *job, lk_error *err) {
+    lk_image guess, texture = {0};
+    lk_frames frames = {0};
+    lk_status status;
+    LK_TRY(lk_patch_shifts_create(&guess, key, err));
+    for (int next = track->key + direction; next >= 0 && next < track->count;) {
+        const int count = lk_min_int(READ_TOGETHER, direction > 0 ? track->count - next : next + 1);
+        const int first = direction > 0 ? next : next - count + 1;
+        LK_TRY(lk_job_check(job, err));
+        LK_TRY(lk_frames_read(&frames, take, track->frames + first, count, job, err));
+        for (int k = 0; k < count; k++, next += direction) {
+            LK_TRY(texture_of(&texture, &frames, next - first, track->bin, false, job, err));
+            LK_TRY(follow(&track->shifts[next], &guess, track, key, &texture, job, err));
+            lk_image_free(&texture);
+        }
+        lk_frames_free(&frames);
+    }
+done:
+    lk_image_free(&guess);
+    lk_image_free(&texture);
+    lk_frames_free(&frames);
+    return status;
+}
+
+lk_status lk_track_measure(lk_track *out, const lk_take *take, int camera, const lk_job *job, lk_error *err) {
+    const lk_camera *full = &take->rig.cameras[camera].camera;
+    const int bin = (int)ceil(sqrt((double)full->width * full->height / most_pixels));
+    *out = (lk_track){.camera = lk_camera_binned(full, bin), .bin = bin};
+    lk_image key = {0};
+    lk_status status;
+    LK_TRY(LK_ALLOCATE(out->frames, take->frame_count, err));
+    LK_TRY(LK_ALLOCATE(out->shifts, take->frame_count, err));
+    for (const lk_frame *frame = take->frames; frame < take->frames + take->frame_count; frame++) {
+        if (frame->camera != camera || frame->light == LK_LIGHT_DARK) continue;
+        out->frames[out->count++] = frame;
+        if (key_rank(frame) > key_rank(out->frames[out->key])) out->key = out->count - 1;
+    }
+    if (!out->count) return LK_OK;
+    LK_TRY(lk_track_texture(&key, out, take, job, err));
+    for (int i = 0; i < out->count; i++) LK_TRY(lk_patch_shifts_create(&out->shifts[i], &key, err));
+    LK_TRY(follow_outward(out, take, &key, 1, job, err));
+    LK_TRY(follow_outward(out, take, &key, -1, job, err));
+done:
+    lk_image_free(&key);
+    return status;
+}
+
+static lk_status find_relief(lk_image *out, const lk_range_map *range, const lk_job *job, lk_error *err) {
+    const lk_image *depth_mm = &range->depth_mm;
+    const float usual_mm = lk_image_quantile(depth_mm, NULL, 0.5f), limit = lk_range_map_step_limit(range);
+    if (usual_mm == 0) return LK_OK;
+    lk_image known;
+    lk_status status;
+    LK_TRY(lk_image_create(&known, depth_mm->width, depth_mm->height, 1, err));
+    LK_TRY(lk_image_create(out, depth_mm->width, depth_mm->height, 3, err));
+    const size_t width = (size_t)depth_mm->width;
+    const float *z = depth_mm->pixels, pixel_mm = usual_mm / (float)range->camera.focal_px[0];
+    for (size_t i = 0; i + width < lk_image_area(depth_mm); i++) {
+        if (!lk_depths_joined(z[i], z[i + 1], limit) || !lk_depths_joined(z[i], z[i + width], limit))
+            continue;
+        const lk_vec3 normal = lk_unit((lk_vec3){z[i + 1] - z[i], z[i + width] - z[i], pixel_mm});
+        known.pixels[i] = 1;
+        lk_image_set3(out, i, (lk_vec3){10 * (usual_mm / z[i] - 1), normal.x, normal.y});
+    }
+    LK_TRY(lk_image_fill(out, &known, job, err));
+    const lk_image normals = lk_image_channels(out, 1, 2);
+    LK_TRY(lk_image_blur(&normals, 0.01f * (float)lk_max_int(out->width, out->height), job, err));
+done:
+    lk_image_free(&known);
+    return status;
+}
+
+typedef struct {
+    lk_motion motion;
+    bool found;
+} estimate;
+
+// Adds frame `index`'s motion since the key frame, or else a blend of its nearest found neighbours'.
+static void add_estimate(const lk_image *field, float step_px, const estimate *all, int count, int index,
+                         const lk_motion_shape *shape, float gain) {
+    int before = index, after = index;
+    while (before >= 0 && !all[before].found) before--;
+    while (after < count && !all[after].found) after++;
+    if (before < 0) before = after; // the key frame is always found, so one side is
+    if (after == count) after = before;
+    const float share = after > before ? (float)(index - before) / (float)(after - before) : 0;
+    lk_motion_add(field, step_px, &all[before].motion, shape, gain * (1 - share));
+    if (share > 0) lk_motion_add(field, step_px, &all[after].motion, shape, gain * share);
+}
+
+// The median and the near-largest shift of the patches that were ever found.
+static lk_status measure_extent(float extent_px[2], const lk_track *track, const estimate *all, int index,
+                                const lk_motion_shape *shape, lk_error *err) {
+    lk_image shift;
+    const lk_status status = lk_image_create(&shift, track->shifts[0].width, track->shifts[0].height, 2, err);
+    if (status) return status;
+    add_estimate(&shift, LK_PATCH_PX, all, track->count, index, shape, 1);
+    add_estimate(&shift, LK_PATCH_PX, all, track->count, 0, shape, -1);
+    for (size_t i = 0; i < lk_image_area(&shift); i++) {
+        bool seen = false;
+        for (int f = 0; f < track->count && !seen; f++)
+            seen = lk_image_plane(&track->shifts[f], LK_SHIFT_WEIGHT)[i] > 0;
+        shift.pixels[i] = seen ? hypotf(shift.pixels[i], lk_image_plane(&shift, 1)[i]) : 0;
+    }
+    extent_px[0] = lk_image_quantile(&shift, NULL, 0.5f),
+    extent_px[1] = lk_image_quantile(&shift, NULL, 0.97f);
+    lk_image_free(&shift);
+    return LK_OK;
+}
+
+static lk_status set_field(const lk_track *track, const lk_take *take, const estimate *all, int index,
+                           const lk_motion_shape *shape, lk_error *err) {
+    const lk_camera grid =
+        lk_camera_binned(&take->rig.cameras[track->frames[index]->camera].camera, LK_SHIFT_FIELD_BIN);
+    lk_image *field = &take->adjustments->frames[track->frames[index] - take->frames].shift_px;
+    lk_image_free(field);
+    const lk_status status = lk_image_create(field, grid.width, grid.height, 2, err);
+    if (status) return status;
+    const float step_px = LK_SHIFT_FIELD_BIN / (float)track->bin;
+    add_estimate(field, step_px, all, track->count, index, shape, (float)track->bin);
+    add_estimate(field, step_px, all, track->count, 0, shape, -(float)track->bin);
+    return LK_OK;
+}
+
+lk_status lk_track_solve(lk_track_extent *out, const lk_track *track, const lk_take *take,
+                         const lk_range_map *range, lk_alignment alignment, const lk_job *job,
+                         lk_error *err) {
+    lk_motion_shape shape = flat_shape(track);
+    estimate *all = NULL;
+    lk_image errors_px = {0};
+    float most_px[2] = {0};
+    lk_status status;
+    LK_TRY(LK_ALLOCATE(all, track->count, err));
+    LK_TRY(lk_image_create(&errors_px, track->count, 1, 1, err));
+    LK_TRY(find_relief(&shape.relief, range, job, err));
+    for (int i = 0; i < track->count; i++) {
+        LK_TRY(lk_motion_fit(&all[i].motion, &all[i].found, &track->shifts[i], &shape, err));
+        errors_px.pixels[i] =
+            all[i].found || i == track->key ? all[i].motion.error_px : LK_MOTION_MOST_ERROR_PX;
+    }
+    all[track->key].found = true;
+    for (int i = 1; i < track->count; i++) {
+        float extent_px[2];
+        LK_TRY(measure_extent(extent_px, track, all, i, &shape, err));
+        for (int k = 0; k < 2; k++) most_px[k] = lk_max(most_px[k], extent_px[k]);
+        if (alignment >= (track->frames[i]->levels ? LK_ALIGN_STAGE_LIT : LK_ALIGN_ALL))
+            LK_TRY(set_field(track, take, all, i, &shape, err));
+    }
+    *out = (lk_track_extent){most_px[0], most_px[1], lk_image_quantile(&errors_px, NULL, 0.5f)};
+done:
+    for (int i = 0; all && i < track->count; i++) lk_image_free(&all[i].motion.rest);
+    free(all);
+    lk_image_free(&errors_px);
+    lk_image_free(&shape.relief);
+    return status;
+}
+
+void lk_track_free(lk_track *track) {
+    for (int i = 0; i < track->count; i++) lk_image_free(&track->shifts[i]);
+    free(track->shifts);
+    free((void *)track->frames);
+    *track = (lk_track){0};
+}
