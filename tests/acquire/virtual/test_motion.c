@@ -98,7 +98,7 @@ static void a_subject_that_barely_moves_is_lit_as_a_still_one(void **state) {
     options.polarized = false, options.noise = 0, options.point_lights = 2,
     options.fringes = LK_FRINGES_COLOR;
     for (int room = 0; room < 2; room++) {
-        double still[13];
+        double still[13] = {0};
         for (int moving = 0; moving < 2; moving++) {
             options.room_light = 0.1f * (float)room, options.drift_mm = 1e-4f * (float)moving;
             lk_take take = close_up_shoot_on(1 + moving, &options);
