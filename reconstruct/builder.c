@@ -77,7 +77,10 @@ static lk_status put_maps(void *context, const lk_maps *rows, int top, lk_error 
                                             [LK_MAP_NORMAL_SPECULAR] = &rows->normal,
                                             [LK_MAP_NORMAL_RED] = &rows->diffuse_normal[0],
                                             [LK_MAP_NORMAL_GREEN] = &rows->diffuse_normal[1],
-                                            [LK_MAP_NORMAL_BLUE] = &rows->diffuse_normal[2]};
+                                            [LK_MAP_NORMAL_BLUE] = &rows->diffuse_normal[2],
+                                            [LK_MAP_ROUGHNESS] = &rows->roughness,
+                                            [LK_MAP_SINGLE_SCATTER] = &rows->single_scatter,
+                                            [LK_MAP_CONFIDENCE] = &rows->confidence};
     lk_status status, statuses[LK_MAP_COUNT] = {0};
     lk_error errors[LK_MAP_COUNT];
     LK_TRY(lk_job_check(view->builder->job, err));

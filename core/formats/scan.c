@@ -6,7 +6,8 @@
 enum { VERSION = 1, SURFACE_KIND_COUNT = LK_SURFACE_RELIEF + 1 };
 
 static const char *const map_names[LK_MAP_COUNT] = {
-    "albedo", "flat", "specular", "normal_specular", "normal_red", "normal_green", "normal_blue"};
+    "albedo",       "flat",        "specular",  "normal_specular", "normal_red",
+    "normal_green", "normal_blue", "roughness", "single_scatter",  "confidence"};
 static const char *const surface_kind_names[SURFACE_KIND_COUNT] = {"stereo", "embossed", "relief"};
 
 const char *lk_map_name(lk_map map) { return map_names[map]; }
