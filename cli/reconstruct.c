@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "core/file.h"
+#include "reconstruct/performance.h"
 
 enum { OPTION_RIG = 0x100, OPTION_DETAIL, OPTION_DRAFT };
 
@@ -74,6 +75,33 @@ static lk_status print_result(lk_command *command, const lk_scan *scan, const ch
     return LK_OK;
 }
 
+static lk_status reconstruct_performance(lk_command *command, const request *asked, const lk_take *take,
+                                         lk_error *err) {
+    json_t *manifest, *entry;
+    lk_status status =
+        lk_reconstruct_performance(&manifest, asked->scan, take, &asked->settings, &command->job, err);
+    if (status) return status;
+    const double elapsed_s = lk_command_end_progress(command);
+    const json_t *cycles = json_object_get(manifest, "cycles");
+    const size_t count = json_array_size(cycles);
+    size_t index, lost = 0;
+    json_array_foreach(cycles, index, entry) {
+        const char *cause = json_string_value(json_object_get(entry, "error"));
+        if (cause) lost++, (void)fprintf(stderr, "likeness: cycle %zu: %s\n", index, cause);
+    }
+    if (command->json) {
+        status = lk_command_print_json(lk_json_set(lk_json_set(manifest, "folder", json_string(asked->scan)),
+                                                   "seconds", lk_json_from_float((float)elapsed_s)),
+                                       err);
+    } else {
+        printf("Wrote %s in %.1f s: a scan for each of %zu cycles\n", asked->scan, elapsed_s, count - lost);
+        json_decref(manifest);
+    }
+    return status || !lost
+               ? status
+               : lk_fail(err, LK_BAD_INPUT, "%s: %zu of %zu cycles gave no scan", take->path, lost, count);
+}
+
 lk_status lk_command_reconstruct(lk_command *command, int argc, char **argv, lk_error *err) {
     request asked = {.settings = lk_reconstruct_defaults()};
     lk_command_parse(command, &parser, argc, argv, &asked);
@@ -81,6 +109,10 @@ lk_status lk_command_reconstruct(lk_command *command, int argc, char **argv, lk_
     lk_scan scan;
     lk_status status;
     LK_TRY(lk_take_read(&take, asked.take, asked.rig, err));
+    if (lk_take_cycle_count(&take) > 1) {
+        status = reconstruct_performance(command, &asked, &take, err);
+        goto done;
+    }
     LK_TRY(lk_reconstruct(&scan, asked.scan, &take, &asked.settings, &command->job, err));
     LK_TRY(print_result(command, &scan, asked.scan, err));
 done:

@@ -21,7 +21,8 @@ typedef struct {
     lk_view_builder *listed[LK_MAX_CAMERAS]; // NULL for a camera that is not in the take
     lk_draft_view drafts[LK_MAX_CAMERAS];
     lk_maps_sink sinks[LK_MAX_CAMERAS];
-    lk_range_map rough[LK_MAX_CAMERAS], ranges[LK_MAX_CAMERAS];
+    lk_history *history; // its ranges are the rough surface
+    lk_range_map ranges[LK_MAX_CAMERAS];
     lk_normal_view views[LK_MAX_CAMERAS];
     lk_fusion surface;
 } work;
@@ -42,18 +43,47 @@ static void list_views(work *w, const lk_take *original) {
     }
 }
 
+static int first_with_depth(const lk_range_map *ranges, int count) {
+    for (int c = 0; c < count; c++)
+        if (ranges[c].depth_mm.pixels) return c;
+    return -1;
+}
+
 static lk_status match_cameras(work *w, lk_error *err) {
+    const int cameras = w->take->rig.camera_count;
+    lk_history *history = w->history;
+    for (int c = 0; c < cameras && history->scans; c++) {
+        w->take->rig.cameras[c].camera = history->cameras[c];
+        w->steady.epipolar_error_px[c] = history->epipolar_error_px[c];
+    }
     lk_status status;
     LK_TRY(lk_job_step(w->job, "Aligning the frames", 0.05, err));
-    LK_TRY(lk_steady_take_align(&w->steady, w->rough, &w->plan.patterns, w->job, err));
+    LK_TRY(lk_steady_take_align(&w->steady, history->ranges, &w->plan.patterns, w->job, err));
     if (!w->plan.stereo) return LK_OK;
     LK_TRY(lk_job_step(w->job, "Matching the cameras", 0.25, err));
-    if (w->rough[w->plan.reference].depth_mm.pixels)
+    if (first_with_depth(history->ranges, cameras) >= 0)
         LK_TRY(lk_stereo(w->ranges, w->take, &w->plan.patterns,
                          w->plan.normal_views ? LK_STEREO_FOR_EMBOSSING : LK_STEREO_ALONE, w->job, err));
-    if (!w->ranges[w->plan.reference].depth_mm.pixels) LK_TRY(lk_plan_without_stereo(&w->plan, w->take, err));
+    w->plan.reference = first_with_depth(w->ranges, cameras);
+    if (w->plan.reference < 0) LK_TRY(lk_plan_without_stereo(&w->plan, w->take, err));
 done:
     return status;
+}
+
+// After a failed first scan the history is emptied again, so that the next corrects the calibration.
+static void hand_on(work *w, bool succeeded) {
+    lk_history *history = w->history;
+    if (!succeeded) {
+        if (!history->scans) lk_history_free(history);
+        return;
+    }
+    history->scans++;
+    for (int c = 0; c < w->take->rig.camera_count; c++) {
+        history->cameras[c] = w->take->rig.cameras[c].camera;
+        history->epipolar_error_px[c] = w->steady.epipolar_error_px[c];
+        lk_range_map_free(&history->ranges[c]);
+        history->ranges[c] = w->ranges[c], w->ranges[c] = (lk_range_map){0};
+    }
 }
 
 // The most natural picture that a camera took: evenly lit, with its highlights.
@@ -186,21 +216,35 @@ done:
     return status;
 }
 
-lk_status lk_reconstruct(lk_scan *out, const char *scan_path, const lk_take *take,
-                         const lk_scan_settings *settings, const lk_job *job, lk_error *err) {
+lk_status lk_reconstruct_next(lk_scan *out, lk_history *history, const char *scan_path, const lk_take *take,
+                              const lk_scan_settings *settings, const lk_job *job, lk_error *err) {
     *out = (lk_scan){.settings = *settings};
     work *w;
     if (LK_ALLOCATE(w, 1, err)) return LK_NO_MEMORY;
-    w->take = &w->steady.take, w->job = job, w->scan = out;
+    w->take = &w->steady.take, w->job = job, w->scan = out, w->history = history;
     const lk_status status = run(w, scan_path, take, err);
+    hand_on(w, !status);
     lk_builder_discard(&w->builder);
     lk_fusion_free(&w->surface);
     for (int c = 0; c < take->rig.camera_count; c++) {
-        lk_range_map_free(&w->rough[c]);
+
         lk_range_map_free(&w->ranges[c]);
         lk_image_free(&w->views[c].tilt);
     }
     lk_steady_take_free(&w->steady);
     free(w);
+    return status;
+}
+
+void lk_history_free(lk_history *history) {
+    for (int c = 0; c < LK_MAX_CAMERAS; c++) lk_range_map_free(&history->ranges[c]);
+    history->scans = 0;
+}
+
+lk_status lk_reconstruct(lk_scan *out, const char *scan_path, const lk_take *take,
+                         const lk_scan_settings *settings, const lk_job *job, lk_error *err) {
+    lk_history history = {0};
+    const lk_status status = lk_reconstruct_next(out, &history, scan_path, take, settings, job, err);
+    lk_history_free(&history);
     return status;
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { VERSION = 1, LIGHTING_COUNT = LK_LIGHT_DARK + 1 };
+enum { VERSION = 1, SHORTEST_CYCLE = 3, LIGHTING_COUNT = LK_LIGHT_DARK + 1 };
 
 #define MAX_FACTOR 1e6 // of a level or an exposure
 
@@ -187,6 +187,47 @@ done:
     return status;
 }
 
+static bool same_shot(const lk_frame *a, const lk_frame *b) {
+    return a->light == b->light && a->polarization == b->polarization && a->led == b->led &&
+           a->pattern == b->pattern && a->exposure == b->exposure;
+}
+
+// Numbers a camera's cycles if its lit frames are one sequence repeated whole, and says how many there are.
+static int number_cycles(lk_take *take, int camera, lk_frame **lit) {
+    int count = 0, period = SHORTEST_CYCLE;
+    for (int f = 0; f < take->frame_count; f++)
+        if (take->frames[f].camera == camera && take->frames[f].light != LK_LIGHT_DARK)
+            lit[count++] = &take->frames[f];
+    const size_t level_bytes = (size_t)take->rig.light_count * sizeof(float);
+    for (; 2 * period <= count; period++) {
+        bool repeats = count % period == 0;
+        for (int i = period; repeats && i < count; i++)
+            repeats = same_shot(lit[i], lit[i - period]) &&
+                      (!lit[i]->levels || memcmp(lit[i]->levels, lit[i - period]->levels, level_bytes) == 0);
+        if (!repeats) continue;
+        for (int i = 0; i < count; i++) lit[i]->cycle = i / period;
+        return count / period;
+    }
+    return count > 0;
+}
+
+// A take that names no cycles has them if every camera repeats its sequence equally often.
+static lk_status find_cycles(lk_take *take, lk_error *err) {
+    for (int f = 0; f < take->frame_count; f++)
+        if (take->frames[f].cycle) return LK_OK;
+    lk_frame **lit;
+    if (LK_ALLOCATE(lit, take->frame_count, err)) return LK_NO_MEMORY;
+    bool agree = true;
+    for (int c = 0, cycles = 0; c < take->rig.camera_count; c++) {
+        const int own = number_cycles(take, c, lit);
+        agree &= !own || !cycles || own == cycles;
+        cycles = lk_max_int(cycles, own);
+    }
+    for (int f = 0; !agree && f < take->frame_count; f++) take->frames[f].cycle = 0;
+    free((void *)lit);
+    return LK_OK;
+}
+
 lk_status lk_take_read(lk_take *out, const char *path, const char *rig_path, lk_error *err) {
     *out = (lk_take){0};
     char manifest[PATH_MAX], own_rig[PATH_MAX];
@@ -204,6 +245,7 @@ lk_status lk_take_read(lk_take *out, const char *path, const char *rig_path, lk_
     out->frame_count = count;
     for (int i = 0; i < count; i++)
         LK_TRY(read_frame(&out->frames[i], lk_json_item(list, i), &out->rig, err));
+    LK_TRY(find_cycles(out, err));
     LK_TRY(refuse_repeats(out, list, err));
 done:
     lk_json_free(&root);

@@ -99,9 +99,9 @@ static lk_status find_surroundings(stack *s, const lk_job *job, lk_error *err) {
     return lk_image_blur(&s->surroundings, surroundings_px, job, err);
 }
 
-lk_status lk_signatures_create(lk_signatures *out, const lk_frames *frames, int bin, float color_shares[3],
-                               const lk_job *job, lk_error *err) {
-    const bool grey = color_shares[0] == 1 || frames->count > MAX_COLOR_FRAMES;
+lk_status lk_signatures_create(lk_signatures *out, const lk_frames *frames, int bin,
+                               lk_signature_colors *colors, const lk_job *job, lk_error *err) {
+    const bool grey = colors->grey || frames->count > MAX_COLOR_FRAMES;
     stack s = {.colors = grey ? 1 : 3, .frames = frames->count};
     *out = (lk_signatures){
         .camera = lk_camera_binned(&frames->camera->camera, bin), .bin = bin, .length = s.colors * s.frames};
@@ -121,9 +121,9 @@ lk_status lk_signatures_create(lk_signatures *out, const lk_frames *frames, int 
     const float total = bright[0] + bright[1] + bright[2] + 1e-12f;
     s.floor = noise_floor * total / (float)s.colors;
     // Each colour counts by its photons.
-    if (color_shares[0] + color_shares[1] + color_shares[2] == 0)
-        for (int c = 0; c < 3; c++) color_shares[c] = bright[c] / total;
-    memcpy(s.shares, color_shares, sizeof s.shares);
+    if (colors->shares[0] + colors->shares[1] + colors->shares[2] == 0)
+        for (int c = 0; c < 3; c++) colors->shares[c] = bright[c] / total;
+    memcpy(s.shares, colors->shares, sizeof s.shares);
     const bool projected = !frames->frames[0]->levels;
     out->rows = projected ? 1 + 2 * (ENOUGH_ENTRIES / (out->length + 1)) : TEXTURE_ROWS;
     if (!projected) LK_TRY(find_surroundings(&s, job, err));

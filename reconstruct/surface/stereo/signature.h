@@ -18,11 +18,16 @@ typedef struct {
     lk_image contrast;  // squared distance from the signature of a pixel that saw no pattern
 } lk_signatures;
 
+typedef struct {
+    bool grey; // as it must be where any camera is
+    float shares[3];
+} lk_signature_colors;
+
 // `frames` holds up to LK_SIGNATURE_MAX_LENGTH frames, all of the projector or none, in the same order for
 // every camera. `color_shares` must be the same for every camera too: all zero, it is filled from this one;
 // {1, 0, 0} asks for grey signatures, as it must where any camera is grey.
 LK_MUST_CHECK lk_status lk_signatures_create(lk_signatures *out, const lk_frames *frames, int bin,
-                                             float color_shares[3], const lk_job *job, lk_error *err);
+                                             lk_signature_colors *colors, const lk_job *job, lk_error *err);
 void lk_signatures_free(lk_signatures *signatures);
 
 // Whether there is anything to match at the pixel with this lk_image_index.

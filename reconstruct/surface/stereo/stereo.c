@@ -25,7 +25,7 @@ typedef struct {
 static lk_status read_signatures(stereo *s, lk_stereo_purpose purpose, const lk_job *job, lk_error *err) {
     const lk_rig *rig = &s->take->rig;
     const lk_frame *listed[LK_SIGNATURE_MAX_LENGTH];
-    float color_shares[3] = {0};
+    lk_signature_colors colors = {0};
     lk_frames frames = {0};
     lk_status status = LK_OK;
     for (int c = 0; c < rig->camera_count; c++) {
@@ -33,16 +33,16 @@ static lk_status read_signatures(stereo *s, lk_stereo_purpose purpose, const lk_
         for (int p = 0; p < s->patterns->count; p++)
             listed[p] = lk_patterns_frame(s->take, c, s->patterns->examples[p]);
         LK_TRY(lk_frames_read(&frames, s->take, listed, s->patterns->count, job, err));
-        const bool start_again = frames.channels == 1 && color_shares[0] != 1;
+        const bool start_again = frames.channels == 1 && !colors.grey;
         if (start_again) { // a grey camera can only be compared with grey
-            color_shares[0] = 1, color_shares[1] = color_shares[2] = 0;
+            colors = (lk_signature_colors){.grey = true};
             for (int earlier = 0; earlier < c; earlier++) lk_signatures_free(&s->signatures[earlier]);
         }
         const lk_camera *camera = &rig->cameras[c].camera;
         const int bin = purpose == LK_STEREO_ROUGH
                             ? (int)ceil(sqrt((double)camera->width * camera->height / rough_pixels))
                             : lk_range_map_bin(camera, purpose == LK_STEREO_FOR_EMBOSSING);
-        LK_TRY(lk_signatures_create(&s->signatures[c], &frames, bin, color_shares, job, err));
+        LK_TRY(lk_signatures_create(&s->signatures[c], &frames, bin, &colors, job, err));
         lk_frames_free(&frames);
         if (start_again) c = -1;
     }
@@ -80,11 +80,11 @@ static lk_status search_camera(stereo *s, int camera, const lk_job *job, lk_erro
     lk_range_map *map = &s->maps[camera];
     *map = (lk_range_map){.camera = own->camera, .bin = own->bin};
     lk_status status;
+    choose_partners(s, camera);
+    if (!s->partner_count[camera]) return LK_OK;
     LK_TRY(lk_image_create(&map->depth_mm, own->camera.width, own->camera.height, 1, err));
     LK_TRY(lk_image_create(&map->measured_mm, own->camera.width, own->camera.height, 1, err));
     LK_TRY(lk_image_create(&map->weight, own->camera.width, own->camera.height, 1, err));
-    choose_partners(s, camera);
-    if (!s->partner_count[camera]) return LK_OK;
     for (int p = 0; p < lk_min_int(s->partner_count[camera], SEARCHED_PARTNERS); p++)
         LK_TRY(
             lk_stereo_search(&map->depth_mm, &map->weight, own, s->partners[camera][p].signatures, job, err));
@@ -131,24 +131,37 @@ static lk_status refine_cameras(stereo *s, const lk_job *job, lk_error *err) {
     return status;
 }
 
-static lk_status check_matched(bool *enough, const stereo *s, lk_error *err) {
-    int first = 0;
-    while (!s->signatures[first].values) first++;
-    size_t lit = 0, matched = 0;
-    for (size_t i = 0; i < lk_image_area(&s->maps[first].depth_mm); i++) {
-        lit += lk_signature_lit(&s->signatures[first], i);
-        matched += s->maps[first].depth_mm.pixels[i] > 0;
-    }
-    *enough = matched > lit / (s->patterns->projected ? 20 : 4);
-    if (*enough || !s->patterns->projected) return LK_OK;
-    const char *cause =
-        !lit ? "no pattern shows in its fringe frames"
-        : !s->partner_count[first]
-            ? "no other camera stands beside it, within 75 degrees"
-            : "check that the rig is this take's, that the cameras are not swapped, and that the "
-              "stripes run across the line between the cameras and include a coarse pattern";
+static lk_status report_unmatched(const stereo *s, int camera, const char *cause, lk_error *err) {
     return lk_fail(err, LK_BAD_INPUT, "%s: camera \"%s\" matches no other: %s", s->take->path,
-                   s->take->rig.cameras[first].name, cause);
+                   s->take->rig.cameras[camera].name, cause);
+}
+
+// A camera that should match and does not would bring wrong normals to the others' surface.
+static lk_status check_matched(bool *enough, const stereo *s, lk_error *err) {
+    const bool projected = s->patterns->projected;
+    int first = -1;
+    *enough = false;
+    for (int c = 0; c < s->take->rig.camera_count; c++) {
+        if (first < 0 && s->signatures[c].values) first = c;
+        if (!s->partner_count[c]) continue;
+        size_t lit = 0, matched = 0;
+        for (size_t i = 0; i < lk_image_area(&s->maps[c].depth_mm); i++) {
+            lit += lk_signature_lit(&s->signatures[c], i);
+            matched += s->maps[c].depth_mm.pixels[i] > 0;
+        }
+        const bool matches = matched > lit / (projected ? 20 : 4);
+        *enough |= matches;
+        if (projected && !matches)
+            return report_unmatched(
+                s, c,
+                !lit ? "no pattern shows in its fringe frames"
+                     : "check that the rig is this take's, that the cameras are not swapped, and that the "
+                       "stripes run across the line between the cameras and include a coarse pattern",
+                err);
+    }
+    return *enough || !projected
+               ? LK_OK
+               : report_unmatched(s, first, "no other camera stands beside it, within 75 degrees", err);
 }
 
 lk_status lk_stereo(lk_range_map *maps, const lk_take *take, const lk_patterns *patterns,

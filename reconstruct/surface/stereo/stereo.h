@@ -9,8 +9,8 @@ typedef enum {
     LK_STEREO_ALONE,
 } lk_stereo_purpose;
 
-// Fills one map for each camera of the rig; that of a camera outside `patterns` stays empty. If the first
-// camera finds next to no match, that is a failure with fringes; without them it leaves every map empty.
+// Fills one map for each camera of the rig; that of a camera outside `patterns`, or with no neighbour, stays
+// empty. Finding next to no match is a failure with fringes; without them it leaves every map empty.
 // The caller frees the maps, after a failure too.
 LK_MUST_CHECK lk_status lk_stereo(lk_range_map *maps, const lk_take *take, const lk_patterns *patterns,
                                   lk_stereo_purpose purpose, const lk_job *job, lk_error *err);
