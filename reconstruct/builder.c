@@ -135,7 +135,7 @@ lk_status lk_builder_mesh(lk_builder *builder, const lk_fusion *surface, lk_erro
     lk_mesh mesh;
     char path[PATH_MAX];
     lk_status status;
-    LK_TRY(lk_fusion_mesh(&mesh, surface, builder->job, err));
+    LK_TRY(lk_fusion_mesh(&mesh, surface, 1, builder->job, err));
     builder->scan->vertex_count = mesh.vertex_count, builder->scan->triangle_count = mesh.triangle_count;
     LK_TRY(lk_output_path(path, &builder->output, err, "mesh.ply"));
     LK_TRY(lk_ply_write(path, &mesh, err));
@@ -147,7 +147,7 @@ done:
 lk_status lk_builder_finish(lk_builder *builder, const lk_fusion *surface, lk_error *err) {
     char path[PATH_MAX];
     lk_status status;
-    LK_TRY(lk_preview_set_surface(&builder->preview, surface->camera, &surface->depth_mm, builder->job, err));
+    LK_TRY(lk_preview_set_surface(&builder->preview, surface, builder->job, err));
     LK_TRY(lk_output_path(path, &builder->output, err, "preview.png"));
     LK_TRY(lk_preview_write(path, &builder->preview, builder->job, err));
     LK_TRY(lk_output_path(path, &builder->output, err, LK_SCAN_MANIFEST));

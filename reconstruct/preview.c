@@ -90,18 +90,18 @@ lk_status lk_preview_set_image(lk_preview *preview, lk_panel panel, const lk_ima
     return crop_panel(kept, panel, image, preview->crop, job, err);
 }
 
-lk_status lk_preview_set_surface(lk_preview *preview, const lk_camera *camera, const lk_image *depth_mm,
-                                 const lk_job *job, lk_error *err) {
+lk_status lk_preview_set_surface(lk_preview *preview, const lk_fusion *surface, const lk_job *job,
+                                 lk_error *err) {
     const lk_orientation orientation = lk_orientation_from_exif(preview->orientation);
     lk_image *mesh = &preview->panels[LK_PANEL_MESH], *close_up = &preview->panels[LK_PANEL_CLOSE_UP];
     lk_image_free(mesh);
     lk_image_free(close_up);
-    choose_crop(preview, depth_mm);
+    choose_crop(preview, &surface->depth_mm);
     lk_status status;
-    LK_TRY(lk_clay_draw(mesh, camera, depth_mm, preview->crop, orientation, job, err));
+    LK_TRY(lk_clay_draw(mesh, surface, preview->crop, orientation, job, err));
     expose(mesh, LK_PANEL_MESH);
-    LK_TRY(lk_clay_draw_close_up(close_up, preview->close_up_mm, camera, depth_mm, preview->crop, orientation,
-                                 job, err));
+    LK_TRY(lk_clay_draw_close_up(close_up, preview->close_up_mm, surface->camera, &surface->depth_mm,
+                                 preview->crop, orientation, job, err));
     expose(close_up, LK_PANEL_CLOSE_UP);
 done:
     return status;

@@ -1,9 +1,9 @@
 // reconstruct/preview.h: one labelled picture of a scan, built up as its parts become ready.
 #pragma once
-#include "core/geometry/camera.h"
 #include "core/image/image.h"
 #include "core/job.h"
 #include "reconstruct/preview/window.h"
+#include "reconstruct/surface/fusion.h"
 
 #include <stdbool.h>
 
@@ -31,9 +31,9 @@ typedef struct {
 LK_MUST_CHECK lk_status lk_preview_set_image(lk_preview *preview, lk_panel panel, const lk_image *image,
                                              const lk_job *job, lk_error *err);
 
-// Draws the mesh and its close-up in grey, from the depth map that the mesh is made of.
-LK_MUST_CHECK lk_status lk_preview_set_surface(lk_preview *preview, const lk_camera *camera,
-                                               const lk_image *depth_mm, const lk_job *job, lk_error *err);
+// Draws the mesh and its close-up in grey, as the first camera sees them.
+LK_MUST_CHECK lk_status lk_preview_set_surface(lk_preview *preview, const lk_fusion *surface,
+                                               const lk_job *job, lk_error *err);
 
 // Writes the panels that were set as one PNG.
 LK_MUST_CHECK lk_status lk_preview_write(const char *path, const lk_preview *preview, const lk_job *job,

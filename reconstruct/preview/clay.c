@@ -8,6 +8,8 @@
 #define MOST_MESH_CELLS 130000.0f
 #define MOST_CLOSE_UP_CELLS 80000.0f
 
+#define OUTLINE_PX 2.5f
+
 // Room for a hundred pores across, and small enough to lie on a cheek.
 #define CLOSE_UP_MM 28.0f
 
@@ -53,63 +55,63 @@ static lk_light place_lamp(lamp shown, const lk_lens *lens, lk_vec3 facing, lk_o
 
 typedef struct {
     lk_window window;
-    int stride;
+    bool thinned;
     const lamp *lamps;
     lk_vec3 facing; // the surface's main direction
     lk_orientation orientation;
 } shot;
 
-// Thinning eats into outlines and widens the gaps at depth steps, so the picture is continued into them
-// and then cut to the outline that the whole mesh has.
-static lk_status restore_outline(const lk_image *picture, const lk_image *drawn, const lk_image *depth_mm,
-                                 lk_window window, const lk_job *job, lk_error *err) {
-    lk_image coverage;
+// Thinning makes steps of an outline and widens the hairline at an occluding edge, so the picture is
+// continued into both and then cut to a smooth outline. That overwrites `drawn`.
+static lk_status smooth_outline(const lk_image *picture, const lk_image *drawn, const lk_job *job,
+                                lk_error *err) {
     lk_status status;
-    LK_TRY(lk_window_coverage(&coverage, depth_mm, window, job, err));
     for (size_t i = 0; i < lk_image_area(picture); i++) picture->pixels[i] /= lk_max(drawn->pixels[i], 1e-3f);
     LK_TRY(lk_image_fill(picture, drawn, job, err));
-    for (size_t i = 0; i < lk_image_area(picture); i++) picture->pixels[i] *= coverage.pixels[i];
+    LK_TRY(lk_image_blur(drawn, OUTLINE_PX, job, err));
+    for (size_t i = 0; i < lk_image_area(picture); i++)
+        picture->pixels[i] *= lk_smoothstep(0.2f, 0.42f, drawn->pixels[i]);
 done:
-    lk_image_free(&coverage);
     return status;
 }
 
-static lk_status draw(lk_image *out, const lk_camera *camera, const lk_image *depth_mm, const shot *s,
+static lk_status draw(lk_image *out, const lk_camera *camera, const lk_mesh *mesh, const shot *s,
                       const lk_job *job, lk_error *err) {
     const lk_lens lens = lk_camera_lens(camera);
     const lk_camera panel = panel_camera(camera, s->window);
-    const lk_depth_mesh_options options = {.area = lk_window_pixels(s->window, depth_mm),
-                                           .stride = s->stride};
     lk_light lights[LAMPS];
     for (int i = 0; i < LAMPS; i++) lights[i] = place_lamp(s->lamps[i], &lens, s->facing, s->orientation);
     *out = (lk_image){0};
-    lk_asset asset = {0};
+    const lk_asset asset = {.mesh = *mesh};
     const lk_scene scene = {.asset = &asset, .lights = lights, .light_count = LAMPS};
     lk_traced_view view = {0};
     lk_radiance radiance = {0};
     lk_status status;
-    LK_TRY(lk_mesh_from_depth(&asset.mesh, camera, depth_mm, &options, job, err));
     LK_TRY(lk_trace_view(&view, &scene, &panel, job, err));
     LK_TRY(lk_trace_light(&radiance, &view, &(lk_illumination){.levels = (float[LAMPS]){1, 1}}, job, err));
     LK_TRY(lk_image_create(out, panel.width, panel.height, 1, err));
     // Twice skin's gloss, which shows fine relief better.
     for (size_t i = 0; i < lk_image_area(out); i++)
         out->pixels[i] = radiance.diffuse.pixels[i] + 2 * radiance.specular.pixels[i];
-    if (s->stride > 1) LK_TRY(restore_outline(out, &view.passes.coverage, depth_mm, s->window, job, err));
+    if (s->thinned) LK_TRY(smooth_outline(out, &view.passes.coverage, job, err));
 done:
     if (status) lk_image_free(out);
     lk_radiance_free(&radiance);
     lk_traced_view_free(&view);
-    lk_asset_free(&asset);
     return status;
 }
 
-lk_status lk_clay_draw(lk_image *out, const lk_camera *camera, const lk_image *depth_mm, lk_window window,
-                       lk_orientation orientation, const lk_job *job, lk_error *err) {
-    lk_rect area = lk_window_pixels(window, depth_mm);
-    int stride = (int)ceilf(sqrtf((float)area.width * (float)area.height / MOST_MESH_CELLS));
-    shot s = {window, stride, portrait_lamps, lk_scale(lk_camera_lens(camera).forward, -1), orientation};
-    return draw(out, camera, depth_mm, &s, job, err);
+lk_status lk_clay_draw(lk_image *out, const lk_fusion *surface, lk_window window, lk_orientation orientation,
+                       const lk_job *job, lk_error *err) {
+    const lk_rect area = lk_window_pixels(window, &surface->depth_mm);
+    const int stride = (int)ceilf(sqrtf((float)area.width * (float)area.height / MOST_MESH_CELLS));
+    const shot s = {window, stride > 1, portrait_lamps, lk_scale(lk_camera_lens(surface->camera).forward, -1),
+                    orientation};
+    lk_mesh mesh;
+    lk_status status = lk_fusion_mesh(&mesh, surface, stride, job, err);
+    if (!status) status = draw(out, surface->camera, &mesh, &s, job, err);
+    lk_mesh_free(&mesh);
+    return status;
 }
 
 // The plane through a grid of spots in a window.
@@ -186,5 +188,12 @@ lk_status lk_clay_draw_close_up(lk_image *out, float size_mm[2], const lk_camera
     window = choose_patch(&p, &lens, depth_mm, window, share);
     size_mm[0] = window.width * (float)camera->width * p.depth_mm / lens.fx;
     size_mm[1] = window.height * (float)camera->height * p.depth_mm / lens.fy;
-    return draw(out, camera, depth_mm, &(shot){window, 1, raking_lamps, p.facing, orientation}, job, err);
+    const lk_depth_mesh_options options = {.area = lk_window_pixels(window, depth_mm)};
+    lk_mesh mesh;
+    lk_status status = lk_mesh_from_depth(&mesh, camera, depth_mm, &options, job, err);
+    if (!status)
+        status =
+            draw(out, camera, &mesh, &(shot){window, false, raking_lamps, p.facing, orientation}, job, err);
+    lk_mesh_free(&mesh);
+    return status;
 }

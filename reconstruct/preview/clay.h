@@ -1,14 +1,13 @@
-// reconstruct/preview/clay.h: a depth map's mesh, drawn in plain grey.
+// reconstruct/preview/clay.h: a surface's mesh, drawn in plain grey.
 #pragma once
-#include "core/geometry/camera.h"
 #include "reconstruct/preview/orientation.h"
 #include "reconstruct/preview/window.h"
+#include "reconstruct/surface/fusion.h"
 
 // The window's panel, lit from the top left as shown, at no particular exposure. The mesh is thinned to suit
 // the panel.
-LK_MUST_CHECK lk_status lk_clay_draw(lk_image *out, const lk_camera *camera, const lk_image *depth_mm,
-                                     lk_window window, lk_orientation orientation, const lk_job *job,
-                                     lk_error *err);
+LK_MUST_CHECK lk_status lk_clay_draw(lk_image *out, const lk_fusion *surface, lk_window window,
+                                     lk_orientation orientation, const lk_job *job, lk_error *err);
 
 // A smooth part of the window that faces the camera, with every vertex and under raking light. `size_mm`
 // is its width and height.

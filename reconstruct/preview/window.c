@@ -83,15 +83,8 @@ LK_KERNEL static void add_weighted_row(float *restrict sums, const float *restri
     for (int i = 0; i < count; i++) sums[i] += weight * row[i];
 }
 
-LK_KERNEL static void add_known_pixels(float *restrict sums, const float *restrict row, float weight,
-                                       int count) {
-#pragma omp simd
-    for (int i = 0; i < count; i++) sums[i] += row[i] != 0 ? weight : 0;
-}
-
-static lk_status resample(lk_image *out, const lk_image *image, lk_window window,
-                          void (*add_row)(float *, const float *, float, int), const lk_job *job,
-                          lk_error *err) {
+lk_status lk_window_resample(lk_image *out, const lk_image *image, lk_window window, const lk_job *job,
+                             lk_error *err) {
     const lk_rect area = lk_window_pixels(window, image);
     const float left = window.x * (float)image->width - (float)area.x, top = window.y * (float)image->height;
     const float step_x = window.width * (float)image->width / (float)window.panel_width;
@@ -107,7 +100,7 @@ static lk_status resample(lk_image *out, const lk_image *image, lk_window window
             memset(line, 0, (size_t)area.width * sizeof *line);
             span down = span_of(y, top, step_y, image->height);
             for (int k = down.first; k < down.end; k++)
-                add_row(line, lk_image_row(image, c, k) + area.x, share_of(down, k), area.width);
+                add_weighted_row(line, lk_image_row(image, c, k) + area.x, share_of(down, k), area.width);
             for (int x = 0; x < out->width; x++) {
                 span across = span_of(x, left, step_x, area.width);
                 float sum = 0;
@@ -119,14 +112,4 @@ done:
     lk_image_free(&lines);
     if (status) lk_image_free(out);
     return status;
-}
-
-lk_status lk_window_resample(lk_image *out, const lk_image *image, lk_window window, const lk_job *job,
-                             lk_error *err) {
-    return resample(out, image, window, add_weighted_row, job, err);
-}
-
-lk_status lk_window_coverage(lk_image *out, const lk_image *image, lk_window window, const lk_job *job,
-                             lk_error *err) {
-    return resample(out, image, window, add_known_pixels, job, err);
 }

@@ -22,7 +22,3 @@ lk_rect lk_window_pixels(lk_window window, const lk_image *image);
 // The window's panel: each pixel is the mean of the area that it covers, and 0 beyond the frame.
 LK_MUST_CHECK lk_status lk_window_resample(lk_image *out, const lk_image *image, lk_window window,
                                            const lk_job *job, lk_error *err);
-
-// The same, for the share of each pixel's area where `image` is not zero.
-LK_MUST_CHECK lk_status lk_window_coverage(lk_image *out, const lk_image *image, lk_window window,
-                                           const lk_job *job, lk_error *err);

@@ -2,7 +2,7 @@
 #pragma once
 #include "core/formats/scan.h"
 #include "core/geometry/mesh.h"
-#include "reconstruct/surface/views.h"
+#include "reconstruct/surface/piece.h"
 
 typedef struct {
     lk_surface_kind kind;
@@ -16,8 +16,10 @@ typedef struct {
 // A zeroed surface is empty and safe to free.
 typedef struct {
     const lk_camera *camera; // the reference's, or its range map's if there is only stereo; borrowed
-    lk_image depth_mm;       // the surface as that camera sees it
+    lk_image depth_mm;       // all that this camera sees of the surface
     float steepest;          // as in lk_depth_mesh_options
+    int piece_count;         // 0 if no other view adds anything, so that `depth_mm` is the whole surface
+    lk_piece pieces[LK_MAX_CAMERAS];
 } lk_fusion;
 
 // Reads the views' range maps and tilts as they stand, and improves both: an embossed surface leaves its own
@@ -25,8 +27,9 @@ typedef struct {
 LK_MUST_CHECK lk_status lk_fusion_build(lk_fusion *out, lk_normal_view *views,
                                         const lk_fusion_options *options, const lk_job *job, lk_error *err);
 
-// The mesh may be empty. The caller releases it.
-LK_MUST_CHECK lk_status lk_fusion_mesh(lk_mesh *out, const lk_fusion *surface, const lk_job *job,
+// The pieces as one mesh, with a vertex at about every `stride` of the reference's pixels: 1 gives every
+// view's full resolution. The mesh may be empty. The caller releases it.
+LK_MUST_CHECK lk_status lk_fusion_mesh(lk_mesh *out, const lk_fusion *surface, int stride, const lk_job *job,
                                        lk_error *err);
 
 void lk_fusion_free(lk_fusion *surface);

@@ -49,3 +49,17 @@ LK_INLINE bool lk_depth_agrees(const lk_image *depth_mm, lk_vec3 at, float toler
     return x > 0 && y > 0 && x < (float)depth_mm->width && y < (float)depth_mm->height &&
            lk_depths_joined(lk_image_row(depth_mm, 0, (int)y)[(int)x], at.z, tolerance);
 }
+
+// The same for the four pixels about the point: the bilinear share of them that agree, from 0 to 1.
+LK_INLINE float lk_depth_support(const lk_image *depth_mm, lk_vec3 at, float tolerance) {
+    if (!(at.x >= 0 && at.y >= 0 && at.x < (float)depth_mm->width - 1 && at.y < (float)depth_mm->height - 1))
+        return 0;
+    const int left = (int)at.x, top = (int)at.y;
+    const float *above = lk_image_row(depth_mm, 0, top) + left, *below = above + depth_mm->width;
+    const float across = at.x - (float)left;
+    return lk_mix(lk_mix(lk_depths_joined(above[0], at.z, tolerance),
+                         lk_depths_joined(above[1], at.z, tolerance), across),
+                  lk_mix(lk_depths_joined(below[0], at.z, tolerance),
+                         lk_depths_joined(below[1], at.z, tolerance), across),
+                  at.y - (float)top);
+}

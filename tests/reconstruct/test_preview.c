@@ -102,7 +102,8 @@ static void the_close_up_avoids_a_hole_and_shows_fine_relief(void **state) {
     paint(&depth_mm, 0, (lk_rect){250, 350, 100, 100}, 0);
     lk_preview preview = {0};
     lk_error err;
-    assert_ok(lk_preview_set_surface(&preview, &camera, &depth_mm, &job, &err), &err);
+    assert_ok(lk_preview_set_surface(&preview, &(lk_fusion){&camera, .depth_mm = depth_mm}, &job, &err),
+              &err);
     const lk_image *mesh = &preview.panels[LK_PANEL_MESH], *close_up = &preview.panels[LK_PANEL_CLOSE_UP];
     assert_near(lk_image_row(mesh, 0, mesh->height / 2)[mesh->width / 2], 0, 0);
     assert_between(lk_image_row(mesh, 0, mesh->height / 4)[mesh->width / 2], 0.3, 0.8);
@@ -123,7 +124,8 @@ static void odd_shapes_and_empty_maps_still_give_a_sheet(void **state) {
         paint(&grey, 0, (lk_rect){0, 0, width, height}, i == 2 ? 0 : 1000);
         lk_preview preview = {0};
         lk_error err;
-        assert_ok(lk_preview_set_surface(&preview, &camera, &grey, &job, &err), &err);
+        assert_ok(lk_preview_set_surface(&preview, &(lk_fusion){&camera, .depth_mm = grey}, &job, &err),
+                  &err);
         assert_ok(lk_preview_set_image(&preview, LK_PANEL_PHOTOGRAPH, &grey, &job, &err), &err);
         assert_ok(lk_preview_set_image(&preview, LK_PANEL_NORMALS, &normals, &job, &err), &err);
         lk_image sheet = finish(&preview);
