@@ -76,14 +76,15 @@ static void the_unedited_take_is_accepted(void **state) {
                    1);
 }
 
-static bool is_point(const lk_frame *frame) { return frame->light == LK_LIGHT_POINT; }
+static bool is_point(const lk_frame *frame) { return frame->camera == 0 && frame->light == LK_LIGHT_POINT; }
 static bool is_full(const lk_frame *frame) { return frame->light == LK_LIGHT_FULL; }
+static bool is_one_cameras_full(const lk_frame *frame) { return frame->camera == 0 && is_full(frame); }
 static bool is_one_cameras_fringe(const lk_frame *frame) { return frame->camera == 0 && is_projected(frame); }
 
 static void too_few_frames_for_any_surface(void **state) {
     (void)state;
     assert_refused(take_with(&session, is_point), "take.json", "nothing here gives a surface"); // two lights
-    assert_refused(take_with(&session, is_full), "take.json", "nothing here gives a surface");
+    assert_refused(take_with(&session, is_one_cameras_full), "take.json", "nothing here gives a surface");
     assert_refused(take_with(&session, is_one_cameras_fringe), "take.json", "nothing here gives a surface");
 }
 
@@ -113,7 +114,8 @@ static void too_many_conditions_or_patterns(void **state) {
     repeat_frame(&take, *find_frame(&take, 0, LK_LIGHT_X), 29);
     assert_refused(take, "take.json", "more than 32 gradient and custom frames");
     take = take_with(&session, is_projected);
-    repeat_frame(&take, *find_frame(&take, 0, LK_LIGHT_FRINGE), 124);
+    for (int camera = 0; camera < 2; camera++)
+        repeat_frame(&take, *find_frame(&take, camera, LK_LIGHT_FRINGE), 124);
     assert_refused(take, "take.json", "more than 128 projector patterns");
 }
 
