@@ -43,12 +43,6 @@ static void list_views(work *w, const lk_take *original) {
     }
 }
 
-static int first_with_depth(const lk_range_map *ranges, int count) {
-    for (int c = 0; c < count; c++)
-        if (ranges[c].depth_mm.pixels) return c;
-    return -1;
-}
-
 static lk_status match_cameras(work *w, lk_error *err) {
     const int cameras = w->take->rig.camera_count;
     lk_history *history = w->history;
@@ -61,10 +55,11 @@ static lk_status match_cameras(work *w, lk_error *err) {
     LK_TRY(lk_steady_take_align(&w->steady, history->ranges, &w->plan.patterns, w->job, err));
     if (!w->plan.stereo) return LK_OK;
     LK_TRY(lk_job_step(w->job, "Matching the cameras", 0.25, err));
-    if (first_with_depth(history->ranges, cameras) >= 0)
+    if (lk_first_with_depth(history->ranges, cameras) >= 0)
         LK_TRY(lk_stereo(w->ranges, w->take, &w->plan.patterns,
                          w->plan.normal_views ? LK_STEREO_FOR_EMBOSSING : LK_STEREO_ALONE, w->job, err));
-    w->plan.reference = first_with_depth(w->ranges, cameras);
+    LK_TRY(lk_steady_take_settle(&w->steady, w->ranges, w->job, err));
+    w->plan.reference = lk_first_with_depth(w->ranges, cameras);
     if (w->plan.reference < 0) LK_TRY(lk_plan_without_stereo(&w->plan, w->take, err));
 done:
     return status;

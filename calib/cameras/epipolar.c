@@ -82,7 +82,7 @@ static lk_status improve(double change_px[UNKNOWNS], const lk_image *table, cons
     return status;
 }
 
-lk_status lk_epipolar_correct(lk_camera *other, float *error_px, const lk_camera *fixed,
+lk_status lk_epipolar_correct(lk_camera *other, lk_epipolar_result *result, const lk_camera *fixed,
                               const lk_epipolar_match *matches, int count, lk_error *err) {
     const lk_lens lens = lk_camera_lens(fixed), other_lens = lk_camera_lens(other);
     const lk_vec3 baseline = lk_lens_camera_from_stage(&other_lens, lk_sub(lens.eye_mm, other_lens.eye_mm));
@@ -106,7 +106,9 @@ lk_status lk_epipolar_correct(lk_camera *other, float *error_px, const lk_camera
         measure(distance, &lens, adjusted(other, line_direction, change_px), matches, count);
     }
     for (int i = 0; i < count; i++) sum += lk_square(before[i] - distance[i]);
-    *error_px = (float)sqrt(sum / count);
+    for (int i = 0; i < count; i++) distance[i] = fabsf(distance[i]);
+    const float scatter_px = lk_image_quantile(&(lk_image){count, 1, 1, distance}, NULL, 0.5f) / 0.6745f;
+    *result = (lk_epipolar_result){(float)sqrt(sum / count), scatter_px * sqrtf(UNKNOWNS / (float)count)};
     *other = adjusted(other, line_direction, change_px);
 done:
     lk_image_free(&table);

@@ -9,8 +9,14 @@ typedef struct {
     float weight;
 } lk_epipolar_match;
 
+// In the mended camera's pixels.
+typedef struct {
+    float error_px;       // the root mean square of the distance that the change takes out
+    float uncertainty_px; // what the matches' own scatter would make of that
+} lk_epipolar_result;
+
 // Turns `other` and scales its focal length so that the matches lie on their epipolar lines, robustly to
 // wrong ones. It is not turned along those lines: two views cannot tell that from a change of depth.
-// `error_px` is the root mean square of the distance that this takes out, in `other`'s pixels.
-LK_MUST_CHECK lk_status lk_epipolar_correct(lk_camera *other, float *error_px, const lk_camera *fixed,
-                                            const lk_epipolar_match *matches, int count, lk_error *err);
+LK_MUST_CHECK lk_status lk_epipolar_correct(lk_camera *other, lk_epipolar_result *result,
+                                            const lk_camera *fixed, const lk_epipolar_match *matches,
+                                            int count, lk_error *err);

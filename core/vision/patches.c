@@ -68,7 +68,7 @@ static bool survey(offset *best, const lk_image *shifts, const lk_image *texture
             if (abs(x - best->x) > 1 || abs(y - best->y) > 1)
                 rival = lk_max(rival, fabsf(sums[y + reach][x + reach]));
     const float peak = sums[best->y + reach][best->x + reach];
-    return peak > 1.3f * rival;
+    return peak > 1.5f * rival;
 }
 
 static void lanczos_taps(float taps[TAPS], float at) {

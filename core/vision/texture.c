@@ -5,8 +5,6 @@
 
 // Relative detail weaker than this is not raised.
 static const float faintest_detail = 0.003f;
-// What is wider than this is taken to be lighting.
-static const float wide_px = 1.05f;
 
 typedef enum { RELATIVE, REMAINDER, SQUARE, NORMALIZE } step;
 
@@ -34,15 +32,18 @@ static void apply(const lk_image *value, const lk_image *blurred, step which, fl
 static lk_status clear_outline(const lk_image *texture, const lk_image *scratch, const lk_image *picture,
                                float dark, const lk_job *job, lk_error *err) {
     for (size_t i = 0; i < lk_image_area(texture); i++)
-        scratch->pixels[i] = lk_dot(lk_image_get3(picture, i), (lk_vec3){1, 1, 1}) < dark ? 1 : 0;
+        scratch->pixels[i] =
+            lk_dot(lk_image_get3(picture, i), (lk_vec3){1, 1, 1}) < dark ? 1 : lk_image_plane(picture, 3)[i];
     const lk_status status = lk_image_blur(scratch, 6, job, err);
     for (size_t i = 0; i < lk_image_area(texture); i++)
         texture->pixels[i] *= lk_smoothstep(0.12f, 0.03f, scratch->pixels[i]);
     return status;
 }
 
-lk_status lk_texture_extract(lk_image *out, const lk_image *picture, bool inner, const lk_job *job,
-                             lk_error *err) {
+lk_status lk_texture_extract(lk_image *out, const lk_image *picture, lk_texture_options options,
+                             const lk_job *job, lk_error *err) {
+    // What is wider than this is taken to be lighting.
+    const float wide_px = options.unbinned ? 1.5f : 1.1f;
     lk_image blurred = {0};
     lk_status status;
     LK_TRY(lk_image_create(out, picture->width, picture->height, 1, err));
@@ -58,11 +59,11 @@ lk_status lk_texture_extract(lk_image *out, const lk_image *picture, bool inner,
     LK_TRY(lk_image_blur(&blurred, wide_px, job, err));
     apply(out, &blurred, REMAINDER, dark, job);
     // The finest detail is aliased, and does not move with the subject.
-    LK_TRY(lk_image_blur(out, 0.65f, job, err));
+    LK_TRY(lk_image_blur(out, 0.63f * wide_px, job, err));
     apply(out, &blurred, SQUARE, dark, job);
     LK_TRY(lk_image_blur(&blurred, 2, job, err));
     apply(out, &blurred, NORMALIZE, dark, job);
-    if (inner) LK_TRY(clear_outline(out, &blurred, picture, dark, job, err));
+    if (options.inner) LK_TRY(clear_outline(out, &blurred, picture, dark, job, err));
 done:
     lk_image_free(&blurred);
     if (status) lk_image_free(out);

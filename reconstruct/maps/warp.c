@@ -51,9 +51,9 @@ static void read_window(window *w, const lk_tile_source *source) {
         }
 }
 
-// Keys' cubic. A little sharper than Catmull-Rom's, it keeps more of the pores at half a pixel.
+// Catmull-Rom. Sharper cubics move a slow wave by a thirtieth of a pixel, which stereo would see.
 LK_INLINE void cubic_taps(float taps[TAPS][BLOCK], int i, float t) {
-    const float a = -0.65f, s = 1 - t;
+    const float a = -0.5f, s = 1 - t;
     taps[0][i] = a * t * s * s, taps[3][i] = a * s * t * t;
     taps[1][i] = 1 + t * t * ((a + 2) * t - (a + 3)), taps[2][i] = 1 + s * s * ((a + 2) * s - (a + 3));
 }

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { FEWEST_PATCHES = 6, ROUNDS = 4, FITTED_TERMS = LK_MOTION_TERMS + 2 };
+enum { FEWEST_PATCHES = 14, ROUNDS = 4, FITTED_TERMS = LK_MOTION_TERMS + 2 };
 
 // No patch is placed better than this.
 static const float least_error_px = 0.01f;
@@ -170,7 +170,8 @@ lk_status lk_motion_fit(lk_motion *out, bool *found, const lk_image *shifts, con
         LK_TRY(fit_head(coefficients, &f, shape, err));
         memcpy(out->terms[axis], coefficients, sizeof out->terms[axis]);
         LK_TRY(keep_expression(&f, err));
-        out->error_px = lk_max(out->error_px, sqrtf(f.variance / lk_image_quantile(&f.weight, NULL, 0.5f)));
+        out->error_px = lk_max(out->error_px, sqrtf(f.variance / lk_image_quantile(&f.weight, NULL, 0.5f) *
+                                                    (float)count / (float)(count - LK_MOTION_TERMS)));
         *found = out->error_px < LK_MOTION_MOST_ERROR_PX;
     }
 done:
@@ -195,4 +196,29 @@ void lk_motion_add(const lk_image *field, float step_px, const lk_motion *motion
                             lk_image_sample(&motion->rest, axis, x_px / LK_PATCH_PX - 0.5f,
                                             y_px / LK_PATCH_PX - 0.5f));
         }
+}
+
+lk_status lk_motion_relief(lk_image *out, const lk_range_map *range, const lk_job *job, lk_error *err) {
+    const lk_image *depth_mm = &range->depth_mm;
+    const float usual_mm = lk_image_quantile(depth_mm, NULL, 0.5f), limit = lk_range_map_step_limit(range);
+    if (usual_mm == 0) return LK_OK;
+    lk_image known;
+    lk_status status;
+    LK_TRY(lk_image_create(&known, depth_mm->width, depth_mm->height, 1, err));
+    LK_TRY(lk_image_create(out, depth_mm->width, depth_mm->height, 3, err));
+    const size_t width = (size_t)depth_mm->width;
+    const float *z = depth_mm->pixels, pixel_mm = usual_mm / (float)range->camera.focal_px[0];
+    for (size_t i = 0; i + width < lk_image_area(depth_mm); i++) {
+        if (!lk_depths_joined(z[i], z[i + 1], limit) || !lk_depths_joined(z[i], z[i + width], limit))
+            continue;
+        const lk_vec3 normal = lk_unit((lk_vec3){z[i + 1] - z[i], z[i + width] - z[i], pixel_mm});
+        known.pixels[i] = 1;
+        lk_image_set3(out, i, (lk_vec3){10 * (usual_mm / z[i] - 1), normal.x, normal.y});
+    }
+    LK_TRY(lk_image_fill(out, &known, job, err));
+    const lk_image normals = lk_image_channels(out, 1, 2);
+    LK_TRY(lk_image_blur(&normals, 0.01f * (float)lk_max_int(out->width, out->height), job, err));
+done:
+    lk_image_free(&known);
+    return status;
 }

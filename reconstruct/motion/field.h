@@ -7,10 +7,7 @@
 // Pores are both dark and deep, so light from one side seems to move them. That false shift follows the
 // surface's slope, and is fitted along with the rest in order to be left out.
 #pragma once
-#include "core/image/image.h"
-#include "core/job.h"
-
-#include <stdbool.h>
+#include "reconstruct/surface/range.h"
 
 enum { LK_MOTION_TERMS = 9 };
 
@@ -29,6 +26,10 @@ typedef struct {
     lk_image relief;
     float width_px, height_px; // of the texture that the patches lie on
 } lk_motion_shape;
+
+// Leaves `out` as it is if `range` is empty. The caller frees it.
+LK_MUST_CHECK lk_status lk_motion_relief(lk_image *out, const lk_range_map *range, const lk_job *job,
+                                         lk_error *err);
 
 // `shifts` is lk_patch_shifts_measure's. `found` is false, and `out` no motion, if too few patches agree.
 // The caller frees `out->rest`.

@@ -1,7 +1,7 @@
 // reconstruct/motion/recalibrate.h: measures each camera's epipolar error from the take, and corrects it.
 //
-// Fringes still match, roughly, across a small error. With that depth one camera's texture is carried into
-// another's picture, and where its patches then lie says how far off the epipolar lines are.
+// Fringes still match, roughly, across a small error. With that depth the cameras' textures can be
+// compared, which says how far off the epipolar lines are.
 #pragma once
 #include "reconstruct/motion/track.h"
 #include "reconstruct/surface/range.h"

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "reconstruct/maps/frames.h"
 #include "reconstruct/motion/recalibrate.h"
+#include "reconstruct/motion/settle.h"
 
 #include <string.h>
 
@@ -94,16 +95,16 @@ static lk_status solve_tracks(lk_steady_take *steady, lk_alignment *alignment, c
 lk_status lk_steady_take_align(lk_steady_take *steady, lk_range_map *rough, const lk_patterns *patterns,
                                const lk_job *job, lk_error *err) {
     const lk_take *take = &steady->take;
-    lk_track tracks[LK_MAX_CAMERAS] = {0};
+    lk_track *tracks = steady->tracks;
     lk_alignment alignment = LK_ALIGN_NONE;
-    bool has_rough = false;
+    const bool has_rough = lk_first_with_depth(rough, take->rig.camera_count) >= 0;
     lk_status status = LK_OK;
     for (int c = 0; c < take->rig.camera_count; c++) {
         LK_TRY(lk_track_measure(&tracks[c], take, c, job, err));
-        has_rough |= rough[c].depth_mm.pixels != NULL;
     }
     LK_TRY(solve_tracks(steady, &alignment, tracks, rough, job, err));
     if (alignment != LK_ALIGN_NONE) LK_TRY(solve_tracks(steady, &alignment, tracks, rough, job, err));
+    steady->fringes_aligned = patterns->projected && alignment == LK_ALIGN_ALL;
     if (!patterns->count || has_rough) goto done;
     LK_TRY(lk_stereo(rough, take, patterns, LK_STEREO_ROUGH, job, err));
     // A turning head moves its nose further than its ears, which takes depth to follow.
@@ -111,7 +112,19 @@ lk_status lk_steady_take_align(lk_steady_take *steady, lk_range_map *rough, cons
     LK_TRY(lk_recalibrate(steady->epipolar_error_px, take, tracks, rough, job, err));
     for (int c = 0; c < take->rig.camera_count; c++) steady->epipolar_error_px[c] *= (float)steady->bin[c];
 done:
-    for (int c = 0; c < take->rig.camera_count; c++) lk_track_free(&tracks[c]);
+    return status;
+}
+
+lk_status lk_steady_take_settle(lk_steady_take *steady, const lk_range_map *ranges, const lk_job *job,
+                                lk_error *err) {
+    const lk_rig *rig = &steady->take.rig;
+    lk_status status = LK_OK;
+    for (int c = 0; c < rig->camera_count; c++)
+        if (steady->tracks[c].count)
+            steady->tracks[c].camera = lk_camera_binned(&rig->cameras[c].camera, steady->tracks[c].bin);
+    for (int c = 0; c < rig->camera_count && steady->fringes_aligned && !status; c++)
+        if (ranges[c].depth_mm.pixels)
+            status = lk_settle_range(&ranges[c], &steady->take, steady->tracks, c, job, err);
     return status;
 }
 
@@ -129,6 +142,7 @@ void lk_steady_take_free(lk_steady_take *steady) {
         lk_image_free(&steady->adjustments.frames[i].shift_px);
         lk_image_free(&steady->adjustments.frames[i].reduced);
     }
+    for (int c = 0; c < LK_MAX_CAMERAS; c++) lk_track_free(&steady->tracks[c]);
     free(steady->adjustments.frames);
     free(steady->take.rig.cameras);
     *steady = (lk_steady_take){0};

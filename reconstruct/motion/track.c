@@ -1,6 +1,5 @@
 #include "reconstruct/motion/track.h"
 
-#include "core/image/filter.h"
 #include "core/image/statistics.h"
 #include "core/memory.h"
 #include "core/vision/patches.h"
@@ -29,7 +28,9 @@ static lk_status texture_of(lk_image *out, const lk_frames *frames, int index, i
                             const lk_job *job, lk_error *err) {
     lk_image picture;
     lk_status status = lk_frames_binned(&picture, frames, index, bin, job, err);
-    if (!status) status = lk_texture_extract(out, &picture, key, job, err);
+    if (!status)
+        status = lk_texture_extract(out, &picture, (lk_texture_options){.inner = key, .unbinned = bin == 1},
+                                    job, err);
     lk_image_free(&picture);
     return status;
 }
@@ -116,31 +117,6 @@ done:
     return status;
 }
 
-static lk_status find_relief(lk_image *out, const lk_range_map *range, const lk_job *job, lk_error *err) {
-    const lk_image *depth_mm = &range->depth_mm;
-    const float usual_mm = lk_image_quantile(depth_mm, NULL, 0.5f), limit = lk_range_map_step_limit(range);
-    if (usual_mm == 0) return LK_OK;
-    lk_image known;
-    lk_status status;
-    LK_TRY(lk_image_create(&known, depth_mm->width, depth_mm->height, 1, err));
-    LK_TRY(lk_image_create(out, depth_mm->width, depth_mm->height, 3, err));
-    const size_t width = (size_t)depth_mm->width;
-    const float *z = depth_mm->pixels, pixel_mm = usual_mm / (float)range->camera.focal_px[0];
-    for (size_t i = 0; i + width < lk_image_area(depth_mm); i++) {
-        if (!lk_depths_joined(z[i], z[i + 1], limit) || !lk_depths_joined(z[i], z[i + width], limit))
-            continue;
-        const lk_vec3 normal = lk_unit((lk_vec3){z[i + 1] - z[i], z[i + width] - z[i], pixel_mm});
-        known.pixels[i] = 1;
-        lk_image_set3(out, i, (lk_vec3){10 * (usual_mm / z[i] - 1), normal.x, normal.y});
-    }
-    LK_TRY(lk_image_fill(out, &known, job, err));
-    const lk_image normals = lk_image_channels(out, 1, 2);
-    LK_TRY(lk_image_blur(&normals, 0.01f * (float)lk_max_int(out->width, out->height), job, err));
-done:
-    lk_image_free(&known);
-    return status;
-}
-
 typedef struct {
     lk_motion motion;
     bool found;
@@ -193,6 +169,26 @@ static lk_status set_field(const lk_track *track, const lk_take *take, const est
     return LK_OK;
 }
 
+static int count_found(const lk_image *shifts) {
+    int count = 0;
+    for (size_t i = 0; i < lk_image_area(shifts); i++)
+        count += lk_image_plane(shifts, LK_SHIFT_WEIGHT)[i] > 0;
+    return count;
+}
+
+// A frame that hides most of the texture, as fine stripes do, is better placed by its neighbours in time.
+static lk_status fit_frames(estimate *all, const lk_track *track, const lk_motion_shape *shape,
+                            lk_error *err) {
+    int most = 0;
+    for (int i = 0; i < track->count; i++) most = lk_max_int(most, count_found(&track->shifts[i]));
+    lk_status status = LK_OK;
+    for (int i = 0; i < track->count && !status; i++)
+        if (4 * count_found(&track->shifts[i]) > most)
+            status = lk_motion_fit(&all[i].motion, &all[i].found, &track->shifts[i], shape, err);
+    all[track->key].found = true;
+    return status;
+}
+
 lk_status lk_track_solve(lk_track_extent *out, const lk_track *track, const lk_take *take,
                          const lk_range_map *range, lk_alignment alignment, const lk_job *job,
                          lk_error *err) {
@@ -203,13 +199,10 @@ lk_status lk_track_solve(lk_track_extent *out, const lk_track *track, const lk_t
     lk_status status;
     LK_TRY(LK_ALLOCATE(all, track->count, err));
     LK_TRY(lk_image_create(&errors_px, track->count, 1, 1, err));
-    LK_TRY(find_relief(&shape.relief, range, job, err));
-    for (int i = 0; i < track->count; i++) {
-        LK_TRY(lk_motion_fit(&all[i].motion, &all[i].found, &track->shifts[i], &shape, err));
-        errors_px.pixels[i] =
-            all[i].found || i == track->key ? all[i].motion.error_px : LK_MOTION_MOST_ERROR_PX;
-    }
-    all[track->key].found = true;
+    LK_TRY(lk_motion_relief(&shape.relief, range, job, err));
+    LK_TRY(fit_frames(all, track, &shape, err));
+    for (int i = 0; i < track->count; i++)
+        errors_px.pixels[i] = all[i].found ? all[i].motion.error_px : LK_MOTION_MOST_ERROR_PX;
     for (int i = 1; i < track->count; i++) {
         float extent_px[2];
         LK_TRY(measure_extent(extent_px, track, all, i, &shape, err));

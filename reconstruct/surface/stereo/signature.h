@@ -24,8 +24,7 @@ typedef struct {
 } lk_signature_colors;
 
 // `frames` holds up to LK_SIGNATURE_MAX_LENGTH frames, all of the projector or none, in the same order for
-// every camera. `color_shares` must be the same for every camera too: all zero, it is filled from this one;
-// {1, 0, 0} asks for grey signatures, as it must where any camera is grey.
+// every camera. So must `colors` be; zeroed, its shares are filled from this camera.
 LK_MUST_CHECK lk_status lk_signatures_create(lk_signatures *out, const lk_frames *frames, int bin,
                                              lk_signature_colors *colors, const lk_job *job, lk_error *err);
 void lk_signatures_free(lk_signatures *signatures);

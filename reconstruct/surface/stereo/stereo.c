@@ -195,3 +195,9 @@ done:
     free(s);
     return status;
 }
+
+int lk_first_with_depth(const lk_range_map *maps, int count) {
+    for (int c = 0; c < count; c++)
+        if (maps[c].depth_mm.pixels) return c;
+    return -1;
+}

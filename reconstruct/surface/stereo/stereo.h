@@ -14,3 +14,6 @@ typedef enum {
 // The caller frees the maps, after a failure too.
 LK_MUST_CHECK lk_status lk_stereo(lk_range_map *maps, const lk_take *take, const lk_patterns *patterns,
                                   lk_stereo_purpose purpose, const lk_job *job, lk_error *err);
+
+// The first of `count` maps that is not empty, or -1.
+int lk_first_with_depth(const lk_range_map *maps, int count);

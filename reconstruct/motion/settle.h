@@ -1,0 +1,11 @@
+// reconstruct/motion/settle.h: puts a moving subject's stereo surface where its first frames show it.
+//
+// Fringe frames are aligned across a change of lighting, and stereo magnifies what differs between two
+// cameras' errors in that. Their key frames are of one moment and one lighting, so matching those gives the
+// broad shape more surely.
+#pragma once
+#include "reconstruct/motion/track.h"
+
+// `tracks` has an entry for each camera, and holds the cameras that `range` was made with.
+LK_MUST_CHECK lk_status lk_settle_range(const lk_range_map *range, const lk_take *take,
+                                        const lk_track *tracks, int camera, const lk_job *job, lk_error *err);
