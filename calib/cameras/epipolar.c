@@ -30,13 +30,21 @@ static void turn_camera(lk_camera *camera, lk_vec3 turn_rad) {
     }
 }
 
-static lk_camera adjusted(const lk_camera *camera, lk_vec3 line_direction, const double change_px[UNKNOWNS]) {
+static lk_camera adjusted(const lk_camera *camera, lk_vec3 pitch_axis, const double change_px[UNKNOWNS]) {
     lk_camera out = *camera;
     const double edge_px = 0.5 * fmax(camera->width, camera->height);
-    turn_camera(&out, lk_add(lk_scale(line_direction, (float)(change_px[PITCH] / camera->focal_px[0])),
+    turn_camera(&out, lk_add(lk_scale(pitch_axis, (float)(change_px[PITCH] / camera->focal_px[0])),
                              (lk_vec3){0, 0, (float)(change_px[ROLL] / edge_px)}));
     for (int axis = 0; axis < 2; axis++) out.focal_px[axis] *= 1 + change_px[ZOOM] / edge_px;
     return out;
+}
+
+// Only the part of a turn that lies across the lines can be seen. A mount gives way about one of the camera's
+// own axes, so if the lines run near one of them the whole turn is taken to be about that.
+static lk_vec3 axis_of_knock(lk_vec3 along_lines) {
+    const float near_cosine = 0.94f; // 20 degrees
+    if (fabsf(along_lines.x) > near_cosine) return (lk_vec3){1, 0, 0};
+    return fabsf(along_lines.y) > near_cosine ? (lk_vec3){0, 1, 0} : along_lines;
 }
 
 static float distance_px(const lk_lens *fixed, const lk_lens *other, const lk_epipolar_match *match) {
@@ -86,7 +94,7 @@ lk_status lk_epipolar_correct(lk_camera *other, lk_epipolar_result *result, cons
                               const lk_epipolar_match *matches, int count, lk_error *err) {
     const lk_lens lens = lk_camera_lens(fixed), other_lens = lk_camera_lens(other);
     const lk_vec3 baseline = lk_lens_camera_from_stage(&other_lens, lk_sub(lens.eye_mm, other_lens.eye_mm));
-    const lk_vec3 line_direction = lk_unit((lk_vec3){baseline.x, baseline.y, 0});
+    const lk_vec3 pitch_axis = axis_of_knock(lk_unit((lk_vec3){baseline.x, baseline.y, 0}));
     double change_px[UNKNOWNS] = {0}, sum = 0;
     lk_image table;
     lk_status status;
@@ -97,19 +105,19 @@ lk_status lk_epipolar_correct(lk_camera *other, lk_epipolar_result *result, cons
         double trial_px[UNKNOWNS] = {0};
         float *slope = lk_image_row(&table, 0, SLOPES + p);
         trial_px[p] = 4;
-        measure(slope, &lens, adjusted(other, line_direction, trial_px), matches, count);
+        measure(slope, &lens, adjusted(other, pitch_axis, trial_px), matches, count);
         for (int i = 0; i < count; i++) slope[i] = (slope[i] - before[i]) / (float)trial_px[p];
     }
     memcpy(distance, before, (size_t)count * sizeof *distance);
     for (int round = 0; round < ROUNDS; round++) {
         LK_TRY(improve(change_px, &table, matches, err));
-        measure(distance, &lens, adjusted(other, line_direction, change_px), matches, count);
+        measure(distance, &lens, adjusted(other, pitch_axis, change_px), matches, count);
     }
     for (int i = 0; i < count; i++) sum += lk_square(before[i] - distance[i]);
     for (int i = 0; i < count; i++) distance[i] = fabsf(distance[i]);
     const float scatter_px = lk_image_quantile(&(lk_image){count, 1, 1, distance}, NULL, 0.5f) / 0.6745f;
     *result = (lk_epipolar_result){(float)sqrt(sum / count), scatter_px * sqrtf(UNKNOWNS / (float)count)};
-    *other = adjusted(other, line_direction, change_px);
+    *other = adjusted(other, pitch_axis, change_px);
 done:
     lk_image_free(&table);
     return status;

@@ -16,7 +16,7 @@ typedef struct {
 } lk_epipolar_result;
 
 // Turns `other` and scales its focal length so that the matches lie on their epipolar lines, robustly to
-// wrong ones. It is not turned along those lines: two views cannot tell that from a change of depth.
+// wrong ones. A knock along those lines stays: two views cannot tell it from a change of depth.
 LK_MUST_CHECK lk_status lk_epipolar_correct(lk_camera *other, lk_epipolar_result *result,
                                             const lk_camera *fixed, const lk_epipolar_match *matches,
                                             int count, lk_error *err);
