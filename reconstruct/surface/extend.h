@@ -5,5 +5,6 @@
 
 // Stereo ends raggedly where the projector or a second camera grazes a surface that this view still sees
 // well. This follows the view's normals onward, in place, as long as they are measured, smooth and face the
-// camera. An occluding edge is none of those. The new depths have no weight.
+// camera. An occluding edge is none of those. The new depths have no weight, and the faint stereo beside them
+// keeps little.
 LK_MUST_CHECK lk_status lk_range_map_extend(const lk_normal_view *view, const lk_job *job, lk_error *err);
