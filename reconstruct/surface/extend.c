@@ -40,11 +40,9 @@ static lk_vec3 ray_at(const growth *g, int index) {
 }
 
 static bool can_follow(const growth *g, int index, int reach) {
-    const int width = g->tilt.width;
-    const lk_vec3 left = lk_image_get3(&g->tilt, (size_t)(index - reach)),
-                  right = lk_image_get3(&g->tilt, (size_t)(index + reach)),
-                  up = lk_image_get3(&g->tilt, (size_t)(index - reach * width)),
-                  down = lk_image_get3(&g->tilt, (size_t)(index + reach * width));
+    const size_t at = (size_t)index, across = (size_t)reach, along = across * (size_t)g->tilt.width;
+    const lk_vec3 left = lk_image_get3(&g->tilt, at - across), right = lk_image_get3(&g->tilt, at + across),
+                  up = lk_image_get3(&g->tilt, at - along), down = lk_image_get3(&g->tilt, at + along);
     const float turn2 = lk_square(right.x - left.x) + lk_square(right.y - left.y) + lk_square(down.x - up.x) +
                         lk_square(down.y - up.y);
     return lk_min(lk_min(left.z, right.z), lk_min(up.z, down.z)) > 0 && turn2 < lk_square(sharpest_turn) &&

@@ -92,7 +92,10 @@ lk_status lk_rim_find(lk_rim *out, const lk_mesh *mesh, lk_error *err) {
     }
     qsort(edges, count, sizeof *edges, compare_edges);
     for (const edge *e = edges; e < edges + count; e++) {
-        if (bsearch(&(edge){e->to, e->from}, edges, count, sizeof *edges, compare_edges)) continue;
+        if (bsearch(&(edge){e->to, e->from}, edges, count, sizeof *edges, compare_edges)) {
+            if (!lk_rim_are_joined(out, e->from, e->to)) lk_rim_add_chord(out, e->from, e->to);
+            continue;
+        }
         add_spoke(out, e->from, (lk_spoke){e->to, .solid = true});
         add_spoke(out, e->to, (lk_spoke){e->from, .solid = false});
     }
@@ -120,6 +123,19 @@ bool lk_rim_is_open(const lk_rim *rim, int from, int to) {
 void lk_rim_add_edge(const lk_rim *rim, int a, int b) {
     add_spoke(rim, a, (lk_spoke){b, .added = true});
     add_spoke(rim, b, (lk_spoke){a, .added = true});
+}
+
+bool lk_rim_are_joined(const lk_rim *rim, int a, int b) {
+    const lk_rim_point *point = &rim->points[a];
+    for (int i = 0; i < point->chord_count; i++)
+        if (point->chords[i] == b) return true;
+    return lk_rim_spoke_to(point, b) >= 0 ||
+           lk_max_int(point->chord_count, rim->points[b].chord_count) == LK_RIM_MOST_SPOKES;
+}
+
+void lk_rim_add_chord(const lk_rim *rim, int a, int b) {
+    rim->points[a].chords[rim->points[a].chord_count++] = b;
+    rim->points[b].chords[rim->points[b].chord_count++] = a;
 }
 
 int lk_rim_spoke_to(const lk_rim_point *point, int to) {

@@ -19,7 +19,8 @@ typedef struct {
     lk_vec3 at_mm, normal;
     float spacing_mm; // the mean length of the mesh's edges here
     int spoke_count;
-    lk_spoke spokes[LK_RIM_MOST_SPOKES]; // by angle
+    lk_spoke spokes[LK_RIM_MOST_SPOKES];         // by angle
+    int chord_count, chords[LK_RIM_MOST_SPOKES]; // points joined to this one by an edge inside the mesh
 } lk_rim_point;
 
 typedef struct {
@@ -34,6 +35,11 @@ bool lk_rim_is_open(const lk_rim *rim, int from, int to);
 
 // Adds an edge that is open at both ends.
 void lk_rim_add_edge(const lk_rim *rim, int a, int b);
+
+// Whether a spoke or a chord joins two points already, or there is no room to note another chord.
+bool lk_rim_are_joined(const lk_rim *rim, int a, int b);
+
+void lk_rim_add_chord(const lk_rim *rim, int a, int b);
 
 // The index of the spoke that leads to `to`, or -1.
 int lk_rim_spoke_to(const lk_rim_point *point, int to);

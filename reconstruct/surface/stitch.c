@@ -150,8 +150,8 @@ static bool crosses_an_edge(const seam *s, int a, int b) {
 }
 
 static bool can_join(const seam *s, int a, int b) {
-    return s->near[a].on_seam && s->near[b].on_seam && lk_rim_is_open(&s->rim, a, b) &&
-           lk_rim_is_open(&s->rim, b, a);
+    return s->near[a].on_seam && s->near[b].on_seam && !lk_rim_are_joined(&s->rim, a, b) &&
+           lk_rim_is_open(&s->rim, a, b) && lk_rim_is_open(&s->rim, b, a);
 }
 
 static lk_status add_edges(const seam *s, lk_error *err) {
@@ -201,10 +201,9 @@ static void fill_face(const seam *s, int *face, int count) {
         int best = -1;
         float least = INFINITY;
         for (int i = 0; i < count; i++) {
-            const int after = face[(i + 1) % count];
-            const lk_rim_point *a = &points[face[(i + count - 1) % count]], *b = &points[face[i]],
-                               *c = &points[after];
-            if (count > 3 && lk_rim_spoke_to(a, after) >= 0) continue;
+            const int before = face[(i + count - 1) % count], after = face[(i + 1) % count];
+            if (count > 3 && lk_rim_are_joined(&s->rim, before, after)) continue;
+            const lk_rim_point *a = &points[before], *b = &points[face[i]], *c = &points[after];
             const lk_vec3 base = lk_sub(c->at_mm, a->at_mm);
             const float height =
                 lk_dot(lk_cross(lk_sub(b->at_mm, a->at_mm), base), b->normal) / lk_dot(base, base);
@@ -212,9 +211,10 @@ static void fill_face(const seam *s, int *face, int count) {
             if (cost < least) least = cost, best = i;
         }
         if (best < 0) return;
+        const int before = face[(best + count - 1) % count], after = face[(best + 1) % count];
+        if (count > 3) lk_rim_add_chord(&s->rim, before, after);
         s->mesh->triangles[s->mesh->triangle_count++] =
-            (lk_triangle){{points[face[(best + count - 1) % count]].vertex, points[face[best]].vertex,
-                           points[face[(best + 1) % count]].vertex}};
+            (lk_triangle){{points[before].vertex, points[face[best]].vertex, points[after].vertex}};
         memmove(face + best, face + best + 1, (size_t)(count - best - 1) * sizeof *face);
     }
 }

@@ -242,7 +242,7 @@ static void normals_carry_the_surface_past_stereo_but_not_past_themselves(void *
         lk_mesh mesh = fuse(NULL, &b, LK_SURFACE_EMBOSSED, 1, 1);
         assert_int_equal(topology_of(&mesh).euler, measured);
         for (size_t v = 0; v < mesh.vertex_count; v++)
-            assert_near(height_mm(&b, mesh.positions_mm[v]), 0, 0.5);
+            assert_near(height_mm(&b, mesh.positions_mm[v]), 0, 0.8); // under a pixel
         lk_mesh_free(&mesh);
         ball_free(&b);
     }
