@@ -20,7 +20,7 @@ typedef struct {
 // A command parses its arguments (argv[0] is "likeness NAME"), calls the library and prints its result on
 // standard output. main() reports a failure. Each is listed in main.c's table.
 typedef lk_status lk_command_function(lk_command *command, int argc, char **argv, lk_error *err);
-lk_command_function lk_command_reconstruct, lk_command_info, lk_command_demo;
+lk_command_function lk_command_reconstruct, lk_command_check, lk_command_info, lk_command_demo;
 
 // Parses with `parser`, whose state->input is `arguments`, and adds --json, --threads, --quiet and --help.
 // Wrong usage (argp_error) exits with status 2.

@@ -17,6 +17,7 @@ typedef struct {
 
 static const command_entry commands[] = {
     {"reconstruct", "Turn a take's photographs into a scan", lk_command_reconstruct},
+    {"check", "Say whether a take is sound, or must be shot again", lk_command_check},
     {"info", "Show what is read in a photograph, mesh, rig, take or scan", lk_command_info},
     {"demo", "Scan a built-in bust on a simulated light stage", lk_command_demo},
 };

@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { VERSION = 1, SHORTEST_CYCLE = 3, LIGHTING_COUNT = LK_LIGHT_DARK + 1 };
 
@@ -87,7 +88,8 @@ done:
     return status;
 }
 
-static lk_status read_frame(lk_frame *frame, lk_json item, const lk_rig *rig, lk_error *err) {
+static lk_status read_frame(lk_frame *frame, lk_json item, const lk_rig *rig, bool must_exist,
+                            lk_error *err) {
     lk_json polarization = lk_json_key(item, "polarization"), exposure = lk_json_key(item, "exposure");
     lk_json encoding = lk_json_key(item, "encoding"), cycle = lk_json_key(item, "cycle");
     const char *camera_names[LK_MAX_CAMERAS];
@@ -106,7 +108,9 @@ static lk_status read_frame(lk_frame *frame, lk_json item, const lk_rig *rig, lk
     if (cycle.value) LK_TRY(lk_json_int(&frame->cycle, cycle, 0, LK_MAX_FRAMES, err));
     frame->polarization = (lk_polarization)polarizer;
     frame->linear = linear;
-    LK_TRY(find_file(path, lk_json_key(item, "file"), err));
+    path[0] = 0;
+    status = find_file(path, lk_json_key(item, "file"), err);
+    if (status && (must_exist || !path[0] || !access(path, F_OK))) goto done;
     LK_TRY(copy_text(&frame->path, path, err));
 done:
     return status;
@@ -151,7 +155,9 @@ static bool find_repeat(int *first, int *second, identity *frames, int count,
 static lk_status identify(identity *out, const lk_take *take, lk_json list, int index, lk_error *err) {
     const lk_frame *frame = &take->frames[index];
     struct stat facts;
-    if (stat(frame->path, &facts) || !S_ISREG(facts.st_mode))
+    if (stat(frame->path, &facts)) // allowed only in a listing, where it is like no other file
+        facts = (struct stat){.st_dev = (dev_t)-1, .st_ino = (ino_t)index, .st_mode = S_IFREG};
+    if (!S_ISREG(facts.st_mode))
         return lk_json_fail(lk_json_key(lk_json_item(list, index), "file"), err, "%s: not a regular file",
                             frame->path);
     *out = (identity){.index = index,
@@ -228,7 +234,8 @@ static lk_status find_cycles(lk_take *take, lk_error *err) {
     return LK_OK;
 }
 
-lk_status lk_take_read(lk_take *out, const char *path, const char *rig_path, lk_error *err) {
+static lk_status read_take(lk_take *out, const char *path, const char *rig_path, bool must_exist,
+                           lk_error *err) {
     *out = (lk_take){0};
     char manifest[PATH_MAX], own_rig[PATH_MAX];
     lk_json root = {0};
@@ -244,13 +251,21 @@ lk_status lk_take_read(lk_take *out, const char *path, const char *rig_path, lk_
     LK_TRY(LK_ALLOCATE(out->frames, count, err));
     out->frame_count = count;
     for (int i = 0; i < count; i++)
-        LK_TRY(read_frame(&out->frames[i], lk_json_item(list, i), &out->rig, err));
+        LK_TRY(read_frame(&out->frames[i], lk_json_item(list, i), &out->rig, must_exist, err));
     LK_TRY(find_cycles(out, err));
     LK_TRY(refuse_repeats(out, list, err));
 done:
     lk_json_free(&root);
     if (status) lk_take_free(out);
     return status;
+}
+
+lk_status lk_take_read(lk_take *out, const char *path, const char *rig_path, lk_error *err) {
+    return read_take(out, path, rig_path, true, err);
+}
+
+lk_status lk_take_read_listing(lk_take *out, const char *path, const char *rig_path, lk_error *err) {
+    return read_take(out, path, rig_path, false, err);
 }
 
 void lk_take_free(lk_take *take) {

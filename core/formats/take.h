@@ -49,6 +49,10 @@ typedef struct {
 // Reads `path` (a take.json, or its folder) and its rig, or the one at `rig_path` if that is not NULL.
 // Checks that each photograph exists and is listed once, but opens none.
 LK_MUST_CHECK lk_status lk_take_read(lk_take *out, const char *path, const char *rig_path, lk_error *err);
+
+// The same, but a photograph need not exist.
+LK_MUST_CHECK lk_status lk_take_read_listing(lk_take *out, const char *path, const char *rig_path,
+                                             lk_error *err);
 void lk_take_free(lk_take *take);
 
 // Writes a take.json that points at `rig_file`. That and each frame's `path` are written as they stand,

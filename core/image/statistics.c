@@ -26,3 +26,23 @@ float lk_image_quantile(const lk_image *image, const lk_image *mask, float share
     memcpy(&value, &bits, sizeof value);
     return value;
 }
+
+// Hoare's selection, which unlike a sort takes linear time.
+float lk_select(float *values, int count, float share) {
+    if (!count) return 0;
+    const int wanted = lk_min_int((int)(share * (float)count), count - 1);
+    for (int low = 0, high = count - 1; low < high;) {
+        const float pivot = values[wanted];
+        int up = low, down = high;
+        while (up <= down) {
+            while (values[up] < pivot) up++;
+            while (pivot < values[down]) down--;
+            if (up > down) break;
+            const float held = values[up];
+            values[up++] = values[down], values[down--] = held;
+        }
+        if (down < wanted) low = up;
+        if (wanted < up) high = down;
+    }
+    return values[wanted];
+}
