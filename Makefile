@@ -36,6 +36,7 @@ LIBRARY := $(call find,$(LAYERS) cli/studio,*.c)
 SUPPORT := $(wildcard tests/support/*.c)
 BENCH := $(wildcard tests/bench/*.c) tests/support/process.c
 CODE := $(call find,$(LAYERS) cli tests,*.[ch])
+PAGE_SCRIPTS := $(call find,$(LAYERS) cli,*.js)
 TESTS ?= $(call find,tests,test_*.c)
 TEST_PROGRAMS := $(TESTS:%.c=$(BUILD)/%)
 FILES ?= $(CODE)
@@ -62,6 +63,8 @@ $(BUILD)/%.o: %.c | need-build
 	@mkdir -p $(@D)
 	@echo "  compile $<"
 	$(Q)$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+# A page and its script are embedded by the source file of the same name.
+$(PAGE_SCRIPTS:%.js=$(BUILD)/%.o): $(BUILD)/%.o: %.js %.html
 $(BUILD)/tests/%.o: FLAGS += $(TEST_FLAGS)
 $(call objects,$(SUPPORT) $(TESTS)): | need-test
 
@@ -97,12 +100,16 @@ run-bench: $(BUILD)/tests/bench/bench $(BUILD)/likeness
 	$(Q)$^ ../shared '$(BENCH_SETS)' $(BUILD)/bench $(BENCH_ONLY)
 
 TIDY_CHECKS := $(addprefix tidy/,$(filter %.c,$(FILES)))
-.PHONY: check-layout check-scripts $(TIDY_CHECKS)
-run-lint: check-layout check-scripts $(TIDY_CHECKS)
+.PHONY: check-layout check-scripts check-pages $(TIDY_CHECKS)
+run-lint: check-layout check-scripts check-pages $(TIDY_CHECKS)
 check-layout:
 	$(Q)clang-format --dry-run --Werror $(FILES)
 check-scripts:
 	$(Q)shellcheck $(wildcard scripts/* .ci/run)
+check-pages:
+	$(Q)eslint $(PAGE_SCRIPTS)
+	$(Q)tsc --allowJs --checkJs --noEmit --strict --skipLibCheck --target es2018 --moduleDetection force \
+		$(PAGE_SCRIPTS)
 $(TIDY_CHECKS): tidy/%:
 	@echo "  lint    $*"
 	$(Q)clang-tidy --quiet $* -- $(FLAGS) $(TEST_FLAGS) -fno-caret-diagnostics
