@@ -108,7 +108,7 @@ check-scripts:
 	$(Q)shellcheck $(wildcard scripts/* .ci/run)
 # A Node.js from elsewhere does not look where Debian keeps the modules that eslint needs.
 check-pages:
-	$(Q)NODE_PATH=/usr/share/nodejs eslint $(PAGE_SCRIPTS)
+	$(Q)NODE_PATH=/usr/share/nodejs eslint --format unix $(PAGE_SCRIPTS)
 	$(Q)tsc --allowJs --checkJs --noEmit --strict --skipLibCheck --target es2018 --moduleDetection force \
 		$(PAGE_SCRIPTS)
 $(TIDY_CHECKS): tidy/%:
