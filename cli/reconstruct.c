@@ -5,7 +5,7 @@
 #include "core/file.h"
 #include "reconstruct/performance.h"
 
-enum { OPTION_RIG = 0x100, OPTION_DETAIL, OPTION_DRAFT };
+enum { OPTION_RIG = 0x100, OPTION_MASKS, OPTION_DETAIL, OPTION_DRAFT };
 
 typedef struct {
     const char *take, *scan, *rig;
@@ -20,6 +20,10 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         return 0;
     case OPTION_RIG:
         asked->rig = text;
+        return 0;
+    case OPTION_MASKS:
+        if (!*text) argp_error(state, "--masks needs a folder");
+        asked->settings.masks = text;
         return 0;
     case OPTION_DETAIL:
         asked->settings.detail = (float)lk_command_number(state, "--detail", text, 0, LK_MAX_DETAIL);
@@ -45,6 +49,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 static const struct argp_option options[] = {
     {"output", 'o', "SCAN", 0, "The folder to write; an earlier scan there is replaced", 0},
     {"rig", OPTION_RIG, "FILE", 0, "Use this rig.json in place of the take's", 0},
+    {"masks", OPTION_MASKS, "DIR", 0, "Use repainted masks: DIR/CAMERA.png, or those of the scan DIR", 0},
     {"detail", OPTION_DETAIL, "SCALE", 0,
      "Scale the embossed relief: 0 none, 1 as measured (the default), up to 4", 0},
     {"draft", OPTION_DRAFT, 0, 0, "A quick look, from photographs shrunk to 0.2 MP", 0},

@@ -5,6 +5,7 @@
 #include "reconstruct/draft.h"
 #include "reconstruct/maps/gradient/gradients.h"
 #include "reconstruct/maps/point_lights.h"
+#include "reconstruct/masks/masks.h"
 #include "reconstruct/motion/steady.h"
 #include "reconstruct/plan.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     lk_range_map ranges[LK_MAX_CAMERAS];
     lk_normal_view views[LK_MAX_CAMERAS];
     lk_fusion surface;
+    lk_masks masks;
 } work;
 
 lk_scan_settings lk_reconstruct_defaults(void) { return (lk_scan_settings){.detail = 1}; }
@@ -40,6 +42,7 @@ static void list_views(work *w, const lk_take *original) {
         w->drafts[c] = (lk_draft_view){lk_view_builder_sink(w->listed[c]), &w->listed[c]->view->camera,
                                        w->steady.bin[c], w->job};
         w->sinks[c] = w->scan->settings.draft ? lk_draft_sink(&w->drafts[c]) : w->drafts[c].target;
+        w->sinks[c] = lk_evidence_sink(&w->masks.evidence[c], w->views[c].camera, w->sinks[c]);
     }
 }
 
@@ -188,6 +191,7 @@ static lk_status run(work *w, const char *scan_path, const lk_take *take, lk_err
     const int cameras = take->rig.camera_count;
     lk_status status;
     LK_TRY(lk_plan_take(&w->plan, take, w->job, err));
+    LK_TRY(lk_supplied_masks_check(w->scan->settings.masks, &take->rig, scan_path, err));
     LK_TRY(lk_builder_begin(&w->builder, scan_path, w->scan, w->job, err));
     LK_TRY(lk_steady_take_create(&w->steady, take, w->scan->settings.draft, w->job, err));
     LK_TRY(match_cameras(w, err));
@@ -200,6 +204,8 @@ static lk_status run(work *w, const char *scan_path, const lk_take *take, lk_err
             LK_TRY(lk_job_step(w->job, step, 0.35 + 0.35 * c / cameras, err));
         LK_TRY(measure_view(w, c, err));
     }
+    LK_TRY(lk_masks_apply(&w->masks, w->scan, &w->builder.output, w->views, &w->take->rig, w->plan.reference,
+                          w->job, err));
     LK_TRY(build_surface(w, err));
     LK_TRY(lk_job_step(w->job, "Writing the scan", 0.85, err));
     for (int c = 0; c < cameras; c++)
@@ -220,6 +226,7 @@ lk_status lk_reconstruct_next(lk_scan *out, lk_history *history, const char *sca
     const lk_status status = run(w, scan_path, take, err);
     hand_on(w, !status);
     lk_builder_discard(&w->builder);
+    lk_masks_free(&w->masks);
     lk_fusion_free(&w->surface);
     for (int c = 0; c < take->rig.camera_count; c++) {
 

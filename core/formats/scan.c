@@ -20,6 +20,7 @@ static json_t *view_to_json(const lk_scan_view *view) {
     json_t *item = lk_camera_to_json(&view->camera, view->name);
     item = lk_json_set(item, "orientation", json_integer(lk_max_int(view->orientation, 1)));
     item = lk_json_set(item, "maps", maps);
+    item = lk_json_set(item, "mask_supplied", json_boolean(view->mask_supplied));
     item = lk_json_set(item, "motion_px", lk_json_from_float(view->motion_px));
     item = lk_json_set(item, "epipolar_error_px", lk_json_from_float(view->epipolar_error_px));
     if (view->scatter_radius_mm[0] > 0)
@@ -57,6 +58,12 @@ done:
     return status;
 }
 
+static lk_status read_switch(bool *out, lk_json field, lk_error *err) {
+    *out = json_is_true(field.value);
+    return !field.value || json_is_boolean(field.value) ? LK_OK
+                                                        : lk_json_fail(field, err, "expected true or false");
+}
+
 static lk_status read_view(lk_scan_view *view, lk_json list, int index, lk_error *err) {
     lk_json item = lk_json_item(list, index), maps = lk_json_key(item, "maps");
     int count;
@@ -70,18 +77,13 @@ static lk_status read_view(lk_scan_view *view, lk_json list, int index, lk_error
         view->has_map[map] = true;
     }
     LK_TRY(read_measurements(view, item, err));
+    LK_TRY(read_switch(&view->mask_supplied, lk_json_key(item, "mask_supplied"), err));
     if (!view->has_map[LK_MAP_SPECULAR]) return LK_OK;
     LK_TRY(lk_json_float(&view->polarizer_leak, lk_json_key(item, "polarizer_leak"), 0, 1, err));
     LK_TRY(lk_json_float(&view->single_scatter, lk_json_key(item, "single_scatter"), -FLT_MAX, FLT_MAX, err));
     LK_TRY(lk_json_float(&view->roughness, lk_json_key(item, "roughness"), 0, 1, err));
 done:
     return status;
-}
-
-static lk_status read_switch(bool *out, lk_json field, lk_error *err) {
-    *out = json_is_true(field.value);
-    return !field.value || json_is_boolean(field.value) ? LK_OK
-                                                        : lk_json_fail(field, err, "expected true or false");
 }
 
 static lk_status read_mesh(lk_scan *scan, lk_json mesh, lk_error *err) {

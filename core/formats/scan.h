@@ -46,13 +46,15 @@ typedef struct {
     float scatter_radius_mm[3]; // how far red, green and blue light spread under the skin; 0 if unmeasured
     float motion_px;            // how far the subject moved between this view's frames
     float epipolar_error_px;    // how far the rig's calibration of this camera was out
+    bool mask_supplied;         // by the user; otherwise its mask was found from the take
 } lk_scan_view;
 
 // What a user may choose; the defaults suit every take.
 typedef struct {
-    float detail;     // scales the fine relief that is embossed: 1 as measured, 0 none
-    bool draft;       // a quick look, at a lower resolution
-    bool remove_dots; // paints makeup dots out of the maps and the mesh
+    float detail;      // scales the fine relief that is embossed: 1 as measured, 0 none
+    bool draft;        // a quick look, at a lower resolution
+    bool remove_dots;  // paints makeup dots out of the maps and the mesh
+    const char *masks; // a folder of repainted masks, or NULL; borrowed, and not stored
 } lk_scan_settings;
 
 typedef struct {
