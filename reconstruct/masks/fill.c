@@ -6,150 +6,173 @@
 
 #include <string.h>
 
-static const float smoothing_mm = 1.5f;
+// Hair is smoothed more than an eye or cloth, whose stereo is sound.
+static const float hair_smoothing_mm = 1.5f, smoothing_mm = 0.8f;
 static const float feather_mm = 1;        // from the skin's edge to where the fill takes over
 static const float widest_hole_mm = 8;    // in hair or an eye, that is closed
 static const float tallest_strand_mm = 4; // a depth further than this from the fill lies at a real step
 
-// The hollow of a mouth is about as deep as the teeth lie, with walls just gentle enough to be meshed.
+// The hollow of a mouth is about as deep as the teeth lie, with walls gentle enough to be meshed.
 static const float hollow_mm = 9, hollow_wall_mm = 4;
 
 // The fill passes for a measurement, this faint beside the usual one, so that it cannot pull on the skin.
 static const float fill_weight_share = 0.02f;
 
-enum { SURFACE_MM, FROM_SKIN, FROM_DEPTH, WEIGHT, LIPS_MM, PLANES };
+// Beside what is filled, shadows and bounced light bend the skin's normals. They are dropped on the very
+// edge, and a little further out stereo has more say.
+static const float edge_mm = 0.8f, border_mm = 4.5f, border_weight_gain = 3;
+
+// On the grid of cells: three surfaces, two distances, where no depth is near, and scratch.
+enum { SMOOTH_MM, HAIR_MM, MOUTH_MM, FROM_SKIN, FROM_FILLED, OPEN, WORK, PLANES };
+
+typedef struct {
+    const lk_mask *mask;
+    const float *seen, *depth_mm; // the evidence's
+    float cell_mm;
+    lk_image planes[PLANES]; // borrowed
+    const lk_job *job;
+} filler;
 
 static bool is_filled(lk_class name) { return name != LK_CLASS_BACKGROUND && name != LK_CLASS_SKIN; }
 
-static bool holds(const lk_mask *mask, lk_class name) {
-    return memchr(mask->classes, (int)name, (size_t)mask->width * (size_t)mask->height);
+static size_t cell_count(const filler *f) { return (size_t)f->mask->width * (size_t)f->mask->height; }
+
+// Sinks the mouth's cells behind the skin that SMOOTH_MM stretches over the lips.
+static lk_status hollow_mouth(const filler *f, lk_error *err) {
+    const lk_image *mouth_mm = &f->planes[MOUTH_MM];
+    if (!memchr(f->mask->classes, LK_CLASS_MOUTH, cell_count(f))) return LK_OK;
+    for (size_t i = 0; i < cell_count(f); i++) mouth_mm->pixels[i] = f->mask->classes[i] != LK_CLASS_MOUTH;
+    lk_marks_to_distance(mouth_mm);
+    for (size_t i = 0; i < cell_count(f); i++)
+        mouth_mm->pixels[i] = f->planes[SMOOTH_MM].pixels[i] +
+                              hollow_mm * lk_smoothstep(0, hollow_wall_mm, mouth_mm->pixels[i] * f->cell_mm);
+    return lk_image_blur(mouth_mm, smoothing_mm / f->cell_mm, f->job, err);
 }
 
-// Sinks the mouth's cells behind a skin stretched over the lips.
-static lk_status hollow_mouth(const lk_image *planes, const lk_mask *mask, const lk_evidence *evidence,
-                              const lk_job *job, lk_error *err) {
-    const float *depth_mm = lk_image_plane(&evidence->cells, LK_EVIDENCE_DEPTH_MM);
-    const lk_image lips_mm = lk_image_channels(planes, LIPS_MM, 1),
-                   weight = lk_image_channels(planes, WEIGHT, 1);
+static lk_status shape_surfaces(const filler *f, lk_error *err) {
+    const lk_image *smooth_mm = &f->planes[SMOOTH_MM], *known = &f->planes[WORK];
     lk_status status;
-    for (size_t i = 0; i < lk_image_area(planes); i++)
-        lips_mm.pixels[i] = depth_mm[i],
-        weight.pixels[i] = depth_mm[i] > 0 && mask->classes[i] != LK_CLASS_MOUTH;
-    LK_TRY(lk_image_fill(&lips_mm, &weight, job, err));
-    for (size_t i = 0; i < lk_image_area(planes); i++) weight.pixels[i] = mask->classes[i] != LK_CLASS_MOUTH;
-    lk_marks_to_distance(&weight);
-    for (size_t i = 0; i < lk_image_area(planes); i++)
-        lips_mm.pixels[i] +=
-            hollow_mm * (1 - lk_square(lk_max(1 - weight.pixels[i] * evidence->cell_mm / hollow_wall_mm, 0)));
-    LK_TRY(lk_image_blur(&lips_mm, 0.6f / evidence->cell_mm, job, err));
-done:
-    return status;
-}
-
-static lk_status shape_fill(const lk_image *planes, const lk_mask *mask, const lk_evidence *evidence,
-                            const lk_job *job, lk_error *err) {
-    const float *depth_mm = lk_image_plane(&evidence->cells, LK_EVIDENCE_DEPTH_MM);
-    const lk_image surface_mm = lk_image_channels(planes, SURFACE_MM, 1),
-                   weight = lk_image_channels(planes, WEIGHT, 1);
-    const lk_image from_skin = lk_image_channels(planes, FROM_SKIN, 1),
-                   from_depth = lk_image_channels(planes, FROM_DEPTH, 1);
-    lk_status status;
-    for (size_t i = 0; i < lk_image_area(planes); i++) {
-        surface_mm.pixels[i] = depth_mm[i], from_skin.pixels[i] = mask->classes[i] == LK_CLASS_SKIN;
-        from_depth.pixels[i] = weight.pixels[i] = depth_mm[i] > 0 && mask->classes[i] != LK_CLASS_MOUTH;
+    for (size_t i = 0; i < cell_count(f); i++) {
+        smooth_mm->pixels[i] = f->depth_mm[i];
+        known->pixels[i] = f->depth_mm[i] > 0 && f->mask->classes[i] != LK_CLASS_MOUTH;
     }
-    LK_TRY(lk_image_blur_weighted(&surface_mm, &weight, smoothing_mm / evidence->cell_mm, job, err));
-    lk_marks_to_distance(&from_skin);
-    // Grown and then shrunk, the known depths cover their holes and keep their outline.
-    const float reach = widest_hole_mm / 2 / evidence->cell_mm;
-    lk_marks_grow(&from_depth, reach);
-    for (size_t i = 0; i < lk_image_area(planes); i++) from_depth.pixels[i] = 1 - from_depth.pixels[i];
-    lk_marks_grow(&from_depth, reach);
-    if (holds(mask, LK_CLASS_MOUTH)) LK_TRY(hollow_mouth(planes, mask, evidence, job, err));
+    LK_TRY(lk_image_fill(smooth_mm, known, f->job, err));
+    LK_TRY(hollow_mouth(f, err));
+    memcpy(f->planes[HAIR_MM].pixels, smooth_mm->pixels, cell_count(f) * sizeof(float));
+    LK_TRY(lk_image_blur(&f->planes[HAIR_MM], hair_smoothing_mm / f->cell_mm, f->job, err));
+    LK_TRY(lk_image_blur(smooth_mm, smoothing_mm / f->cell_mm, f->job, err));
 done:
     return status;
 }
+
+static void measure_distances(const filler *f) {
+    const lk_image *open = &f->planes[OPEN];
+    for (size_t i = 0; i < cell_count(f); i++) {
+        f->planes[FROM_SKIN].pixels[i] = f->mask->classes[i] == LK_CLASS_SKIN;
+        f->planes[FROM_FILLED].pixels[i] = is_filled((lk_class)f->mask->classes[i]);
+        open->pixels[i] = f->depth_mm[i] > 0 || f->mask->classes[i] == LK_CLASS_MOUTH;
+    }
+    lk_marks_to_distance(&f->planes[FROM_SKIN]);
+    lk_marks_to_distance(&f->planes[FROM_FILLED]);
+    // Grown and then shrunk, the known depths cover their holes and keep their outline.
+    const float reach = widest_hole_mm / 2 / f->cell_mm;
+    lk_marks_grow(open, reach);
+    for (size_t i = 0; i < cell_count(f); i++) open->pixels[i] = 1 - open->pixels[i];
+    lk_marks_grow(open, reach);
+}
+
+static float sample(const filler *f, int plane, lk_vec2 at) { return lk_image_sample(&f->planes[plane], 0, at.x, at.y); }
 
 // What becomes of a depth that lies at `at` on the grid of cells.
-static float filled_depth_mm(const lk_image *planes, float cell_mm, lk_class name, lk_vec2 at,
-                             float depth_mm) {
+static float filled_depth_mm(const filler *f, lk_class name, lk_vec2 at, float depth_mm) {
     if (name == LK_CLASS_BACKGROUND) return 0;
-    if (name == LK_CLASS_MOUTH) return lk_image_sample(planes, LIPS_MM, at.x, at.y);
-    const float smooth_mm = lk_image_sample(planes, SURFACE_MM, at.x, at.y);
-    if (depth_mm == 0)
-        return name != LK_CLASS_CLOTH && lk_image_sample(planes, FROM_DEPTH, at.x, at.y) == 0 ? smooth_mm : 0;
-    if (fabsf(smooth_mm - depth_mm) > tallest_strand_mm) return 0;
-    return lk_mix(depth_mm, smooth_mm,
-                  lk_smoothstep(0, feather_mm, cell_mm * lk_image_sample(planes, FROM_SKIN, at.x, at.y)));
+    const float fill_mm = sample(f, name == LK_CLASS_MOUTH ? MOUTH_MM : name == LK_CLASS_HAIR ? HAIR_MM : SMOOTH_MM, at);
+    if (depth_mm == 0) return name != LK_CLASS_CLOTH && sample(f, OPEN, at) == 0 ? fill_mm : 0;
+    if (fabsf(fill_mm - depth_mm) > tallest_strand_mm) return name == LK_CLASS_MOUTH ? fill_mm : 0;
+    return lk_mix(depth_mm, fill_mm, lk_smoothstep(0, feather_mm / f->cell_mm, sample(f, FROM_SKIN, at)));
 }
 
-static void fill_range(const lk_range_map *range, const lk_image *planes, const lk_mask *mask, float cell_mm,
-                       const lk_job *job) {
-    const float fill_weight = fill_weight_share * lk_image_quantile(&range->weight, NULL, 0.5f);
-    const float scale = (float)range->bin / (float)mask->bin;
-#pragma omp parallel for schedule(dynamic, 16) num_threads(lk_job_threads(job))
-    for (int y = 0; y < range->depth_mm.height; y++)
-        for (int x = 0; x < range->depth_mm.width; x++) {
-            const lk_class name =
-                lk_mask_at(mask, x * range->bin + range->bin / 2, y * range->bin + range->bin / 2);
-            if (name == LK_CLASS_SKIN) continue;
-            const size_t i = lk_image_index(&range->depth_mm, x, y);
-            const lk_vec2 at = {((float)x + 0.5f) * scale - 0.5f, ((float)y + 0.5f) * scale - 0.5f};
-            const float depth_mm = filled_depth_mm(planes, cell_mm, name, at, range->depth_mm.pixels[i]);
-            range->depth_mm.pixels[i] = depth_mm;
-            if (range->weight.pixels)
-                range->measured_mm.pixels[i] = depth_mm,
-                range->weight.pixels[i] = depth_mm > 0 ? fill_weight : 0;
+static void fill_range_row(const filler *f, const lk_range_map *range, float fill_weight, int y) {
+    const lk_mask *mask = f->mask;
+    const float scale = (float)range->bin / (float)mask->bin, down = ((float)y + 0.5f) * scale;
+    const int first = lk_min_int((int)down, mask->height - 1) * mask->width;
+    for (int x = 0; x < range->depth_mm.width; x++) {
+        const float across = ((float)x + 0.5f) * scale;
+        const int cell = first + lk_min_int((int)across, mask->width - 1);
+        const size_t i = lk_image_index(&range->depth_mm, x, y);
+        if (mask->classes[cell] == LK_CLASS_SKIN) {
+            const float away_mm = f->planes[FROM_FILLED].pixels[cell] * f->cell_mm;
+            if (range->weight.pixels && away_mm > edge_mm && away_mm < border_mm)
+                range->weight.pixels[i] *= border_weight_gain;
+            continue;
         }
+        float *depth_mm = &range->depth_mm.pixels[i];
+        if (mask->classes[cell] == LK_CLASS_BACKGROUND && *depth_mm == 0) continue;
+        *depth_mm = filled_depth_mm(f, (lk_class)mask->classes[cell], (lk_vec2){across - 0.5f, down - 0.5f}, *depth_mm);
+        if (range->weight.pixels)
+            range->measured_mm.pixels[i] = *depth_mm, range->weight.pixels[i] = *depth_mm > 0 ? fill_weight : 0;
+    }
 }
 
-// `smooth` is empty if the filled cells are to lose their normals, as the background's do.
-static void fill_tilt(const lk_image *tilt, const lk_image *smooth, const lk_mask *mask, const float *seen,
-                      const lk_job *job) {
-    const int bin = mask->bin;
-#pragma omp parallel for num_threads(lk_job_threads(job))
-    for (int y = 0; y < tilt->height; y++)
-        for (int cell = y / bin * mask->width, x = 0; x < tilt->width; x += bin, cell++) {
-            const lk_class name = (lk_class)mask->classes[cell];
-            if (name == LK_CLASS_SKIN || seen[cell] == 0) continue;
+// Off the surface nothing is embossed, so what is not background keeps its normals there.
+static bool loses_normals(const filler *f, int cell) {
+    if (f->mask->classes[cell] == LK_CLASS_BACKGROUND) return f->seen[cell] > 0;
+    return f->planes[OPEN].pixels && f->planes[OPEN].pixels[cell] == 0 &&
+           f->planes[FROM_FILLED].pixels[cell] * f->cell_mm <= edge_mm;
+}
+
+// Filled cells take the `smooth` tilts, unless that is NULL.
+static void fill_tilt(const filler *f, const lk_image *tilt, const lk_image *smooth) {
+    const int bin = f->mask->bin;
+#pragma omp parallel for num_threads(lk_job_threads(f->job))
+    for (int top = 0; top < tilt->height; top += bin)
+        for (int cell = top / bin * f->mask->width, x = 0; x < tilt->width; x += bin, cell++) {
+            const bool lost = loses_normals(f, cell), smoothed = smooth && is_filled((lk_class)f->mask->classes[cell]);
             const int count = lk_min_int(bin, tilt->width - x);
-            if (smooth->pixels && is_filled(name))
-                for (int c = 0; c < 2; c++)
+            for (int y = top; (lost || smoothed) && y < lk_min_int(top + bin, tilt->height); y++) {
+                if (lost) memset(lk_image_row(tilt, 2, y) + x, 0, (size_t)count * sizeof(float));
+                for (int c = 0; smoothed && c < 2; c++)
                     lk_image_expand_row(lk_image_row(tilt, c, y) + x, smooth, c, bin, x, y, count);
-            else
-                memset(lk_image_row(tilt, 2, y) + x, 0, (size_t)count * sizeof(float));
+            }
         }
 }
 
-static lk_status smooth_tilt(lk_image *out, const lk_image *tilt, const lk_evidence *evidence,
-                             const lk_job *job, lk_error *err) {
-    const lk_status status = lk_image_bin(out, tilt, evidence->bin, job, err);
-    if (status) return status;
-    const lk_image tilts = lk_image_channels(out, 0, 2), weight = lk_image_channels(out, 2, 1);
+static lk_status fill_stereo(filler *f, const lk_normal_view *view, lk_error *err) {
+    lk_image planes;
+    lk_status status;
+    LK_TRY(lk_image_create(&planes, f->mask->width, f->mask->height, PLANES, err));
+    for (int plane = 0; plane < PLANES; plane++) f->planes[plane] = lk_image_channels(&planes, plane, 1);
+    LK_TRY(shape_surfaces(f, err));
+    measure_distances(f);
+    const float fill_weight = fill_weight_share * lk_image_quantile(&view->range->weight, NULL, 0.5f);
+#pragma omp parallel for schedule(dynamic, 16) num_threads(lk_job_threads(f->job))
+    for (int y = 0; y < view->range->depth_mm.height; y++) fill_range_row(f, view->range, fill_weight, y);
+    fill_tilt(f, &view->tilt, NULL);
+done:
+    lk_image_free(&planes);
+    return status;
+}
+
+static lk_status fill_relief(const filler *f, const lk_image *tilt, lk_error *err) {
+    lk_image smooth;
+    lk_status status;
+    LK_TRY(lk_image_bin(&smooth, tilt, f->mask->bin, f->job, err));
+    const lk_image tilts = lk_image_channels(&smooth, 0, 2), weight = lk_image_channels(&smooth, 2, 1);
     // With no stereo the subject's distance may be a guess, so the reach is bounded in cells as well.
-    return lk_image_blur_weighted(&tilts, &weight, lk_clamp(smoothing_mm / evidence->cell_mm, 1, 16), job,
-                                  err);
+    LK_TRY(lk_image_blur_weighted(&tilts, &weight, lk_clamp(hair_smoothing_mm / f->cell_mm, 1, 16), f->job, err));
+    fill_tilt(f, tilt, &smooth);
+done:
+    lk_image_free(&smooth);
+    return status;
 }
 
 lk_status lk_mask_fill(const lk_normal_view *view, const lk_mask *mask, const lk_evidence *evidence,
                        const lk_job *job, lk_error *err) {
-    const float *seen = lk_image_plane(&evidence->cells, LK_EVIDENCE_SEEN);
+    filler f = {mask, lk_image_plane(&evidence->cells, LK_EVIDENCE_SEEN),
+                lk_image_plane(&evidence->cells, LK_EVIDENCE_DEPTH_MM), evidence->cell_mm, .job = job};
     bool needed = false;
-    for (size_t i = 0; i < lk_image_area(&evidence->cells); i++)
-        needed |= mask->classes[i] != (seen[i] > 0 ? LK_CLASS_SKIN : LK_CLASS_BACKGROUND);
-    if (!needed) return LK_OK;
-    lk_image planes = {0}, smooth = {0};
-    lk_status status = LK_OK;
-    if (view->range->depth_mm.pixels) {
-        LK_TRY(lk_image_create(&planes, mask->width, mask->height, PLANES, err));
-        LK_TRY(shape_fill(&planes, mask, evidence, job, err));
-        fill_range(view->range, &planes, mask, evidence->cell_mm, job);
-    } else if (view->tilt.pixels) {
-        LK_TRY(smooth_tilt(&smooth, &view->tilt, evidence, job, err));
-    }
-    fill_tilt(&view->tilt, &smooth, mask, seen, job);
-done:
-    lk_image_free(&planes);
-    lk_image_free(&smooth);
-    return status;
+    for (size_t i = 0; i < cell_count(&f); i++)
+        needed |= mask->classes[i] == LK_CLASS_BACKGROUND ? f.seen[i] > 0 : mask->classes[i] != LK_CLASS_SKIN;
+    if (!needed || !(view->range->depth_mm.pixels || view->tilt.pixels)) return LK_OK;
+    return view->range->depth_mm.pixels ? fill_stereo(&f, view, err) : fill_relief(&f, &view->tilt, err);
 }
