@@ -148,6 +148,19 @@ static void paint_opening(const classifier *c, const lk_hull *hull, lk_class nam
         }
 }
 
+// Once an opening is known, more joins it: whites too small to be seeds, such as the tips of the lower teeth,
+// and the corners of a mouth, where only one camera sees in.
+static void seed_corners(const classifier *c, lk_patch group, const lk_hull *hull, lk_class name) {
+    const int width = c->marks[SEEDS].width;
+    for (int i = 0; i < group.count; i++) {
+        const int cell = group.cells[i];
+        const float out_mm = lk_hull_distance(hull, cell % width, cell / width) / c->per_mm;
+        const bool hidden = name == LK_CLASS_MOUTH && measured(c, LK_EVIDENCE_DEPTH_MM)[cell] == 0;
+        if ((out_mm < 3 && c->marks[WHITE].pixels[cell] > 0) || (out_mm < 5 && hidden))
+            c->marks[SEEDS].pixels[cell] = 1;
+    }
+}
+
 // Seeds less than an iris apart belong to one opening, which is convex.
 static void find_openings(const classifier *c) {
     mark_seeds(c, WHITE, 0);
@@ -158,12 +171,7 @@ static void find_openings(const classifier *c) {
         lk_hull hull = lk_patch_hull(group, walk.marks, c->marks[SEEDS].pixels);
         const lk_class name = name_opening(c, &hull);
         if (name == LK_CLASS_SKIN) continue;
-        // Whites too small to be seeds count now: the tips of the lower teeth, or the corner of an eye.
-        for (int i = 0; i < group.count; i++) {
-            const int cell = group.cells[i];
-            if (lk_hull_distance(&hull, cell % walk.marks->width, cell / walk.marks->width) < 3 * c->per_mm)
-                c->marks[SEEDS].pixels[cell] += c->marks[WHITE].pixels[cell];
-        }
+        seed_corners(c, group, &hull, name);
         hull = lk_patch_hull(group, walk.marks, c->marks[SEEDS].pixels);
         paint_opening(c, &hull, name);
     }

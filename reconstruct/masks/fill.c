@@ -81,12 +81,18 @@ static void measure_distances(const filler *f) {
     lk_marks_grow(open, reach);
 }
 
-static float sample(const filler *f, int plane, lk_vec2 at) { return lk_image_sample(&f->planes[plane], 0, at.x, at.y); }
+static float sample(const filler *f, int plane, lk_vec2 at) {
+    return lk_image_sample(&f->planes[plane], 0, at.x, at.y);
+}
 
 // What becomes of a depth that lies at `at` on the grid of cells.
 static float filled_depth_mm(const filler *f, lk_class name, lk_vec2 at, float depth_mm) {
     if (name == LK_CLASS_BACKGROUND) return 0;
-    const float fill_mm = sample(f, name == LK_CLASS_MOUTH ? MOUTH_MM : name == LK_CLASS_HAIR ? HAIR_MM : SMOOTH_MM, at);
+    const float fill_mm = sample(f,
+                                 name == LK_CLASS_MOUTH  ? MOUTH_MM
+                                 : name == LK_CLASS_HAIR ? HAIR_MM
+                                                         : SMOOTH_MM,
+                                 at);
     if (depth_mm == 0) return name != LK_CLASS_CLOTH && sample(f, OPEN, at) == 0 ? fill_mm : 0;
     if (fabsf(fill_mm - depth_mm) > tallest_strand_mm) return name == LK_CLASS_MOUTH ? fill_mm : 0;
     return lk_mix(depth_mm, fill_mm, lk_smoothstep(0, feather_mm / f->cell_mm, sample(f, FROM_SKIN, at)));
@@ -108,9 +114,11 @@ static void fill_range_row(const filler *f, const lk_range_map *range, float fil
         }
         float *depth_mm = &range->depth_mm.pixels[i];
         if (mask->classes[cell] == LK_CLASS_BACKGROUND && *depth_mm == 0) continue;
-        *depth_mm = filled_depth_mm(f, (lk_class)mask->classes[cell], (lk_vec2){across - 0.5f, down - 0.5f}, *depth_mm);
+        *depth_mm = filled_depth_mm(f, (lk_class)mask->classes[cell], (lk_vec2){across - 0.5f, down - 0.5f},
+                                    *depth_mm);
         if (range->weight.pixels)
-            range->measured_mm.pixels[i] = *depth_mm, range->weight.pixels[i] = *depth_mm > 0 ? fill_weight : 0;
+            range->measured_mm.pixels[i] = *depth_mm,
+            range->weight.pixels[i] = *depth_mm > 0 ? fill_weight : 0;
     }
 }
 
@@ -127,7 +135,8 @@ static void fill_tilt(const filler *f, const lk_image *tilt, const lk_image *smo
 #pragma omp parallel for num_threads(lk_job_threads(f->job))
     for (int top = 0; top < tilt->height; top += bin)
         for (int cell = top / bin * f->mask->width, x = 0; x < tilt->width; x += bin, cell++) {
-            const bool lost = loses_normals(f, cell), smoothed = smooth && is_filled((lk_class)f->mask->classes[cell]);
+            const bool lost = loses_normals(f, cell),
+                       smoothed = smooth && is_filled((lk_class)f->mask->classes[cell]);
             const int count = lk_min_int(bin, tilt->width - x);
             for (int y = top; (lost || smoothed) && y < lk_min_int(top + bin, tilt->height); y++) {
                 if (lost) memset(lk_image_row(tilt, 2, y) + x, 0, (size_t)count * sizeof(float));
@@ -159,7 +168,8 @@ static lk_status fill_relief(const filler *f, const lk_image *tilt, lk_error *er
     LK_TRY(lk_image_bin(&smooth, tilt, f->mask->bin, f->job, err));
     const lk_image tilts = lk_image_channels(&smooth, 0, 2), weight = lk_image_channels(&smooth, 2, 1);
     // With no stereo the subject's distance may be a guess, so the reach is bounded in cells as well.
-    LK_TRY(lk_image_blur_weighted(&tilts, &weight, lk_clamp(hair_smoothing_mm / f->cell_mm, 1, 16), f->job, err));
+    LK_TRY(lk_image_blur_weighted(&tilts, &weight, lk_clamp(hair_smoothing_mm / f->cell_mm, 1, 16), f->job,
+                                  err));
     fill_tilt(f, tilt, &smooth);
 done:
     lk_image_free(&smooth);
