@@ -71,7 +71,7 @@ static void note_range(const lk_evidence *evidence, const lk_range_map *range, i
             const size_t at = lk_image_index(&range->depth_mm, x, y);
             const float depth_mm = range->depth_mm.pixels[at];
             sum_mm += depth_mm, known += depth_mm > 0;
-            if (!evidence->has_stereo) continue;
+            if (!range->weight.pixels) continue;
             const float weight = range->weight.pixels[at];
             matched += weight > 0 &&
                        weight * lk_square(range->measured_mm.pixels[at] - depth_mm) < lk_square(stray_sigmas);
@@ -80,7 +80,7 @@ static void note_range(const lk_evidence *evidence, const lk_range_map *range, i
     lk_image_row(&evidence->cells, LK_EVIDENCE_SEEN, cell_y)[cell_x] = 1;
     if (known < count) return;
     lk_image_row(&evidence->cells, LK_EVIDENCE_DEPTH_MM, cell_y)[cell_x] = sum_mm / (float)count;
-    if (evidence->has_stereo)
+    if (range->weight.pixels)
         lk_image_row(&evidence->cells, LK_EVIDENCE_UNMATCHED, cell_y)[cell_x] =
             1 - (float)matched / (float)count;
 }
@@ -90,7 +90,6 @@ lk_status lk_evidence_finish(lk_evidence *evidence, const lk_normal_view *view, 
     const lk_status status = create_cells(evidence, view->camera, err);
     if (status) return status;
     const lk_image *cells = &evidence->cells, depth_mm = lk_image_channels(cells, LK_EVIDENCE_DEPTH_MM, 1);
-    evidence->has_stereo = view->range->weight.pixels;
 #pragma omp parallel for num_threads(lk_job_threads(job))
     for (int y = 0; y < cells->height; y++) {
         if (view->tilt.pixels)

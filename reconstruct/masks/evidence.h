@@ -18,7 +18,6 @@ typedef struct {
     lk_image cells;
     int bin;
     float cell_mm;     // a cell's width on the subject
-    bool has_stereo;   // of its own
     lk_maps_sink next; // where the maps go on to
     const lk_camera *camera;
 } lk_evidence;

@@ -18,16 +18,17 @@ static const float hollow_mm = 9, hollow_wall_mm = 4;
 // The fill passes for a measurement, this faint beside the usual one, so that it cannot pull on the skin.
 static const float fill_weight_share = 0.02f;
 
-// Beside what is filled, shadows and bounced light bend the skin's normals. They are dropped on the very
-// edge, and a little further out stereo has more say.
-static const float edge_mm = 0.8f, border_mm = 4.5f, border_weight_gain = 3;
+// Beside what is filled, shadows and bounced light bend the skin's normals, so stereo has more say there.
+static const float border_mm = 4.5f, border_weight_gain = 3;
 
 // On the grid of cells: three surfaces, two distances, where no depth is near, and scratch.
 enum { SMOOTH_MM, HAIR_MM, MOUTH_MM, FROM_SKIN, FROM_FILLED, OPEN, WORK, PLANES };
 
+enum { CHUNK = 256 };
+
 typedef struct {
     const lk_mask *mask;
-    const float *seen, *depth_mm; // the evidence's
+    const float *depth_mm; // the evidence's
     float cell_mm;
     lk_image planes[PLANES]; // borrowed
     const lk_job *job;
@@ -108,8 +109,7 @@ static void fill_range_row(const filler *f, const lk_range_map *range, float fil
         const size_t i = lk_image_index(&range->depth_mm, x, y);
         if (mask->classes[cell] == LK_CLASS_SKIN) {
             const float away_mm = f->planes[FROM_FILLED].pixels[cell] * f->cell_mm;
-            if (range->weight.pixels && away_mm > edge_mm && away_mm < border_mm)
-                range->weight.pixels[i] *= border_weight_gain;
+            if (range->weight.pixels && away_mm < border_mm) range->weight.pixels[i] *= border_weight_gain;
             continue;
         }
         float *depth_mm = &range->depth_mm.pixels[i];
@@ -122,32 +122,39 @@ static void fill_range_row(const filler *f, const lk_range_map *range, float fil
     }
 }
 
-// Off the surface nothing is embossed, so what is not background keeps its normals there.
-static bool loses_normals(const filler *f, int cell) {
-    if (f->mask->classes[cell] == LK_CLASS_BACKGROUND) return f->seen[cell] > 0;
-    return f->planes[OPEN].pixels && f->planes[OPEN].pixels[cell] == 0 &&
-           f->planes[FROM_FILLED].pixels[cell] * f->cell_mm <= edge_mm;
+// `smooth` is a tilt binned by `bin`, its first two channels times its third. Where it has no normal there is
+// no surface to emboss, and the measured one stays.
+static void smooth_stretch(const lk_image *tilt, const lk_image *smooth, int bin, int from, int to, int y) {
+    for (int x = from; x < to; x += CHUNK) {
+        const int count = lk_min_int(CHUNK, to - x);
+        float values[3][CHUNK];
+        for (int c = 0; c < 3; c++) lk_image_expand_row(values[c], smooth, c, bin, x, y, count);
+        for (int i = 0; i < count; i++)
+            if (values[2][i] > 0.01f)
+                lk_image_set3(tilt, lk_image_index(tilt, x + i, y),
+                              (lk_vec3){values[0][i] / values[2][i], values[1][i] / values[2][i], 1});
+    }
 }
 
-// Filled cells take the `smooth` tilts, unless that is NULL.
-static void fill_tilt(const filler *f, const lk_image *tilt, const lk_image *smooth) {
-    const int bin = f->mask->bin;
-#pragma omp parallel for num_threads(lk_job_threads(f->job))
-    for (int top = 0; top < tilt->height; top += bin)
-        for (int cell = top / bin * f->mask->width, x = 0; x < tilt->width; x += bin, cell++) {
-            const bool lost = loses_normals(f, cell),
-                       smoothed = smooth && is_filled((lk_class)f->mask->classes[cell]);
-            const int count = lk_min_int(bin, tilt->width - x);
-            for (int y = top; (lost || smoothed) && y < lk_min_int(top + bin, tilt->height); y++) {
-                if (lost) memset(lk_image_row(tilt, 2, y) + x, 0, (size_t)count * sizeof(float));
-                for (int c = 0; smoothed && c < 2; c++)
-                    lk_image_expand_row(lk_image_row(tilt, c, y) + x, smooth, c, bin, x, y, count);
-            }
+static void fill_tilt(const filler *f, const lk_image *tilt, const lk_image *smooth, int smooth_bin) {
+    const lk_mask *mask = f->mask;
+#pragma omp parallel for schedule(dynamic, 16) num_threads(lk_job_threads(f->job))
+    for (int y = 0; y < tilt->height; y++) {
+        const uint8_t *classes = mask->classes + y / mask->bin * mask->width;
+        for (int first = 0, end = 0; first < mask->width; first = end) {
+            while (end < mask->width && classes[end] == classes[first]) end++;
+            const int from = first * mask->bin, to = lk_min_int(end * mask->bin, tilt->width);
+            if (classes[first] == LK_CLASS_BACKGROUND)
+                memset(lk_image_row(tilt, 2, y) + from, 0, (size_t)(to - from) * sizeof(float));
+            else if (classes[first] != LK_CLASS_SKIN)
+                smooth_stretch(tilt, smooth, smooth_bin, from, to, y);
         }
+    }
 }
 
 static lk_status fill_stereo(filler *f, const lk_normal_view *view, lk_error *err) {
     lk_image planes;
+    lk_normal_view surface = {&view->range->camera, view->range, {0}};
     lk_status status;
     LK_TRY(lk_image_create(&planes, f->mask->width, f->mask->height, PLANES, err));
     for (int plane = 0; plane < PLANES; plane++) f->planes[plane] = lk_image_channels(&planes, plane, 1);
@@ -156,8 +163,12 @@ static lk_status fill_stereo(filler *f, const lk_normal_view *view, lk_error *er
     const float fill_weight = fill_weight_share * lk_image_quantile(&view->range->weight, NULL, 0.5f);
 #pragma omp parallel for schedule(dynamic, 16) num_threads(lk_job_threads(f->job))
     for (int y = 0; y < view->range->depth_mm.height; y++) fill_range_row(f, view->range, fill_weight, y);
-    fill_tilt(f, &view->tilt, NULL);
+    if (!view->tilt.pixels) goto done;
+    LK_TRY(lk_image_create(&surface.tilt, surface.camera->width, surface.camera->height, 3, err));
+    lk_view_adopt_surface(&surface, &view->range->depth_mm, f->job);
+    fill_tilt(f, &view->tilt, &surface.tilt, view->range->bin);
 done:
+    lk_image_free(&surface.tilt);
     lk_image_free(&planes);
     return status;
 }
@@ -170,7 +181,8 @@ static lk_status fill_relief(const filler *f, const lk_image *tilt, lk_error *er
     // With no stereo the subject's distance may be a guess, so the reach is bounded in cells as well.
     LK_TRY(lk_image_blur_weighted(&tilts, &weight, lk_clamp(hair_smoothing_mm / f->cell_mm, 1, 16), f->job,
                                   err));
-    fill_tilt(f, tilt, &smooth);
+    for (size_t i = 0; i < cell_count(f); i++) weight.pixels[i] = 1;
+    fill_tilt(f, tilt, &smooth, f->mask->bin);
 done:
     lk_image_free(&smooth);
     return status;
@@ -178,11 +190,11 @@ done:
 
 lk_status lk_mask_fill(const lk_normal_view *view, const lk_mask *mask, const lk_evidence *evidence,
                        const lk_job *job, lk_error *err) {
-    filler f = {mask, lk_image_plane(&evidence->cells, LK_EVIDENCE_SEEN),
-                lk_image_plane(&evidence->cells, LK_EVIDENCE_DEPTH_MM), evidence->cell_mm, .job = job};
+    filler f = {mask, lk_image_plane(&evidence->cells, LK_EVIDENCE_DEPTH_MM), evidence->cell_mm, .job = job};
+    const float *seen = lk_image_plane(&evidence->cells, LK_EVIDENCE_SEEN);
     bool needed = false;
     for (size_t i = 0; i < cell_count(&f); i++)
-        needed |= mask->classes[i] == LK_CLASS_BACKGROUND ? f.seen[i] > 0 : mask->classes[i] != LK_CLASS_SKIN;
+        needed |= mask->classes[i] == LK_CLASS_BACKGROUND ? seen[i] > 0 : mask->classes[i] != LK_CLASS_SKIN;
     if (!needed || !(view->range->depth_mm.pixels || view->tilt.pixels)) return LK_OK;
     return view->range->depth_mm.pixels ? fill_stereo(&f, view, err) : fill_relief(&f, &view->tilt, err);
 }

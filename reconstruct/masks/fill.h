@@ -4,7 +4,7 @@
 #include "reconstruct/masks/mask.h"
 
 // Changes the pixels of the view's tilt and range map. `mask` lies on the evidence's grid. The background
-// loses both. Any other class but skin loses its normals and has its depth smoothed, or where there is no
-// range map has its normals smoothed. A mouth becomes a hollow behind the lips.
+// loses both. Hair, eyes and cloth have their depth smoothed, a mouth becomes a hollow behind the lips, and
+// all take the normals of that shape. With no range map their own normals are smoothed.
 LK_MUST_CHECK lk_status lk_mask_fill(const lk_normal_view *view, const lk_mask *mask,
                                      const lk_evidence *evidence, const lk_job *job, lk_error *err);
