@@ -159,6 +159,46 @@ static void only_its_options_change_it(void **state) {
     lk_asset_free(&one);
 }
 
+// The triangle that a front view shows at (x, y).
+static lk_hit front_hit(const lk_ray_scene *scene, float x, float y) {
+    lk_hit hit;
+    assert_true(lk_ray_cast(&hit, scene, (lk_vec3){x, y, 400}, (lk_vec3){0, 0, -1}));
+    return hit;
+}
+
+static void parts_lie_in_their_places_and_leave_the_rest_alone(void **state) {
+    (void)state;
+    lk_asset whole = create((lk_bust_options){1, 128, 1, 0.35f, true, true, true, true, true}, 1);
+    lk_ray_scene *scene;
+    lk_error err;
+    assert_ok(lk_ray_scene_create(&scene, &whole.mesh, &(lk_job){.threads = 1}, &err), &err);
+    const struct {
+        float x, y;
+        lk_bust_part part;
+        float behind_mm[2]; // the bare bust's surface
+    } places[] = {
+        {31, 33, LK_PART_EYE, {0.3f, 2}},      {-31, 33, LK_PART_EYE, {0.3f, 2}},
+        {3, -32.5f, LK_PART_MOUTH, {4, 10}},   {3, -38, LK_PART_MOUTH, {20, 70}}, // a tooth, and the cavity
+        {5, -140, LK_PART_CLOTH, {-8, -1}},    {15, 82, LK_PART_SKIN, {-1e-3f, 1e-3f}},
+        {40, 8, LK_PART_SKIN, {-1e-3f, 1e-3f}}};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        const lk_hit hit = front_hit(scene, places[i].x, places[i].y);
+        assert_int_equal(lk_bust_part_of(&whole, hit.triangle), places[i].part);
+        assert_between(hit.distance - front_hit(rays, places[i].x, places[i].y).distance,
+                       places[i].behind_mm[0], places[i].behind_mm[1]);
+    }
+    int brow = 0, beard = 0;
+    for (int i = 0; i < 1000; i++) {
+        brow += lk_bust_part_of(&whole, front_hit(scene, 18 + 0.02f * (float)i, 51).triangle) == LK_PART_HAIR;
+        beard += lk_bust_part_of(&whole, front_hit(scene, -25 + 0.05f * (float)i, -66).triangle) ==
+                 LK_PART_STUBBLE;
+    }
+    assert_between(brow, 400, 990);
+    assert_between(beard, 1, 100);
+    lk_ray_scene_free(scene);
+    lk_asset_free(&whole);
+}
+
 static void bad_options_and_cancellation_leave_it_empty(void **state) {
     (void)state;
     const struct {
@@ -188,6 +228,7 @@ int main(void) {
         cmocka_unit_test(maps_lie_on_their_features),
         cmocka_unit_test(every_texel_is_physical),
         cmocka_unit_test(only_its_options_change_it),
+        cmocka_unit_test(parts_lie_in_their_places_and_leave_the_rest_alone),
         cmocka_unit_test(bad_options_and_cancellation_leave_it_empty),
     };
     return cmocka_run_group_tests(tests, create_bust, free_bust);
