@@ -13,6 +13,7 @@ enum {
     BLACK,   // next to no light comes back: a cavity
     DARK,    // under half as bright
     FOREIGN, // any of those, or of another hue
+    HIDDEN,  // with no depth
     SEEDS,   // the white and black patches that could belong to an opening
     WORK,
     RESTLESS, // the local share of unmatched stereo
@@ -90,21 +91,19 @@ static void mark_colours(classifier *c) {
         c->marks[WHITE].pixels[i] = pale && rgb.y > 0.9f * c->skin.y && rgb.x > 0.8f * rgb.z;
         c->marks[BLACK].pixels[i] = rgb.x < 0.02f * c->skin.x;
         c->marks[DARK].pixels[i] = dark, c->marks[FOREIGN].pixels[i] = foreign;
-        if (!foreign && measured(c, LK_EVIDENCE_DEPTH_MM)[i] > 0)
+        c->marks[HIDDEN].pixels[i] = measured(c, LK_EVIDENCE_DEPTH_MM)[i] == 0;
+        if (!foreign && c->marks[HIDDEN].pixels[i] == 0)
             unmatched += measured(c, LK_EVIDENCE_UNMATCHED)[i], skin_cells++;
     }
     c->skin_unmatched = (float)(unmatched / (skin_cells + 1));
 }
 
-static void mark_seeds(const classifier *c, int plane, float least_length_mm) {
-    lk_patch patch;
-    for (lk_patch_walk walk = walk_patches(c, plane); lk_patch_next(&patch, &walk);) {
-        if (area_mm2(c, patch) < least_white_mm2 || area_mm2(c, patch) > lk_square(longest_mouth_mm))
-            continue;
-        const float length_mm = lk_patch_hull(patch, walk.marks, NULL).length / c->per_mm;
-        if (length_mm < least_length_mm || length_mm > longest_mouth_mm) continue;
-        for (int i = 0; i < patch.count; i++) c->marks[SEEDS].pixels[patch.cells[i]] = 1;
+static bool touches_edge(lk_patch patch, const lk_image *grid) {
+    for (int i = 0; i < patch.count; i++) {
+        const int x = patch.cells[i] % grid->width, y = patch.cells[i] / grid->width;
+        if (x == 0 || y == 0 || x == grid->width - 1 || y == grid->height - 1) return true;
     }
+    return false;
 }
 
 // The share of marks among the cells that lie between two distances outside the hull.
@@ -119,7 +118,24 @@ static float share_marked(const classifier *c, int plane, const lk_hull *hull, f
     return sum / lk_max(count, 1);
 }
 
-// Both lie amid skin. An eye has a white and a pupil; a mouth is longer, or is mostly cavity.
+// A cavity has teeth beside it, or else a clean edge. The blackest part of a brow has neither.
+static bool is_cavity(const classifier *c, const lk_hull *hull) {
+    if (hull->length < longest_nostril_mm * c->per_mm) return false;
+    return share_marked(c, WHITE, hull, -INFINITY, 3) > 0.05f ||
+           (share_marked(c, BLACK, hull, -INFINITY, 0) > 0.6f && share_marked(c, FOREIGN, hull, 1, 3) < 0.2f);
+}
+
+static void mark_seeds(const classifier *c, int plane) {
+    lk_patch patch;
+    for (lk_patch_walk walk = walk_patches(c, plane); lk_patch_next(&patch, &walk);) {
+        if (area_mm2(c, patch) < least_white_mm2 || touches_edge(patch, walk.marks)) continue;
+        const lk_hull hull = lk_patch_hull(patch, walk.marks, NULL);
+        if (hull.length > longest_mouth_mm * c->per_mm || (plane == BLACK && !is_cavity(c, &hull))) continue;
+        for (int i = 0; i < patch.count; i++) c->marks[SEEDS].pixels[patch.cells[i]] = 1;
+    }
+}
+
+// Both lie amid skin. An eye has a white and a pupil; a mouth is longer, or much of it is cavity.
 static lk_class name_opening(const classifier *c, const lk_hull *hull) {
     const float length_mm = hull->length / c->per_mm;
     if (length_mm < 8 || length_mm > longest_mouth_mm || hull->breadth < 2.5f * c->per_mm ||
@@ -149,13 +165,14 @@ static void paint_opening(const classifier *c, const lk_hull *hull, lk_class nam
 }
 
 // Once an opening is known, more joins it: whites too small to be seeds, such as the tips of the lower teeth,
-// and the corners of a mouth, where only one camera sees in.
+// and the corners of a mouth, where only one camera sees in, provided that stereo has the lips.
 static void seed_corners(const classifier *c, lk_patch group, const lk_hull *hull, lk_class name) {
     const int width = c->marks[SEEDS].width;
+    const bool has_corners = name == LK_CLASS_MOUTH && share_marked(c, HIDDEN, hull, 2, 6) < 0.2f;
     for (int i = 0; i < group.count; i++) {
         const int cell = group.cells[i];
         const float out_mm = lk_hull_distance(hull, cell % width, cell / width) / c->per_mm;
-        const bool hidden = name == LK_CLASS_MOUTH && measured(c, LK_EVIDENCE_DEPTH_MM)[cell] == 0;
+        const bool hidden = has_corners && c->marks[HIDDEN].pixels[cell] > 0;
         if ((out_mm < 3 && c->marks[WHITE].pixels[cell] > 0) || (out_mm < 5 && hidden))
             c->marks[SEEDS].pixels[cell] = 1;
     }
@@ -163,8 +180,8 @@ static void seed_corners(const classifier *c, lk_patch group, const lk_hull *hul
 
 // Seeds less than an iris apart belong to one opening, which is convex.
 static void find_openings(const classifier *c) {
-    mark_seeds(c, WHITE, 0);
-    mark_seeds(c, BLACK, longest_nostril_mm);
+    mark_seeds(c, WHITE);
+    mark_seeds(c, BLACK);
     lk_patch_walk walk = walk_patches(c, SEEDS);
     lk_marks_grow(walk.marks, 0.55f * iris_mm * c->per_mm);
     for (lk_patch group; lk_patch_next(&group, &walk);) {
@@ -196,13 +213,13 @@ static bool is_tuft(const classifier *c, lk_patch patch) {
 
 // A large patch may be hair that lies on cloth, so each of its cells is judged by its surroundings.
 static void paint_covering(const classifier *c, lk_patch patch) {
-    const float usual = c->skin_unmatched;
     const bool large = area_mm2(c, patch) >= least_cloth_mm2;
     if (!large && !is_tuft(c, patch)) return;
     for (int i = 0; i < patch.count; i++) {
-        const bool hair =
-            !large || c->marks[RESTLESS].pixels[patch.cells[i]] > mass_of_hair_unmatched + usual;
-        c->classes[patch.cells[i]] = hair ? LK_CLASS_HAIR : LK_CLASS_CLOTH;
+        const int cell = patch.cells[i];
+        const bool bluish = measured(c, LK_EVIDENCE_BLUE)[cell] > 1.2f * measured(c, LK_EVIDENCE_RED)[cell];
+        const bool restless = c->marks[RESTLESS].pixels[cell] > mass_of_hair_unmatched + c->skin_unmatched;
+        c->classes[cell] = !large || (restless && !bluish) ? LK_CLASS_HAIR : LK_CLASS_CLOTH;
     }
 }
 
@@ -230,13 +247,14 @@ done:
     return status;
 }
 
-// Hair thins out at its edge, where it is no longer dark but still spoils the normals.
+// Hair thins out at its edge, where it is no longer dark but still spoils the normals. Where it is
+// thickest it may be too dark to be seen at all.
 static void widen_hair(const classifier *c) {
     const lk_image *hair = &c->marks[WORK];
     for (size_t i = 0; i < cell_count(c); i++) hair->pixels[i] = c->classes[i] == LK_CLASS_HAIR;
     lk_marks_grow(hair, 1.2f * c->per_mm);
     for (size_t i = 0; i < cell_count(c); i++)
-        if (hair->pixels[i] > 0 && c->classes[i] == LK_CLASS_SKIN) c->classes[i] = LK_CLASS_HAIR;
+        if (hair->pixels[i] > 0 && c->classes[i] < LK_CLASS_HAIR) c->classes[i] = LK_CLASS_HAIR;
 }
 
 lk_status lk_mask_classify(const lk_mask *mask, const lk_evidence *evidence, const lk_job *job,

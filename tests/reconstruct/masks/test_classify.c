@@ -21,6 +21,7 @@ static const struct {
     {{0, -72}, {25, 9}, {0.65f, 0.72f, 0.75f}, true, 0.02f, {0, 0}, LK_CLASS_SKIN}, // stubble
     {{-32, 52}, {22, 4}, {0.3f, 0.3f, 0.3f}, true, 0.15f, {0, 0}, LK_CLASS_HAIR},   // a brow
     {{32, 52}, {22, 4}, {0.3f, 0.3f, 0.3f}, true, 0, {0, 0}, LK_CLASS_SKIN},        // a drawn one
+    {{-32, 52}, {11, 2}, {0, 0, 0}, false, 0.3f, {0, 0}, LK_CLASS_HAIR},            // black at its heart
     {{-32, 32}, {14, 4.5f}, {0.6f, 0.55f, 0.5f}, false, 0, {9, 0}, LK_CLASS_EYE},
     {{-32, 32}, {5.5f, 4.5f}, {0.03f, 0.02f, 0.01f}, false, 0, {0, 0}, LK_CLASS_EYE},
     {{32, 29}, {15, 1}, {0.2f, 0.2f, 0.2f}, true, 0.2f, {0, 0}, LK_CLASS_SKIN},     // a closed lid

@@ -170,7 +170,7 @@ static void hair_and_eyes_are_filled_with_no_holes_or_spikes(void **state) {
     }
     print_message("holes %.4f, sharpest %.3f mm, furthest %.2f mm\n", holes / count, sharpest_mm,
                   furthest_mm);
-    assert_between(holes / count, 0, 0.005);
+    assert_between(holes / count, 0, 0.002);
     assert_between(sharpest_mm, 0, 0.2);
     assert_between(furthest_mm, 0, 1.8); // as far as a brow's hairs stand
 }
