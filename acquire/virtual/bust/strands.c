@@ -49,8 +49,10 @@ static void add_lash(const lk_kit *kit, lk_dice *dice, float side, bool upper, b
         lk_kit_face(kit, side * x, edge_mm + away * lk_dice_between(dice, 0.1f, 0.7f)).at_mm};
     lk_vec3 heading = {.x = side * lk_dice_about(dice, (x - 28) / 28, 0.14f), .z = 1};
     heading.y = lk_dice_about(dice, !upper ? -0.3f : open_eyes ? -0.1f : -1.3f, 0.13f);
-    for (int j = 1; j < MOST_JOINTS; j++, heading.y += 0.4f * away)
+    for (int j = 1; j < MOST_JOINTS; j++) {
         joints[j] = lk_add_scaled(joints[j - 1], lk_unit(heading), piece_mm);
+        heading.y += 0.4f * away;
+    }
     add_strand(kit, joints, MOST_JOINTS, upper ? 0.085f : 0.055f, LK_SWATCH_HAIR);
 }
 
