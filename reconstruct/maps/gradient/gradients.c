@@ -4,6 +4,7 @@
 #include "reconstruct/maps/gradient/blend.h"
 #include "reconstruct/maps/gradient/denoise.h"
 #include "reconstruct/maps/gradient/highlights.h"
+#include "reconstruct/maps/gradient/leak.h"
 #include "reconstruct/maps/gradient/quality.h"
 #include "reconstruct/maps/gradient/subsurface.h"
 
@@ -60,10 +61,11 @@ static float median_of(const lk_image *image, int channel, const lk_sites *sites
 
 static lk_status report(lk_gradient_findings *out, const work *w, lk_error *err) {
     const lk_sites *sites = &w->sites;
-    *out = (lk_gradient_findings){.leak = median_of(&w->separation.local, LK_SEPARATION_LEAK, sites),
-                                  .single_scatter =
-                                      median_of(&w->separation.local, LK_SEPARATION_SCATTER, sites),
-                                  .roughness = median_of(&w->roughness, 0, sites)};
+    const float leak = w->separation.leak;
+    *out = (lk_gradient_findings){
+        .leak = leak + (1 - 2 * leak) * median_of(&w->transport, LK_TRANSPORT_LEAK, sites),
+        .single_scatter = median_of(&w->separation.local, LK_SEPARATION_SCATTER, sites) / (1 - 2 * leak),
+        .roughness = median_of(&w->roughness, 0, sites)};
     if (!w->pixels.samples.pixels) return LK_OK;
     const float site_mm = median_of(&sites->depth_mm, 0, sites) / sites->lens.fx;
     return lk_subsurface_radii(out->scatter_radius_mm, &w->pixels.samples,
@@ -76,10 +78,11 @@ lk_status lk_gradient_maps(const lk_maps_sink *sink, lk_image *tilt, lk_gradient
     work w = {0};
     const lk_pixel_inputs in = {frames, conditions, &w.separation, &w.sites, &w.transport};
     lk_status status;
-    *tilt = (lk_image){0};
+    *tilt = (lk_image){0}, *findings = (lk_gradient_findings){0};
     LK_TRY(lk_sites_create(&w.sites, frames, conditions, options->depth_mm, options->depth_bin, job, err));
     LK_TRY(lk_separation_fit(&w.separation, frames, conditions, &w.sites, job, err));
     LK_TRY(lk_transport_create(&w.transport, &w.sites, rig, conditions, &w.separation, job, err));
+    if (!frames->camera->has_polarizer_leak) LK_TRY(lk_leak_measure(&w.separation.leak, &in, rig, job, err));
     LK_TRY(solve_pixels(&w, sink, tilt, &in, job, err));
     LK_TRY(blend_normals(tilt, &w.pixels, options, job, err));
     if (conditions->gives_specular) {

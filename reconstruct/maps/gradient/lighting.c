@@ -2,11 +2,22 @@
 
 #include "core/memory.h"
 #include "core/optics/lobe.h"
+#include "core/optics/polarization.h"
 
 #include <string.h>
 
 // The scratch rows.
-enum { POSITION, DIRECTION = 3, FALLOFF = 6, VISIBLE, DIFFUSE, SPECULAR = DIFFUSE + 3, ROWS = SPECULAR + 3 };
+enum {
+    POSITION,
+    DIRECTION = 3,
+    FALLOFF = 6,
+    VISIBLE,
+    DIFFUSE,
+    SPECULAR = DIFFUSE + 3,
+    FILTERED = SPECULAR + 3,
+    LEAKED = FILTERED + 3,
+    ROWS = LEAKED + 3
+};
 enum { LANES = 16, MEAN_COLOR = 3 };
 
 // Pores scatter the mirrored ray about this far, so the lobe's linear model is fitted over that spread,
@@ -154,8 +165,8 @@ LK_KERNEL static float hide_lobes(const lk_lighting_model *model, lk_vec3 mirror
     return lk_sum16(seen) / (lk_sum16(all) + FLT_MIN);
 }
 
-float lk_lighting_model_specular(lk_vec3 *responses, const lk_lighting_model *model, lk_vec3 normal,
-                                 lk_vec3 to_eye, float roughness) {
+float lk_lighting_model_aim_lobe(const lk_lighting_model *model, lk_vec3 normal, lk_vec3 to_eye,
+                                 float roughness) {
     // Four points on the axes and four, twice as far out, on the diagonals: their variance is 1.25.
     static const lk_vec2 pattern[SPREAD_SAMPLES] = {{1, 0},
                                                     {-1, 0},
@@ -176,7 +187,38 @@ float lk_lighting_model_specular(lk_vec3 *responses, const lk_lighting_model *mo
             lk_scale(lk_add_scaled(mirror, tilt, 1 / (1.25f * spread * spread)), 1.0f / SPREAD_SAMPLES);
         add_lobes(model, lk_unit(lk_add(mirrored, to_eye)), to_eye, roughness, part);
     }
-    const float open = hide_lobes(model, mirror);
-    sum_lights(responses, model, rows_from(model, SPECULAR), MEAN_COLOR);
-    return open;
+    return hide_lobes(model, mirror);
+}
+
+// Fresnel reflection weakens a field in the plane of incidence more than one across it. That changes how
+// bright each light's highlight is, and turns it in a way that one filter can undo for one camera only.
+LK_KERNEL static void filter_lobes(const lk_lighting_model *model, const lk_polarizers *polarizers,
+                                   lk_vec3 to_eye) {
+    const triple direction = rows_from(model, DIRECTION), lobe = rows_from(model, SPECULAR),
+                 out = rows_from(model, FILTERED);
+    const triple axis = {polarizers->axes.pixels, lk_image_plane(&polarizers->axes, 1),
+                         lk_image_plane(&polarizers->axes, 2)};
+    const triple leaked = rows_from(model, LEAKED);
+    const lk_vec3 analyzer = lk_filter_field(polarizers->analyzer, to_eye);
+    const int count = model->scratch.width;
+#pragma omp simd
+    for (int k = 0; k < count; k++) {
+        const lk_vec3 to_light = {direction.x[k], direction.y[k], direction.z[k]};
+        const lk_vec3 field = lk_reflected_field(
+            lk_filter_field((lk_vec3){axis.x[k], axis.y[k], axis.z[k]}, to_light), to_eye, to_light);
+        const float crossed = lk_square(lk_dot(field, analyzer)), gain = lk_dot(field, field) - 2 * crossed;
+        out.x[k] = lobe.x[k] * gain, out.y[k] = lobe.y[k] * gain, out.z[k] = lobe.z[k] * gain;
+        leaked.x[k] = lobe.x[k] * crossed, leaked.y[k] = lobe.y[k] * crossed,
+        leaked.z[k] = lobe.z[k] * crossed;
+    }
+}
+
+void lk_lighting_model_specular(lk_vec3 *responses, float *leaked, const lk_lighting_model *model,
+                                const lk_polarizers *polarizers, lk_vec3 normal, lk_vec3 to_eye) {
+    const bool tuned = polarizers->axes.pixels;
+    if (tuned) filter_lobes(model, polarizers, to_eye);
+    if (tuned && leaked) sum_lights(responses, model, rows_from(model, LEAKED), MEAN_COLOR);
+    for (int f = 0; leaked && f < model->conditions; f++)
+        leaked[f] = tuned ? lk_dot(responses[f], lk_reflect(to_eye, normal)) : 0;
+    sum_lights(responses, model, rows_from(model, tuned ? FILTERED : SPECULAR), MEAN_COLOR);
 }

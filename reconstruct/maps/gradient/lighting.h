@@ -26,7 +26,17 @@ float lk_lighting_model_place(const lk_lighting_model *model, lk_vec3 point_mm, 
 // A response per condition: of a Lambert surface in one colour, about the normal.
 void lk_lighting_model_diffuse(lk_vec3 *responses, const lk_lighting_model *model, int color);
 
-// A response per condition: of a specular lobe of reflectance 1, about the mirrored view ray. Returns the
-// share of the lobe's light that is not hidden.
-float lk_lighting_model_specular(lk_vec3 *responses, const lk_lighting_model *model, lk_vec3 normal,
-                                 lk_vec3 to_eye, float roughness);
+// Aims a specular lobe of reflectance 1 at the lights. Returns the share of its light that is not hidden.
+float lk_lighting_model_aim_lobe(const lk_lighting_model *model, lk_vec3 normal, lk_vec3 to_eye,
+                                 float roughness);
+
+// Linear polarisers, as one camera looks through them. Zeroed, they pass every reflection alike.
+typedef struct {
+    lk_vec3 analyzer; // the axis of the camera's filter in its cross frames
+    lk_image axes;    // of the lights' filters: a row of three channels, as wide as a model's scratch
+} lk_polarizers;
+
+// A response per condition: of the aimed lobe, about the mirrored view ray, in the parallel frame less the
+// cross one. `leaked`, unless NULL, gets what each condition's cross frame shows of the lobe.
+void lk_lighting_model_specular(lk_vec3 *responses, float *leaked, const lk_lighting_model *model,
+                                const lk_polarizers *polarizers, lk_vec3 normal, lk_vec3 to_eye);

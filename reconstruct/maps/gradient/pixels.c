@@ -41,7 +41,7 @@ typedef struct {
         float usable[2][WIDTH]; // the count of unclipped conditions: diffuse, specular
     } sums;
     vectors g[LK_LOBE_COUNT], result;
-    float leak[WIDTH], scatter[WIDTH];
+    float leaked[WIDTH], scatter[WIDTH];
     float measured[WIDTH], confidence[WIDTH], tilt_trust[WIDTH], strength_trust[WIDTH];
 } strip;
 
@@ -74,7 +74,7 @@ LK_KERNEL static void separate(strip *restrict s, const lk_pixel_inputs *in, int
     if (parallel) {
 #pragma omp simd
         for (int i = 0; i < count; i++) {
-            const lk_split split = lk_separate(&separation, s->leak[i], s->scatter[i],
+            const lk_split split = lk_separate(&separation, s->scatter[i], s->leaked[i],
                                                tile_pixel(frame, row, i), tile_pixel(parallel, row, i));
             const float usable = (1 - frame->clipped[row][i]) * (1 - parallel->clipped[row][i]);
             set(&s->result, i, split.diffuse);
@@ -82,12 +82,12 @@ LK_KERNEL static void separate(strip *restrict s, const lk_pixel_inputs *in, int
             s->weight[1][i] = weight * usable, s->sums.usable[1][i] += usable;
         }
     } else {
-        const float share = LK_SKIN_REFLECTANCE * lk_specular_share(s->leak[0], polarization);
+        const float share = LK_SKIN_REFLECTANCE * lk_specular_share(&separation, polarization);
 #pragma omp simd
         for (int i = 0; i < count; i++)
             set(&s->result, i,
                 lk_remove_specular(&separation, tile_pixel(frame, row, i),
-                                   share * lk_dot(get(&s->response, i), get(&s->mirror, i))));
+                                   share * lk_dot(get(&s->response, i), get(&s->mirror, i)) + s->leaked[i]));
     }
 #pragma omp simd
     for (int i = 0; i < count; i++) {
@@ -125,13 +125,13 @@ static void fit_strip(strip *s, const lk_pixel_inputs *in, const lk_tile *tiles,
     memset(&s->sums, 0, sizeof s->sums);
     expand(&s->normal, s, in->transport, LK_TRANSPORT_NORMAL);
     expand(&s->mirror, s, in->transport, LK_TRANSPORT_MIRROR);
-    expand_channel(s->leak, s, &in->separation->local, LK_SEPARATION_LEAK);
     expand_channel(s->scatter, s, &in->separation->local, LK_SEPARATION_SCATTER);
     normalize(&s->normal, s->count);
     normalize(&s->mirror, s->count);
     for (int f = 0; f < in->conditions->count; f++) {
         const int pair = in->conditions->parallel[f];
         expand(&s->response, s, in->transport, lk_transport_response(f, LK_LOBE_SPECULAR));
+        expand_channel(s->leaked, s, in->transport, lk_transport_leaked(f));
         separate(s, in, f, &tiles[f], pair < 0 ? NULL : &tiles[pair], row);
         if (pair >= 0)
             add_to_fits(&s->sums.fit[LK_LOBE_SPECULAR], &s->response, s->value[LK_LOBE_SPECULAR],
@@ -229,9 +229,10 @@ LK_KERNEL static void write_tilts(const lk_image *tilts, const strip *restrict s
 LK_KERNEL static void write_single_scatter(const lk_image *band, strip *restrict s,
                                            const lk_pixel_inputs *in) {
     const int count = s->count;
+    const float gain = 0.5f / (1 - 2 * in->separation->leak);
     expand(&s->response, s, &in->separation->local, LK_SEPARATION_TINT);
     for (int i = 0; i < count; i++) {
-        const lk_vec3 albedo = get(&s->result, i), share = lk_scale(get(&s->response, i), 0.5f);
+        const lk_vec3 albedo = get(&s->result, i), share = lk_scale(get(&s->response, i), gain);
         set(&s->result, i, (lk_vec3){albedo.x * share.x, albedo.y * share.y, albedo.z * share.z});
     }
     write_color(band, &s->result, s->measured, s, in->frames);

@@ -121,9 +121,9 @@ lk_status lk_quality_measure(lk_image *out, const lk_pixel_inputs *in, const lk_
     for (size_t i = 0; i < lk_image_area(out); i++) {
         const float sharpness = out->pixels[i];
         // The specular light is a difference, which a leak shrinks while its noise stays.
-        const float separation =
-            lk_image_plane(in->transport, LK_TRANSPORT_TILT_TRUST)[i] *
-            lk_square(1 - 2 * lk_image_plane(&in->separation->local, LK_SEPARATION_LEAK)[i]);
+        const float separation = lk_image_plane(in->transport, LK_TRANSPORT_TILT_TRUST)[i] *
+                                 lk_square((1 - 2 * in->separation->leak) *
+                                           (1 - 2 * lk_image_plane(in->transport, LK_TRANSPORT_LEAK)[i]));
         lk_image_plane(out, LK_QUALITY_WEIGHT)[i] =
             lk_square(lk_max(sharpness, 0.2f)) * lk_mix(0.25f, 1, separation);
         lk_image_plane(out, LK_QUALITY_CONFIDENCE)[i] =

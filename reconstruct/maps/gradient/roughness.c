@@ -6,12 +6,12 @@
 
 enum { STEPS = 9, SITE_STRIDE = 5 };
 
-static const float usual_roughness = 0.25f, least_roughness = 0.06f, most_roughness = 0.66f;
+static const float least_roughness = 0.06f, most_roughness = 0.66f;
 
 // A region's radius, in strides, and the say that the whole view has in it.
 static const float region_reach = 1.5f, view_share = 0.6f;
 
-// The model's own error, as lk_separation_misfit measures it.
+// The model's own error, as a misfit of lk_separation_compare.
 static const float fair_misfit = 0.03f;
 
 float lk_roughness_at(float step, int steps) {
@@ -31,27 +31,22 @@ float lk_roughness_best(float *firmness, const lk_image *misfit, size_t index) {
                            misfit->channels);
 }
 
-static bool serves(const lk_sites *sites, const lk_conditions *conditions, lk_site s) {
-    for (int f = 0; f < conditions->broad_count; f++)
-        if (lk_sites_clipped_share(sites, f, s.index) > 0.5f) return false;
-    return s.known && lk_dot(s.normal, s.to_eye) >= 0.5f;
-}
-
 static void measure_misfit(const lk_image *misfit, int x, int y, const lk_sites *sites,
                            const lk_conditions *conditions, const lk_separation *separation,
-                           const lk_lighting_model *model) {
+                           const lk_polarizers *polarizers, const lk_lighting_model *model) {
     const lk_site s =
         lk_site_at(sites, lk_min_int(x * SITE_STRIDE + SITE_STRIDE / 2, sites->camera.width - 1),
                    lk_min_int(y * SITE_STRIDE + SITE_STRIDE / 2, sites->camera.height - 1));
-    if (!serves(sites, conditions, s)) return;
+    if (!lk_site_shows_lobe(sites, conditions, s)) return;
     // What is hidden of a lobe, the coarse shape gives too roughly.
     const float weight =
         lk_smoothstep(0.85f, 0.97f, lk_lighting_model_place(model, s.point_mm, s.normal, s.scene));
     for (int step = 0; weight > 0 && step < STEPS; step++) {
         lk_vec3 responses[LK_MAX_CONDITIONS];
-        lk_lighting_model_specular(responses, model, s.normal, s.to_eye, lk_roughness_at((float)step, STEPS));
+        lk_lighting_model_aim_lobe(model, s.normal, s.to_eye, lk_roughness_at((float)step, STEPS));
+        lk_lighting_model_specular(responses, NULL, model, polarizers, s.normal, s.to_eye);
         // A logarithm, so that a site which no width explains has little say.
-        const float sine = lk_separation_misfit(separation, conditions, sites, responses, s);
+        const float sine = lk_separation_compare(separation, conditions, sites, responses, s).misfit;
         lk_image_row(misfit, step, y)[x] = weight * log1pf(lk_square(sine / fair_misfit));
     }
 }
@@ -69,7 +64,8 @@ static void add_view_mean(const lk_image *misfit) {
 
 lk_status lk_roughness_from_gradients(const lk_image *out, const lk_sites *sites,
                                       const lk_conditions *conditions, const lk_separation *separation,
-                                      const lk_lighting_model *models, const lk_job *job, lk_error *err) {
+                                      const lk_polarizers *polarizers, const lk_lighting_model *models,
+                                      const lk_job *job, lk_error *err) {
     const lk_camera grid = lk_camera_binned(&sites->camera, SITE_STRIDE);
     lk_image misfit = {0}, coarse = {0};
     lk_status status;
@@ -79,14 +75,15 @@ lk_status lk_roughness_from_gradients(const lk_image *out, const lk_sites *sites
 #pragma omp parallel for schedule(dynamic) num_threads(lk_job_threads(job))
         for (int y = 0; y < grid.height; y++)
             for (int x = 0; x < grid.width; x++)
-                measure_misfit(&misfit, x, y, sites, conditions, separation, &models[omp_get_thread_num()]);
+                measure_misfit(&misfit, x, y, sites, conditions, separation, polarizers,
+                               &models[omp_get_thread_num()]);
     }
     LK_TRY(lk_image_blur(&misfit, region_reach, job, err));
     add_view_mean(&misfit);
     for (size_t i = 0; i < lk_image_area(&coarse); i++) {
         float firmness;
         const float best = lk_roughness_best(&firmness, &misfit, i);
-        coarse.pixels[i] = misfit.pixels[i] > 0 ? best : usual_roughness;
+        coarse.pixels[i] = misfit.pixels[i] > 0 ? best : LK_USUAL_ROUGHNESS;
     }
     lk_image_expand(out, &coarse, SITE_STRIDE, job);
 done:

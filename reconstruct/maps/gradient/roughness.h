@@ -4,6 +4,8 @@
 #include "reconstruct/maps/gradient/lighting.h"
 #include "reconstruct/maps/gradient/separation.h"
 
+#define LK_USUAL_ROUGHNESS 0.25f
+
 // GGX alpha at a step, which may be fractional, of a ladder that has `steps`.
 float lk_roughness_at(float step, int steps);
 
@@ -17,5 +19,6 @@ float lk_roughness_best(float *firmness, const lk_image *misfit, size_t index);
 LK_MUST_CHECK lk_status lk_roughness_from_gradients(const lk_image *out, const lk_sites *sites,
                                                     const lk_conditions *conditions,
                                                     const lk_separation *separation,
+                                                    const lk_polarizers *polarizers,
                                                     const lk_lighting_model *models, const lk_job *job,
                                                     lk_error *err);

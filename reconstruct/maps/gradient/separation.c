@@ -3,7 +3,7 @@
 #include "core/image/filter.h"
 #include "core/solve/least_squares.h"
 
-// Sheet polarisers aimed at one camera leak about this much toward it, averaged over a dome.
+// Sheet polarisers, set by hand, leak about this much.
 static const float usual_leak = 0.02f;
 
 // Single scatter is measured over about this many sites: a centimetre on a face.
@@ -108,9 +108,8 @@ static lk_status fit_local_scatter(const lk_separation *s, float usual, const lk
         const float pull = 0.01f * lk_dot(d, d);
         const float share =
             lk_clamp((lk_dot(seen, hue) + pull * usual) / (lk_dot(hue, hue) + pull), -0.3f, 0.3f);
-        const float gain = 1 / (1 - 2 * lk_image_plane(&s->local, LK_SEPARATION_LEAK)[i]);
-        const lk_vec3 light = lk_scale(lk_add_scaled(seen, s->shine, share * lk_dot(s->grey, d)), gain);
-        lk_image_plane(&s->local, LK_SEPARATION_SCATTER)[i] = gain * share;
+        const lk_vec3 light = lk_add_scaled(seen, s->shine, share * lk_dot(s->grey, d));
+        lk_image_plane(&s->local, LK_SEPARATION_SCATTER)[i] = share;
         lk_image_set3(&tint, i,
                       (lk_vec3){lk_clamp(light.x / d.x, 0, 1), lk_clamp(light.y / d.y, 0, 1),
                                 lk_clamp(light.z / d.z, 0, 1)});
@@ -122,7 +121,8 @@ done:
 
 lk_status lk_separation_fit(lk_separation *out, const lk_frames *frames, const lk_conditions *conditions,
                             const lk_sites *sites, const lk_job *job, lk_error *err) {
-    *out = (lk_separation){0};
+    *out = (lk_separation){.leak = frames->camera->has_polarizer_leak ? frames->camera->polarizer_leak
+                                                                      : usual_leak};
     lk_status status;
     LK_TRY(
         lk_image_create(&out->local, sites->camera.width, sites->camera.height, LK_SEPARATION_CHANNELS, err));
@@ -138,9 +138,6 @@ lk_status lk_separation_fit(lk_separation *out, const lk_frames *frames, const l
                                         0.1f * lk_length(sums.diffuse_sum) / lk_length(out->white));
     const lk_vec3 grey = {out->shine.x / noise.x, 2 * out->shine.y / noise.y, out->shine.z / noise.z};
     out->grey = lk_scale(grey, 1 / lk_dot(grey, out->shine));
-    const float leak = frames->camera->has_polarizer_leak ? frames->camera->polarizer_leak : usual_leak;
-    for (size_t i = 0; i < lk_image_area(&out->local); i++)
-        lk_image_plane(&out->local, LK_SEPARATION_LEAK)[i] = leak;
     if (conditions->gives_specular)
         LK_TRY(fit_local_scatter(out, (float)scatter, conditions, sites, job, err));
 done:
@@ -149,14 +146,13 @@ done:
 
 lk_split lk_separate_site(const lk_separation *s, const lk_sites *sites, int cross, int parallel,
                           size_t index) {
-    return lk_separate(s, lk_image_plane(&s->local, LK_SEPARATION_LEAK)[index],
-                       lk_image_plane(&s->local, LK_SEPARATION_SCATTER)[index],
+    return lk_separate(s, lk_image_plane(&s->local, LK_SEPARATION_SCATTER)[index], 0,
                        lk_image_get3(&sites->frames[cross], index),
                        lk_image_get3(&sites->frames[parallel], index));
 }
 
-float lk_separation_misfit(const lk_separation *s, const lk_conditions *conditions, const lk_sites *sites,
-                           const lk_vec3 *responses, lk_site site) {
+lk_specular_fit lk_separation_compare(const lk_separation *s, const lk_conditions *conditions,
+                                      const lk_sites *sites, const lk_vec3 *responses, lk_site site) {
     double seen2 = 1e-30, both = 0, predicted2 = 1e-30;
     for (int f = 0; f < conditions->count; f++) {
         if (conditions->parallel[f] < 0) continue;
@@ -166,5 +162,6 @@ float lk_separation_misfit(const lk_separation *s, const lk_conditions *conditio
         seen2 += weight * seen * seen, both += weight * seen * predicted,
             predicted2 += weight * predicted * predicted;
     }
-    return both > 0 ? (float)sqrt(fmax(1 - both * both / (seen2 * predicted2), 0)) : 1;
+    return (lk_specular_fit){(float)(both / predicted2),
+                             both > 0 ? (float)sqrt(fmax(1 - both * both / (seen2 * predicted2), 1e-12)) : 1};
 }

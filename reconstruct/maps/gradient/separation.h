@@ -9,13 +9,13 @@
 
 // The channels of what varies over the subject.
 enum {
-    LK_SEPARATION_LEAK,
-    LK_SEPARATION_SCATTER, // the single scatter that is taken out of P, as a share of D
+    LK_SEPARATION_SCATTER, // the single scatter in parallel - cross, as a share of D
     LK_SEPARATION_TINT,    // the same share in each of the file's colours
     LK_SEPARATION_CHANNELS = LK_SEPARATION_TINT + 3,
 };
 
 typedef struct {
+    float leak;     // of the filters themselves: the rig's, or the usual until lk_leak_measure knows better
     lk_vec3 white;  // the file's RGB for an albedo of 1
     lk_vec3 shine;  // the same for specular light, whose colour is measured
     lk_vec3 grey;   // mixes the file's RGB into one value with the least noise: grey . shine = 1
@@ -32,26 +32,31 @@ typedef struct {
     float specular;  // on the scale of albedo: 1 is as bright as a white surface would be
 } lk_split;
 
-LK_INLINE lk_split lk_separate(const lk_separation *s, float leak, float scatter, lk_vec3 cross,
+// `leaked` is what the transport adds to the filters' own leak.
+LK_INLINE lk_split lk_separate(const lk_separation *s, float scatter, float leaked, lk_vec3 cross,
                                lk_vec3 parallel) {
-    const float polarized = lk_dot(s->grey, lk_sub(parallel, cross)) / (1 - 2 * leak);
-    const lk_vec3 diffuse = lk_add_scaled(cross, s->shine, -leak * polarized);
+    const float gain = 1 / (1 - 2 * s->leak), difference = lk_dot(s->grey, lk_sub(parallel, cross));
+    const lk_vec3 diffuse = lk_add_scaled(cross, s->shine, -gain * (s->leak * difference + leaked));
     // A polariser passes half of the diffuse light, so against that the specular shows at double strength.
-    return (lk_split){diffuse, 0.5f * (polarized - scatter * lk_dot(s->grey, diffuse))};
+    return (lk_split){diffuse, 0.5f * gain * (difference - scatter * lk_dot(s->grey, diffuse))};
 }
 
-// `cross` and `parallel` count the sites' frames.
+// `cross` and `parallel` count the sites' frames. Only the filters' own leak is taken out.
 lk_split lk_separate_site(const lk_separation *s, const lk_sites *sites, int cross, int parallel,
                           size_t index);
 
-// The sine of the angle between a site's specular frames and what `responses`, one for each condition,
-// predict: so whatever the strength.
-float lk_separation_misfit(const lk_separation *s, const lk_conditions *conditions, const lk_sites *sites,
-                           const lk_vec3 *responses, lk_site site);
+typedef struct {
+    float strength; // the reflectance that fits best
+    float misfit;   // the sine of the angle that is left between the frames and their prediction
+} lk_specular_fit;
+
+// Holds a site's specular frames against `responses`, one for each condition.
+lk_specular_fit lk_separation_compare(const lk_separation *s, const lk_conditions *conditions,
+                                      const lk_sites *sites, const lk_vec3 *responses, lk_site site);
 
 // How strongly a frame shows specular light, against its diffuse light.
-LK_INLINE float lk_specular_share(float leak, lk_polarization polarization) {
-    return polarization == LK_CROSS ? 2 * leak : polarization == LK_PARALLEL ? 2 - 2 * leak : 1;
+LK_INLINE float lk_specular_share(const lk_separation *s, lk_polarization polarization) {
+    return polarization == LK_CROSS ? 2 * s->leak : polarization == LK_PARALLEL ? 2 - 2 * s->leak : 1;
 }
 
 // For a frame with no pair: takes out the `specular` light that is predicted for it, but never more than

@@ -167,3 +167,9 @@ lk_site lk_site_at(const lk_sites *sites, int x, int y) {
     }
     return s;
 }
+
+bool lk_site_shows_lobe(const lk_sites *sites, const lk_conditions *conditions, lk_site site) {
+    for (int f = 0; f < conditions->broad_count; f++)
+        if (lk_sites_clipped_share(sites, f, site.index) > 0.5f) return false;
+    return site.known && lk_dot(site.normal, site.to_eye) >= 0.5f;
+}

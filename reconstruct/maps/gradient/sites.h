@@ -40,3 +40,7 @@ lk_site lk_site_at(const lk_sites *sites, int x, int y);
 LK_INLINE float lk_sites_clipped_share(const lk_sites *sites, int frame, size_t index) {
     return lk_image_plane(&sites->frames[frame], 3)[index];
 }
+
+// Whether the site's specular light can be held against a model: stereo knows its normal, that is within 60
+// degrees of the view, and the conditions' frames are not clipped.
+bool lk_site_shows_lobe(const lk_sites *sites, const lk_conditions *conditions, lk_site site);

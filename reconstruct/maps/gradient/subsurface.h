@@ -10,6 +10,6 @@ LK_INLINE float lk_subsurface_transfer(float phase_rad) {
 }
 
 // `samples` is as lk_pixels_solve fills it, with `spacing_mm` between them on the skin. Gives that d for red,
-// green and blue, or 0 for all if there is too little skin with detail.
+// green and blue, or 0 for all if there is too little skin with detail, or the samples are over 0.6 mm apart.
 LK_MUST_CHECK lk_status lk_subsurface_radii(float radius_mm[3], const lk_image *samples, float spacing_mm,
                                             lk_error *err);

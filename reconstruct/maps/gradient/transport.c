@@ -3,7 +3,7 @@
 #include "core/image/filter.h"
 #include "core/image/statistics.h"
 #include "core/memory.h"
-#include "reconstruct/maps/gradient/lighting.h"
+#include "reconstruct/maps/gradient/polarizers.h"
 #include "reconstruct/maps/gradient/roughness.h"
 #include "reconstruct/maps/tilt.h"
 
@@ -18,6 +18,7 @@ typedef struct {
     const lk_sites *sites;
     const lk_conditions *conditions;
     const lk_separation *separation;
+    lk_polarizers polarizers;
     lk_lighting_model *models; // one for each thread
 } context;
 
@@ -70,6 +71,19 @@ static void store(const lk_image *channels, int first, size_t index, lk_vec3 val
     lk_image_set3(&three, index, value);
 }
 
+// Returns the leak with every light on.
+static float store_leak(const lk_image *out, const context *c, const float *leaked, const lk_vec3 *responses,
+                        lk_site s) {
+    float crossed = 0, difference = 0;
+    for (int f = 0; f < c->conditions->count; f++) {
+        lk_image_plane(out, lk_transport_leaked(f))[s.index] = leaked[f];
+        crossed += c->conditions->flat_share[f] * leaked[f];
+        difference += c->conditions->flat_share[f] * lk_dot(responses[f], lk_reflect(s.to_eye, s.normal));
+    }
+    return lk_image_plane(out, LK_TRANSPORT_LEAK)[s.index] =
+               lk_clamp(crossed / (difference + 2 * crossed + 1e-9f), 0, 0.5f);
+}
+
 static void light_site(const lk_image *out, const lk_image *bounce, const lk_image *misfit, const context *c,
                        int x, int y) {
     const lk_lighting_model *model = &c->models[omp_get_thread_num()];
@@ -84,8 +98,12 @@ static void light_site(const lk_image *out, const lk_image *bounce, const lk_ima
     }
     lk_vec3 responses[LK_LOBE_COUNT][LK_MAX_CONDITIONS];
     for (int color = 0; color < 3; color++) lk_lighting_model_diffuse(responses[color], model, color);
-    const float open = lk_lighting_model_specular(responses[LK_LOBE_SPECULAR], model, s.normal, s.to_eye,
+    const float open = lk_lighting_model_aim_lobe(model, s.normal, s.to_eye,
                                                   lk_image_plane(out, LK_TRANSPORT_ROUGHNESS)[s.index]);
+    float leaked[LK_MAX_CONDITIONS];
+    lk_lighting_model_specular(responses[LK_LOBE_SPECULAR], leaked, model, &c->polarizers, s.normal,
+                               s.to_eye);
+    const float leak = store_leak(out, c, leaked, responses[LK_LOBE_SPECULAR], s);
     for (int lobe = 0; lobe < LK_LOBE_COUNT; lobe++)
         for (int f = 0; f < c->conditions->count; f++)
             store(out, lk_transport_response(f, lobe), s.index, responses[lobe][f]);
@@ -94,12 +112,14 @@ static void light_site(const lk_image *out, const lk_image *bounce, const lk_ima
     // A rough lobe's Fresnel gain is uncertain beyond about 60 degrees, and a half-hidden lobe's light too.
     // Its direction bears more of both than its strength does.
     const float facing = lk_dot(s.normal, s.to_eye);
-    misfit->pixels[s.index] =
-        lk_separation_misfit(c->separation, c->conditions, c->sites, responses[LK_LOBE_SPECULAR], s);
+    const lk_specular_fit fit =
+        lk_separation_compare(c->separation, c->conditions, c->sites, responses[LK_LOBE_SPECULAR], s);
+    misfit->pixels[s.index] = fit.misfit, lk_image_plane(misfit, 1)[s.index] = fit.strength;
     lk_image_plane(out, LK_TRANSPORT_TILT_TRUST)[s.index] =
         lk_smoothstep(0.2f, 0.4f, facing) * lk_smoothstep(0.3f, 0.7f, open);
-    lk_image_plane(out, LK_TRANSPORT_STRENGTH_TRUST)[s.index] =
-        lk_smoothstep(0.35f, 0.5f, facing) * lk_smoothstep(0.6f, 0.9f, open);
+    lk_image_plane(out, LK_TRANSPORT_STRENGTH_TRUST)[s.index] = lk_smoothstep(0.35f, 0.5f, facing) *
+                                                                lk_smoothstep(0.6f, 0.9f, open) *
+                                                                lk_smoothstep(0.35f, 0.25f, leak);
     lk_image_plane(out, LK_TRANSPORT_CONFIDENCE)[s.index] = lk_smoothstep(0, 0.6f, facing) *
                                                             lk_smoothstep(0, 0.9f, lit) *
                                                             (s.known || !c->sites->scene ? 1 : 0.5f);
@@ -163,21 +183,37 @@ static lk_status weigh_misfit(const lk_image *out, const lk_image *misfit, const
     return status;
 }
 
+// Where most leaks, the difference of a pair says least of the reflectance, so the surroundings' serves.
+static lk_status scale_leaks(const lk_image *out, const lk_image *misfit, const context *c, const lk_job *job,
+                             lk_error *err) {
+    const lk_image strength = lk_image_channels(misfit, 1, 1),
+                   trust = lk_image_channels(out, LK_TRANSPORT_STRENGTH_TRUST, 1);
+    const lk_status status = lk_image_fill(&strength, &trust, job, err);
+    for (int f = 0; f < c->conditions->count; f++)
+        for (size_t i = 0; i < lk_image_area(out); i++)
+            lk_image_plane(out, lk_transport_leaked(f))[i] *=
+                2 * (1 - 2 * c->separation->leak) * strength.pixels[i];
+    return status;
+}
+
 lk_status lk_transport_create(lk_image *out, const lk_sites *sites, const lk_rig *rig,
                               const lk_conditions *conditions, const lk_separation *separation,
                               const lk_job *job, lk_error *err) {
     const int threads = lk_job_threads(job), width = sites->camera.width, height = sites->camera.height;
-    context c = {sites, conditions, separation, NULL};
-    lk_image misfit = {0}, bounce = {0}; // each condition's three colours
+    context c = {sites, conditions, separation, .models = NULL};
+    lk_image misfit = {0}; // then the specular strength
+    lk_image bounce = {0}; // each condition's three colours
     lk_status status;
     *out = (lk_image){0};
     LK_TRY(LK_ALLOCATE(c.models, threads, err));
     for (int t = 0; t < threads; t++) LK_TRY(lk_lighting_model_create(&c.models[t], rig, conditions, err));
     LK_TRY(lk_image_create(out, width, height, lk_transport_response(conditions->count, 0), err));
     LK_TRY(lk_image_create(&bounce, width, height, 3 * conditions->count, err));
-    LK_TRY(lk_image_create(&misfit, width, height, 1, err));
+    LK_TRY(lk_image_create(&misfit, width, height, 2, err));
     const lk_image roughness = lk_image_channels(out, LK_TRANSPORT_ROUGHNESS, 1);
-    LK_TRY(lk_roughness_from_gradients(&roughness, sites, conditions, separation, c.models, job, err));
+    LK_TRY(lk_polarizers_fit(&c.polarizers, sites, rig, conditions, separation, c.models, job, err));
+    LK_TRY(lk_roughness_from_gradients(&roughness, sites, conditions, separation, &c.polarizers, c.models,
+                                       job, err));
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++) light_site(out, &bounce, &misfit, &c, x, y);
@@ -185,10 +221,12 @@ lk_status lk_transport_create(lk_image *out, const lk_sites *sites, const lk_rig
     add_bounce(out, &bounce, &c);
     LK_TRY(weigh_specular(out, &c, err));
     LK_TRY(weigh_misfit(out, &misfit, job, err));
+    LK_TRY(scale_leaks(out, &misfit, &c, job, err));
     LK_TRY(lk_image_fill(out, &sites->subject, job, err));
 done:
     for (int t = 0; c.models && t < threads; t++) lk_lighting_model_free(&c.models[t]);
     free(c.models);
+    lk_image_free(&c.polarizers.axes);
     lk_image_free(&bounce);
     lk_image_free(&misfit);
     return status;

@@ -16,12 +16,16 @@ enum {
     LK_TRANSPORT_STRENGTH_TRUST,
     LK_TRANSPORT_CONFIDENCE, // from 0 to 1: low where grazing, shadowed or beyond the stereo shape
     LK_TRANSPORT_ROUGHNESS,  // GGX alpha: fitted where the gradients allow, else skin's usual
+    LK_TRANSPORT_LEAK, // the share of the lobe that perfect polarisers leak, not being tuned for this place
     LK_TRANSPORT_RESPONSES,
 };
 
 LK_INLINE int lk_transport_response(int condition, int lobe) {
-    return LK_TRANSPORT_RESPONSES + 3 * (condition * LK_LOBE_COUNT + lobe);
+    return LK_TRANSPORT_RESPONSES + condition * (3 * LK_LOBE_COUNT + 1) + 3 * lobe;
 }
+
+// That leak's light in the condition's cross frame, on the scale of the parallel frame's excess over it.
+LK_INLINE int lk_transport_leaked(int condition) { return lk_transport_response(condition, LK_LOBE_COUNT); }
 
 LK_INLINE lk_vec3 lk_transport_vector(const lk_image *transport, int first, size_t index) {
     const lk_image three = lk_image_channels(transport, first, 3);
