@@ -276,8 +276,10 @@ static bool shows_subject(const lk_sites *sites, lk_rect rect) {
 static void solve_tile(const lk_pixel_outputs *out, const lk_maps *band, const lk_pixel_inputs *in,
                        lk_rect rect, lk_tile *tiles, strip *s) {
     const bool shows = shows_subject(in->sites, rect);
-    for (int f = 0; shows && f < in->conditions->broad_count; f++)
-        lk_frames_tile(&tiles[f], in->frames, f, rect);
+    if (shows) {
+        lk_loan_tiles(tiles, in->loan, in->frames, in->conditions->broad_count, rect);
+        lk_retouch_paint(tiles, in->retouch, rect);
+    }
     for (int row = 0; row < rect.height; row++) {
         s->x = rect.x, s->y = rect.y + row, s->count = rect.width, s->bin = in->sites->bin;
         if (!shows) {
@@ -308,7 +310,9 @@ static lk_status create_band(lk_maps *band, int width, int rows, const lk_pixel_
     lk_maps_free(band);
     LK_TRY(lk_image_create(&band->albedo, width, rows, 3, err));
     LK_TRY(lk_image_create(&band->flat, width, rows, 3, err));
-    if (in->conditions->gives_specular) LK_TRY(lk_image_create(&band->single_scatter, width, rows, 3, err));
+    // A loan's gain takes in the single scatter, which has the same colour as the diffuse light.
+    if (in->conditions->gives_specular && !in->loan->conditions.count)
+        LK_TRY(lk_image_create(&band->single_scatter, width, rows, 3, err));
     for (int c = 0; c < 3 && in->conditions->gives_normals; c++)
         LK_TRY(lk_image_create(&band->diffuse_normal[c], width, rows, 3, err));
 done:

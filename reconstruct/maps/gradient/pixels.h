@@ -1,6 +1,7 @@
 // reconstruct/maps/gradient/pixels.h: the pass over every pixel that separates a camera's frames and fits its
 // reflectance and normals, a tile at a time.
 #pragma once
+#include "reconstruct/maps/gradient/retouch.h"
 #include "reconstruct/maps/gradient/transport.h"
 #include "reconstruct/maps/maps.h"
 
@@ -10,6 +11,8 @@ typedef struct {
     const lk_separation *separation;
     const lk_sites *sites;
     const lk_image *transport;
+    const lk_loan *loan;
+    const lk_retouch *retouch;
 } lk_pixel_inputs;
 
 // Specular light, red, green and blue give two channels each, and the last says where the first is sound.

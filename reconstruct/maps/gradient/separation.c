@@ -2,6 +2,7 @@
 
 #include "core/image/filter.h"
 #include "core/solve/least_squares.h"
+#include "reconstruct/maps/gradient/color.h"
 
 // Sheet polarisers, set by hand, leak about this much.
 static const float usual_leak = 0.02f;
@@ -15,16 +16,6 @@ typedef struct {
     double products[2][4][4];
     lk_vec3 diffuse_sum;
 } color_sums;
-
-static lk_status white_of(lk_vec3 *white, const lk_frames *frames, lk_error *err) {
-    double matrix[3][3], rgb[3] = {1, 1, 1};
-    for (int i = 0; i < 9; i++) matrix[i / 3][i % 3] = frames->srgb_from_camera[i / 3][i % 3];
-    lk_status status = lk_least_squares(rgb, NULL, &matrix[0][0], 3, 3, 1e-6, err);
-    const float least = 0.01f * (float)fmax(fmax(rgb[0], rgb[1]), fmax(rgb[2], 1e-6));
-    *white =
-        (lk_vec3){lk_max((float)rgb[0], least), lk_max((float)rgb[1], least), lk_max((float)rgb[2], least)};
-    return status;
-}
 
 static bool is_usable(const lk_sites *sites, int cross, int parallel, size_t index) {
     return sites->subject.pixels[index] > 0 &&
@@ -126,7 +117,7 @@ lk_status lk_separation_fit(lk_separation *out, const lk_frames *frames, const l
     lk_status status;
     LK_TRY(
         lk_image_create(&out->local, sites->camera.width, sites->camera.height, LK_SEPARATION_CHANNELS, err));
-    LK_TRY(white_of(&out->white, frames, err));
+    LK_TRY(lk_camera_white(&out->white, frames, err));
     color_sums sums = {.diffuse_sum = out->white};
     for (int f = 0; f < conditions->count; f++)
         if (conditions->parallel[f] >= 0) add_pair(&sums, sites, f, conditions->parallel[f]);
