@@ -72,24 +72,6 @@ done:
     return status;
 }
 
-// Toward its end stereo errs by more than it claims: the pattern is faint, or is light that has spread under
-// the skin into a shadow. Its weight is cut where it falls far below the usual, and so along its whole rim.
-static lk_status distrust_rim(const lk_range_map *map, const lk_job *job, lk_error *err) {
-    const float sound_weight = sound_share * lk_image_quantile(&map->weight, &map->depth_mm, 0.8f) + 1e-20f;
-    lk_image soundness;
-    lk_status status;
-    LK_TRY(lk_image_create(&soundness, map->camera.width, map->camera.height, 1, err));
-    for (size_t i = 0; i < lk_image_area(&soundness); i++)
-        soundness.pixels[i] =
-            map->depth_mm.pixels[i] > 0 ? lk_min(map->weight.pixels[i] / sound_weight, 1) : 0;
-    LK_TRY(lk_image_blur(&soundness, 2 * (float)reach_of(map), job, err));
-    for (size_t i = 0; i < lk_image_area(&soundness); i++)
-        map->weight.pixels[i] *= lk_max(lk_square(lk_square(lk_square(soundness.pixels[i]))), least_trust);
-done:
-    lk_image_free(&soundness);
-    return status;
-}
-
 static void queue_neighbours(growth *g, int index) {
     const int width = g->open.width, steps[4] = {-1, 1, -width, width};
     for (int k = 0; k < 4; k++) {
@@ -123,7 +105,6 @@ lk_status lk_range_map_extend(const lk_normal_view *view, const lk_job *job, lk_
     const lk_image angles = lk_image_channels(&g.tilt, 0, 2), weight = lk_image_channels(&g.tilt, 2, 1);
     LK_TRY(lk_image_blur_weighted(&angles, &weight, 0.6f * (float)reach_of(map), job, err));
     LK_TRY(find_open_ground(&g, job, err));
-    LK_TRY(distrust_rim(map, job, err));
     LK_TRY(LK_ALLOCATE(g.queue, area, err));
     for (int i = width; i < area - width; i++)
         if (map->depth_mm.pixels[i] > 0 && g.open.pixels[i] > 0) queue_neighbours(&g, i);
@@ -137,5 +118,21 @@ done:
     lk_image_free(&g.tilt);
     lk_image_free(&g.open);
     free(g.queue);
+    return status;
+}
+
+lk_status lk_range_map_distrust_rim(const lk_range_map *map, const lk_job *job, lk_error *err) {
+    const float sound_weight = sound_share * lk_image_quantile(&map->weight, &map->depth_mm, 0.8f) + 1e-20f;
+    lk_image soundness;
+    lk_status status;
+    LK_TRY(lk_image_create(&soundness, map->camera.width, map->camera.height, 1, err));
+    for (size_t i = 0; i < lk_image_area(&soundness); i++)
+        soundness.pixels[i] =
+            map->depth_mm.pixels[i] > 0 ? lk_min(map->weight.pixels[i] / sound_weight, 1) : 0;
+    LK_TRY(lk_image_blur(&soundness, 2 * (float)reach_of(map), job, err));
+    for (size_t i = 0; i < lk_image_area(&soundness); i++)
+        map->weight.pixels[i] *= lk_max(lk_square(lk_square(lk_square(soundness.pixels[i]))), least_trust);
+done:
+    lk_image_free(&soundness);
     return status;
 }

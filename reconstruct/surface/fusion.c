@@ -42,6 +42,8 @@ static lk_status share_out(work *w, lk_error *err) {
         if (options->gives_normals[parts[p].view])
             LK_TRY(lk_range_map_extend(&w->views[parts[p].view], w->job, err));
     LK_TRY(lk_parts_draw(parts, w->count, w->views, w->job, err));
+    for (int p = 0; p < w->count && options->kind == LK_SURFACE_EMBOSSED; p++)
+        LK_TRY(lk_range_map_distrust_rim(w->views[parts[p].view].range, w->job, err));
 done:
     for (int p = 0; p < w->count; p++) w->out->pieces[p].part = parts[p];
     return status;

@@ -189,7 +189,7 @@ static int trace_face(int *face, const lk_rim *rim, int start, int spoke) {
         const int back = lk_rim_spoke_to(next, at);
         if (back < 0) return 0;
         spoke = (back + next->spoke_count - 1) % next->spoke_count, at = along->to;
-        if (at == start) return added && next->spokes[spoke].to == face[1] ? count : 0;
+        if (at == start) return added && count > 2 && next->spokes[spoke].to == face[1] ? count : 0;
     }
     return 0;
 }
