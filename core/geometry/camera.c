@@ -50,3 +50,7 @@ lk_camera lk_camera_binned(const lk_camera *camera, int bin) {
     }
     return binned;
 }
+
+int lk_camera_bin_within(const lk_camera *camera, double most_pixels) {
+    return (int)ceil(sqrt((double)camera->width * camera->height / most_pixels));
+}

@@ -26,6 +26,9 @@ lk_camera lk_camera_look_at(lk_vec3 eye_mm, lk_vec3 target_mm, int width, int he
 // The camera whose pixels are blocks of `bin` by `bin` of this one's; a part block at the edge counts.
 lk_camera lk_camera_binned(const lk_camera *camera, int bin);
 
+// The least bin that leaves about `most_pixels` or fewer.
+int lk_camera_bin_within(const lk_camera *camera, double most_pixels);
+
 LK_INLINE lk_vec3 lk_lens_camera_from_stage(const lk_lens *lens, lk_vec3 direction_stage) {
     return (lk_vec3){lk_dot(lens->right, direction_stage), lk_dot(lens->down, direction_stage),
                      lk_dot(lens->forward, direction_stage)};

@@ -16,14 +16,6 @@ typedef struct {
     float black[2], gain[2];
 } row_levels;
 
-// Mirrors about the first and last pixels, which keeps a photosite's colour.
-static int mirrored(int at, int size) { return at < 0 ? -at : at >= size ? 2 * size - 2 - at : at; }
-
-static const uint16_t *mosaic_row(const lk_photo *photo, int y) {
-    const lk_photo_store *store = photo->store;
-    return (const uint16_t *)store->samples + (size_t)mirrored(y, photo->height) * store->row_stride;
-}
-
 // Gives the highest count.
 LK_KERNEL static int balance_counts(float *restrict out, const uint16_t *restrict counts,
                                     const row_levels *levels, int count) {
@@ -46,11 +38,11 @@ static bool load_row(float *out, const lk_photo *photo, int left, int width, int
         levels.black[i] = store->black[y & 1][(left + i) & 1];
         levels.gain[i] = store->scale * photo->facts.balance[store->colour[y & 1][(left + i) & 1]];
     }
-    const uint16_t *counts = mosaic_row(photo, y);
+    const uint16_t *counts = lk_store_mosaic_row(photo, y);
     int highest = balance_counts(out, counts + left, &levels, width);
     const int margins[2 * MARGIN] = {-2, -1, width, width + 1};
     for (int k = 0; k < 2 * MARGIN; k++) {
-        int i = margins[k], count = counts[mirrored(left + i, photo->width)];
+        int i = margins[k], count = counts[lk_store_mirrored(left + i, photo->width)];
         out[i] = ((float)count - levels.black[i & 1]) * levels.gain[i & 1];
         highest = lk_max_int(highest, count);
     }
@@ -90,12 +82,12 @@ LK_INLINE int highest_of_three(const uint16_t *const rows[3], int x) {
 // Marks the pixels of a row that have a clipped photosite among their 3x3.
 LK_KERNEL static void mark_clipped_row(float *restrict out, const lk_photo *photo, int left, int width,
                                        int y) {
-    const uint16_t *const rows[3] = {mosaic_row(photo, y - 1), mosaic_row(photo, y),
-                                     mosaic_row(photo, y + 1)};
+    const uint16_t *const rows[3] = {lk_store_mosaic_row(photo, y - 1), lk_store_mosaic_row(photo, y),
+                                     lk_store_mosaic_row(photo, y + 1)};
     int columns[LK_TILE_WIDTH + 2];
-    columns[0] = highest_of_three(rows, mirrored(left - 1, photo->width));
+    columns[0] = highest_of_three(rows, lk_store_mirrored(left - 1, photo->width));
     for (int i = 0; i < width; i++) columns[i + 1] = highest_of_three(rows, left + i);
-    columns[width + 1] = highest_of_three(rows, mirrored(left + width, photo->width));
+    columns[width + 1] = highest_of_three(rows, lk_store_mirrored(left + width, photo->width));
     float clip = photo->facts.clip;
     for (int i = 0; i < width; i++)
         out[i] = (float)lk_max_int(lk_max_int(columns[i], columns[i + 1]), columns[i + 2]) >= clip ? 1 : 0;

@@ -6,22 +6,29 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { MAX_RADIUS = 12, RUN = 16, CHUNK = 256 };
+enum { MAX_RADIUS = 12, RUN = 16, BLOCK = 64, CHUNK = 256 };
 
 // Wider blurs are done on a coarser grid. Three sigmas fit in MAX_RADIUS.
 static const float widest_direct_sigma_px = 4;
 
+LK_INLINE void weigh_block(float *restrict out, const float *const *before, const float *const *after,
+                           const float *taps, int radius, int first, int count) {
+    float sums[BLOCK]; // few enough to stay in registers
+    for (int i = 0; i < count; i++) sums[i] = taps[0] * before[0][first + i];
+    for (int k = 1; k <= radius; k++) {
+        const float *a = before[k] + first, *b = after[k] + first, tap = taps[k];
+        for (int i = 0; i < count; i++) sums[i] += tap * (a[i] + b[i]);
+    }
+    for (int i = 0; i < count; i++) out[first + i] = sums[i];
+}
+
 // out = the sum of taps[k] * (before[k] + after[k]), the centre being counted once.
 LK_KERNEL static void weigh_rows(float *restrict out, const float *const *before, const float *const *after,
                                  const float *taps, int radius, int count) {
-    const float *restrict centre = before[0];
-#pragma omp simd
-    for (int i = 0; i < count; i++) out[i] = taps[0] * centre[i];
-    for (int k = 1; k <= radius; k++) {
-        const float *restrict a = before[k], *restrict b = after[k], tap = taps[k];
-#pragma omp simd
-        for (int i = 0; i < count; i++) out[i] += tap * (a[i] + b[i]);
-    }
+    int first = 0;
+    for (; first + BLOCK <= count; first += BLOCK)
+        weigh_block(out, before, after, taps, radius, first, BLOCK);
+    weigh_block(out, before, after, taps, radius, first, count - first);
 }
 
 static int gaussian_taps(float taps[MAX_RADIUS + 1], float sigma_px) {

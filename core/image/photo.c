@@ -100,3 +100,9 @@ void lk_photo_match_scale(lk_photo *photo, const lk_photo *reference) {
     float ratio = photo->store->scale / reference->store->scale;
     if (ratio > 1 / 1.5f && ratio < 1.5f) photo->store->scale = reference->store->scale;
 }
+
+size_t lk_photo_bytes(const lk_photo *photo) {
+    const lk_photo_store *store = photo->store;
+    const size_t planes = store->channel_stride > store->row_stride ? (size_t)photo->channels : 1;
+    return planes * store->row_stride * (size_t)photo->height * lk_store_sample_bytes(store);
+}

@@ -62,6 +62,14 @@ void lk_photo_match_scale(lk_photo *photo, const lk_photo *reference);
 // `rect` lies within the photograph and is no larger than a tile. Safe to call from several threads.
 void lk_photo_linearize(lk_tile *out, const lk_photo *photo, lk_rect rect);
 
+// For binning a Bayer mosaic several times faster than through tiles: adds `gain` times the sum of each
+// column of `rect` to the first three rows of `sums`, and about how many of its pixels are clipped to the
+// fourth. `rect` is no wider than a tile.
+bool lk_photo_is_bayer(const lk_photo *photo);
+void lk_photo_add_columns(float sums[4][LK_TILE_WIDTH], const lk_photo *photo, lk_rect rect, float gain);
+
+size_t lk_photo_bytes(const lk_photo *photo); // that its samples take in memory
+
 // The tile whose corner is (x, y), cut to fit a picture of `width` by `height`.
 LK_INLINE lk_rect lk_tile_rect(int x, int y, int width, int height) {
     return (lk_rect){x, y, lk_min_int(LK_TILE_WIDTH, width - x), lk_min_int(LK_TILE_HEIGHT, height - y)};

@@ -43,6 +43,16 @@ void lk_store_make_planar(lk_photo *photo);
 
 size_t lk_store_sample_bytes(const lk_photo_store *store);
 
+// Mirrors about the first and last pixels, which keeps a Bayer photosite's colour.
+LK_INLINE int lk_store_mirrored(int at, int size) {
+    return at < 0 ? -at : at >= size ? 2 * size - 2 - at : at;
+}
+
+LK_INLINE const uint16_t *lk_store_mosaic_row(const lk_photo *photo, int y) {
+    return (const uint16_t *)photo->store->samples +
+           (size_t)lk_store_mirrored(y, photo->height) * photo->store->row_stride;
+}
+
 // lk_photo_linearize for LK_STORE_BAYER and for LK_STORE_MOSAIC.
 void lk_store_demosaic_bayer(lk_tile *out, const lk_photo *photo, lk_rect rect);
 void lk_store_demosaic_any(lk_tile *out, const lk_photo *photo, lk_rect rect);

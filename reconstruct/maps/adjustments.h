@@ -13,6 +13,8 @@ typedef struct {
     lk_image shift_px;
     // In a draft, what stands for the photograph, as lk_frames_binned gave it. Otherwise empty.
     lk_image reduced;
+    // The photograph, if it is slow to decode and is kept between the steps that read it. Otherwise empty.
+    lk_photo kept;
 } lk_frame_adjustment;
 
 // What lk_frames would have learnt from a camera's photographs.

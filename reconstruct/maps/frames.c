@@ -27,6 +27,12 @@ static lk_status read_frame(lk_photo *out, const lk_frame *frame, const lk_rig_c
                    turned ? "; it is turned on its side, and must be kept as the sensor recorded it" : "");
 }
 
+static const lk_frame_adjustment *adjustment_of(const lk_frames *set, int index) {
+    static const lk_frame_adjustment none;
+    return set->take->adjustments ? &set->take->adjustments->frames[set->frames[index] - set->take->frames]
+                                  : &none;
+}
+
 // Reports the first failure in the list, whichever thread meets one first.
 static lk_status read_photos(lk_frames *set, int count, const lk_job *job, lk_error *err) {
     lk_status status = LK_OK;
@@ -34,6 +40,8 @@ static lk_status read_photos(lk_frames *set, int count, const lk_job *job, lk_er
 #pragma omp parallel for schedule(dynamic) num_threads(lk_job_threads(job))
     for (int i = 0; i < count; i++) {
         if (i > atomic_load(&first_failed)) continue;
+        set->photos[i] = adjustment_of(set, i)->kept;
+        if (set->photos[i].store) continue;
         lk_error own_error;
         lk_status own = read_frame(&set->photos[i], set->frames[i], set->camera, &own_error);
         if (!own) continue;
@@ -83,10 +91,9 @@ static void describe(lk_frames *set) {
         memcpy(set->srgb_from_camera, set->photos[0].srgb_from_camera, sizeof set->srgb_from_camera);
 }
 
-static const lk_frame_adjustment *adjustment_of(const lk_frames *set, int index) {
-    static const lk_frame_adjustment none;
-    return set->take->adjustments ? &set->take->adjustments->frames[set->frames[index] - set->take->frames]
-                                  : &none;
+static void release_photo(const lk_frames *set, int index) {
+    if (set->photos[index].store && !adjustment_of(set, index)->kept.store)
+        lk_photo_free(&set->photos[index]);
 }
 
 // A draft's frames are in memory already.
@@ -119,7 +126,7 @@ lk_status lk_frames_read(lk_frames *out, const lk_take *take, const lk_frame *co
     status = read_photos(out, lk_max_int(kept, reference + 1), job, err);
     for (int i = 0; !status && i < kept; i++)
         if (i != reference) status = match_reference(out, i, reference, err);
-    lk_photo_free(&out->photos[kept]);
+    release_photo(out, kept);
     if (!status) describe(out);
 done:
     if (status) lk_frames_free(out);
@@ -128,7 +135,7 @@ done:
 
 void lk_frames_free(lk_frames *frames) {
     int count = frames->count + (frames->darks ? frames->darks->count : 0);
-    for (int i = 0; i < count; i++) lk_photo_free(&frames->photos[i]);
+    for (int i = 0; i < count; i++) release_photo(frames, i);
     free(frames->photos);
     free((void *)frames->frames);
     free(frames->darks);
@@ -157,17 +164,23 @@ LK_KERNEL static void subtract_tile(lk_tile *restrict tile, const lk_tile *restr
 }
 
 // The dark level at exposure 1 is the sum of the best-suited darks over the sum of their exposures.
-static void subtract_darks(lk_tile *tile, const lk_darks *darks, const lk_frame *frame, lk_rect rect) {
-    int best = 0;
-    for (int i = 0; i < darks->count; i++) best = lk_max_int(best, dark_suitability(darks->frames[i], frame));
+static float dark_weight(const lk_darks *darks, int index, const lk_frame *frame) {
+    const int own = dark_suitability(darks->frames[index], frame);
     float exposure = 0;
-    for (int i = 0; i < darks->count; i++)
-        if (dark_suitability(darks->frames[i], frame) == best) exposure += darks->frames[i]->exposure;
     for (int i = 0; i < darks->count; i++) {
-        if (dark_suitability(darks->frames[i], frame) != best) continue;
+        if (dark_suitability(darks->frames[i], frame) > own) return 0;
+        if (dark_suitability(darks->frames[i], frame) == own) exposure += darks->frames[i]->exposure;
+    }
+    return 1 / exposure;
+}
+
+static void subtract_darks(lk_tile *tile, const lk_darks *darks, const lk_frame *frame, lk_rect rect) {
+    for (int i = 0; i < darks->count; i++) {
+        const float weight = dark_weight(darks, i, frame);
+        if (weight == 0) continue;
         _Alignas(64) lk_tile dark;
         lk_photo_linearize(&dark, &darks->photos[i], rect);
-        subtract_tile(tile, &dark, 1 / exposure, rect);
+        subtract_tile(tile, &dark, weight, rect);
     }
 }
 
@@ -266,6 +279,32 @@ static void bin_area(lk_image *out, const lk_frames *frames, int index, int bin,
     }
 }
 
+// The same without tiles, for one row of blocks.
+static void bin_mosaic(lk_image *out, const lk_frames *frames, int index, int bin, lk_rect area) {
+    _Alignas(64) float sums[4][LK_TILE_WIDTH] = {0};
+    const lk_frame *frame = frames->frames[index];
+    lk_photo_add_columns(sums, &frames->photos[index], area, 1 / frame->exposure);
+    for (int i = 0; i < frames->darks->count; i++) {
+        const float weight = dark_weight(frames->darks, i, frame);
+        if (weight > 0) lk_photo_add_columns(sums, &frames->darks->photos[i], area, -weight);
+    }
+    for (int c = 0; c < 4; c++)
+        average_blocks(lk_image_row(out, c, area.y / bin) + area.x / bin, sums[c], bin, area.width,
+                       area.height);
+    float *clipped = lk_image_row(out, 3, area.y / bin) + area.x / bin;
+    for (int i = 0; i * bin < area.width; i++) clipped[i] = lk_min(clipped[i], 1);
+}
+
+// A smaller bin would show the blur of interpolating each colour by itself.
+static bool bins_as_mosaic(const lk_frames *frames, int index, int bin) {
+    const lk_frame_adjustment *adjustment = adjustment_of(frames, index);
+    bool bayer = bin > 2 && !adjustment->reduced.pixels && !adjustment->shift_px.pixels &&
+                 lk_photo_is_bayer(&frames->photos[index]);
+    for (int i = 0; i < frames->darks->count; i++)
+        bayer = bayer && lk_photo_is_bayer(&frames->darks->photos[i]);
+    return bayer;
+}
+
 lk_status lk_frames_binned(lk_image *out, const lk_frames *frames, int index, int bin, const lk_job *job,
                            lk_error *err) {
     assert(bin >= 1 && bin <= LK_TILE_WIDTH);
@@ -273,12 +312,14 @@ lk_status lk_frames_binned(lk_image *out, const lk_frames *frames, int index, in
     lk_camera binned = lk_camera_binned(camera, bin);
     lk_status status = lk_image_create(out, binned.width, binned.height, 4, err);
     if (status) return status;
-    int step_x = LK_TILE_WIDTH / bin * bin, step_y = lk_max_int(LK_TILE_HEIGHT / bin, 1) * bin;
+    const bool mosaic = bins_as_mosaic(frames, index, bin);
+    const int step_x = LK_TILE_WIDTH / bin * bin,
+              step_y = mosaic ? bin : lk_max_int(LK_TILE_HEIGHT / bin, 1) * bin;
 #pragma omp parallel for schedule(dynamic, 4) num_threads(lk_job_threads(job))
     for (int y = 0; y < camera->height; y += step_y)
         for (int x = 0; x < camera->width; x += step_x)
-            bin_area(out, frames, index, bin,
-                     (lk_rect){x, y, lk_min_int(step_x, camera->width - x),
-                               lk_min_int(step_y, camera->height - y)});
+            (mosaic ? bin_mosaic : bin_area)(out, frames, index, bin,
+                                             (lk_rect){x, y, lk_min_int(step_x, camera->width - x),
+                                                       lk_min_int(step_y, camera->height - y)});
     return LK_OK;
 }

@@ -6,38 +6,59 @@
 #include "reconstruct/motion/settle.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 // A draft's pixels are about 0.6 mm on a face.
 static const double draft_pixels = 0.2e6;
-enum { READ_TOGETHER = 4 };
+// Several steps read each photograph, and decoding a compressed one takes longer than all of them.
+static const size_t most_kept_bytes = (size_t)1 << 30;
+enum { READ_TOGETHER = 16 };
 
-static lk_status reduce_camera(lk_steady_take *out, const lk_take *take, int camera, const lk_job *job,
+static lk_status reduce_frames(lk_steady_take *out, const lk_frames *frames, const lk_job *job,
                                lk_error *err) {
-    const lk_camera *full = &take->rig.cameras[camera].camera;
-    const int bin = out->bin[camera] = (int)ceil(sqrt((double)full->width * full->height / draft_pixels));
-    lk_frames frames = {0};
+    const int camera = frames->frames[0]->camera;
+    lk_frames_facts *facts = &out->adjustments.facts[camera];
+    facts->channels = frames->channels, facts->orientation = frames->orientation;
+    memcpy(facts->srgb_from_camera, frames->srgb_from_camera, sizeof facts->srgb_from_camera);
     lk_status status = LK_OK;
-    out->take.rig.cameras[camera].camera = lk_camera_binned(full, bin);
-    for (int next = 0; next < take->frame_count;) {
+    for (int i = 0; i < frames->count && !status; i++)
+        status = lk_frames_binned(&out->adjustments.frames[frames->frames[i] - out->take.frames].reduced,
+                                  frames, i, out->bin[camera], job, err);
+    return status;
+}
+
+// False once the photographs prove to be uncompressed, or there is no more room.
+static bool keep_frames(lk_steady_take *out, size_t *room_bytes, const lk_frames *frames) {
+    for (int i = 0; i < frames->count; i++) {
+        const size_t bytes = lk_photo_bytes(&frames->photos[i]);
+        struct stat file;
+        if (bytes > *room_bytes || stat(frames->frames[i]->path, &file) || (size_t)file.st_size >= bytes)
+            return false;
+        *room_bytes -= bytes;
+        out->adjustments.frames[frames->frames[i] - out->take.frames].kept = frames->photos[i];
+    }
+    return true;
+}
+
+// Reads a camera's photographs ahead, to shrink them for a draft or else to keep them.
+static lk_status read_ahead(lk_steady_take *out, size_t *room_bytes, int camera, bool draft,
+                            const lk_job *job, lk_error *err) {
+    const lk_take *take = &out->take;
+    lk_status status = LK_OK;
+    bool wanted = true;
+    for (int next = 0; wanted && !status;) {
         const lk_frame *listed[READ_TOGETHER];
         int count = 0;
-        for (; next < take->frame_count && count < READ_TOGETHER; next++)
+        for (; next < take->frame_count && count < lk_min_int(lk_job_threads(job), READ_TOGETHER); next++)
             if (take->frames[next].camera == camera && take->frames[next].light != LK_LIGHT_DARK)
                 listed[count++] = &take->frames[next];
         if (!count) break;
-        LK_TRY(lk_frames_read(&frames, take, listed, count, job, err));
-        for (int i = 0; i < count; i++)
-            LK_TRY(lk_frames_binned(&out->adjustments.frames[listed[i] - take->frames].reduced, &frames, i,
-                                    bin, job, err));
-        lk_frames_facts *facts = &out->adjustments.facts[camera];
-        if (!facts->channels) {
-            facts->channels = frames.channels, facts->orientation = frames.orientation;
-            memcpy(facts->srgb_from_camera, frames.srgb_from_camera, sizeof facts->srgb_from_camera);
-        }
+        lk_frames frames;
+        status = lk_frames_read(&frames, take, listed, count, job, err);
+        if (!status && draft) status = reduce_frames(out, &frames, job, err);
+        if (!status && !draft) wanted = keep_frames(out, room_bytes, &frames);
         lk_frames_free(&frames);
     }
-done:
-    lk_frames_free(&frames);
     return status;
 }
 
@@ -50,8 +71,14 @@ lk_status lk_steady_take_create(lk_steady_take *out, const lk_take *take, bool d
     memcpy(out->take.rig.cameras, take->rig.cameras,
            (size_t)take->rig.camera_count * sizeof *take->rig.cameras);
     LK_TRY(LK_ALLOCATE(out->adjustments.frames, take->frame_count, err));
-    for (int c = 0; c < take->rig.camera_count; c++) out->bin[c] = 1;
-    for (int c = 0; draft && c < take->rig.camera_count; c++) LK_TRY(reduce_camera(out, take, c, job, err));
+    size_t room_bytes = most_kept_bytes;
+    for (int c = 0; c < take->rig.camera_count; c++) {
+        lk_camera *camera = &out->take.rig.cameras[c].camera;
+        out->bin[c] = draft ? lk_camera_bin_within(camera, draft_pixels) : 1;
+        LK_TRY(lk_job_check(job, err));
+        LK_TRY(read_ahead(out, &room_bytes, c, draft, job, err));
+        if (draft) *camera = lk_camera_binned(camera, out->bin[c]);
+    }
 done:
     return status;
 }
@@ -141,6 +168,7 @@ void lk_steady_take_free(lk_steady_take *steady) {
     for (int i = 0; steady->adjustments.frames && i < steady->take.frame_count; i++) {
         lk_image_free(&steady->adjustments.frames[i].shift_px);
         lk_image_free(&steady->adjustments.frames[i].reduced);
+        lk_photo_free(&steady->adjustments.frames[i].kept);
     }
     for (int c = 0; c < LK_MAX_CAMERAS; c++) lk_track_free(&steady->tracks[c]);
     free(steady->adjustments.frames);

@@ -96,7 +96,7 @@ done:
 
 lk_status lk_track_measure(lk_track *out, const lk_take *take, int camera, const lk_job *job, lk_error *err) {
     const lk_camera *full = &take->rig.cameras[camera].camera;
-    const int bin = (int)ceil(sqrt((double)full->width * full->height / most_pixels));
+    const int bin = lk_camera_bin_within(full, most_pixels);
     *out = (lk_track){.camera = lk_camera_binned(full, bin), .bin = bin};
     lk_image key = {0};
     lk_status status;

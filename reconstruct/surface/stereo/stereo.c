@@ -40,7 +40,7 @@ static lk_status read_signatures(stereo *s, lk_stereo_purpose purpose, const lk_
         }
         const lk_camera *camera = &rig->cameras[c].camera;
         const int bin = purpose == LK_STEREO_ROUGH
-                            ? (int)ceil(sqrt((double)camera->width * camera->height / rough_pixels))
+                            ? lk_camera_bin_within(camera, rough_pixels)
                             : lk_range_map_bin(camera, purpose == LK_STEREO_FOR_EMBOSSING);
         LK_TRY(lk_signatures_create(&s->signatures[c], &frames, bin, &colors, job, err));
         lk_frames_free(&frames);

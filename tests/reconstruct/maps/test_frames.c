@@ -119,7 +119,7 @@ static void binning_averages_blocks_on_any_number_of_threads(void **state) {
     lk_image scene = noise_image(WIDTH, HEIGHT, 3, 0, 1.02f, &(test_random){4});
     add_scene(shoot, (lk_frame){.exposure = 2}, sensor(1000, 1000 + RANGE), &scene);
     lk_frames frames = read_one(shoot, 0);
-    const int bins[] = {1, 2, 3, 4, 7, 16, 20, 64};
+    const int bins[] = {1, 2};
     for (size_t i = 0; i < sizeof bins / sizeof *bins; i++) {
         lk_image expected = plain_binned(&frames, bins[i]), alone, shared;
         lk_error err;
@@ -129,6 +129,38 @@ static void binning_averages_blocks_on_any_number_of_threads(void **state) {
         assert_images_near(&alone, &expected, 0, 1e-5);
         assert_images_near(&shared, &alone, 0, 0);
         lk_image_free(&shared), lk_image_free(&alone), lk_image_free(&expected);
+    }
+    lk_frames_free(&frames), lk_image_free(&scene);
+}
+
+// Each colour's photosites lie off the block's centre, which a ramp would show.
+static void a_mosaic_binned_directly_is_centred_and_less_its_dark(void **state) {
+    test_take *shoot = *state;
+    const float levels[3] = {0.3f, 0.5f, 0.2f}, slope = 0.0015f;
+    lk_image scene = ramp_image(WIDTH, HEIGHT, levels, slope);
+    add_scene(shoot, (lk_frame){.exposure = 2}, sensor(1000, 1000 + RANGE), &scene);
+    add_flat(shoot, (lk_frame){.light = LK_LIGHT_DARK}, sensor(1000, 1000 + RANGE), 0.02f);
+    lk_frames frames = read_one(shoot, 0);
+    const int bins[] = {3, 4, 7, 16, 20};
+    for (size_t i = 0; i < sizeof bins / sizeof *bins; i++) {
+        const int bin = bins[i];
+        lk_image alone, shared;
+        lk_error err;
+        assert_ok(lk_frames_binned(&alone, &frames, 0, bin, &(lk_job){.threads = 1}, &err), &err);
+        assert_ok(lk_frames_binned(&shared, &frames, 0, bin, &(lk_job){.threads = 3}, &err), &err);
+        assert_images_near(&shared, &alone, 0, 0);
+        for (int y = 1; y < HEIGHT / bin - 1; y++)
+            for (int x = 1; x < WIDTH / bin - 1; x++) {
+                const float rise = slope * ((float)((x + 2 * y) * bin) + 1.5f * (float)(bin - 1)),
+                            margin = 2 * slope * (float)bin;
+                const float clipped = lk_image_row(&alone, 3, y)[x];
+                if (levels[1] + rise > 1 + margin) assert_near(clipped, 1, 0);
+                if (levels[1] + rise > 1 - margin) continue;
+                assert_near(clipped, 0, 0);
+                for (int c = 0; c < 3; c++)
+                    assert_near(lk_image_row(&alone, c, y)[x], (levels[c] + rise) / 2 - 0.02, 1e-4);
+            }
+        lk_image_free(&shared), lk_image_free(&alone);
     }
     lk_frames_free(&frames), lk_image_free(&scene);
 }
@@ -188,6 +220,7 @@ int main(void) {
         take_test(frames_read_apart_share_the_first_frames_scale),
         take_test(the_best_suited_darks_are_averaged_and_subtracted),
         take_test(binning_averages_blocks_on_any_number_of_threads),
+        take_test(a_mosaic_binned_directly_is_centred_and_less_its_dark),
         take_test(the_rig_gives_the_raw_origin_and_the_colour_matrix),
         take_test(the_first_bad_frame_is_named),
         take_test(a_developed_frame_among_raw_ones_is_refused),
