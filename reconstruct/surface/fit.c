@@ -75,8 +75,8 @@ LK_KERNEL static void weigh_terms(const fit *f, fit_round round, int y) {
           *down = lk_image_row(&f->link_weight, 1, y);
     const float link_variance = lk_square(round.slope_error * f->pixel_mm),
                 per_strain = 1 / lk_square(round.strain * f->pixel_mm);
-    // Where stereo has little light to go by, so had the normals.
-    const float per_usual_weight = 1 / f->usual_weight, least_share = f->slopes ? 0.02f : 1;
+    // Where stereo has little light to go by, so may the normals have; or the projector may only graze it.
+    const float per_usual_weight = 1 / f->usual_weight, least_share = f->slopes ? 0.3f : 1;
     const int count = f->anchor_weight.width;
 #pragma omp simd
     for (int x = 0; x < count; x++) {

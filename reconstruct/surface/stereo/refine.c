@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-enum { CHUNK = 128 };
+enum { CHUNK = 128, SLOPE_REACH = 3 };
+
+// Two views of a surface count as alike while one is foreshortened to no less than this share of the other.
+static const float alike_ratio = 0.7f;
 
 // A match is dropped if its signatures differ by this share of their contrast, or if it wants to move
 // further than the linear model reaches.
@@ -41,10 +44,34 @@ LK_INLINE comparison compare(const float *own, const lk_signatures *other, lk_ve
     return (comparison){slope2, slope_residual, residual2};
 }
 
+// The change of depth per pixel, over a few of them to quieten it; 0 beside an outline.
+LK_INLINE float broad_slope(const float *z, ptrdiff_t reach) {
+    return z[reach] > 0 && z[-reach] > 0 ? (z[reach] - z[-reach]) / (2 * SLOPE_REACH) : 0;
+}
+
+// A camera that sees the surface more obliquely than the other blurs the pattern more, which shifts the match
+// by more than its noise would suggest. Gives 1 where they see it alike.
+LK_INLINE float likeness_of_views(const lk_image *depth_mm, const lk_lens *lens, lk_vec3 baseline_camera,
+                                  int x, int y) {
+    if (x < SLOPE_REACH || y < SLOPE_REACH || x + SLOPE_REACH >= depth_mm->width ||
+        y + SLOPE_REACH >= depth_mm->height)
+        return 1;
+    const float *z = lk_image_row(depth_mm, 0, y) + x;
+    const lk_vec3 point = {((float)x - lens->cx) / lens->fx * *z, ((float)y - lens->cy) / lens->fy * *z, *z};
+    const float across = broad_slope(z, SLOPE_REACH) * lens->fx,
+                down = broad_slope(z, (ptrdiff_t)SLOPE_REACH * depth_mm->width) * lens->fy;
+    const lk_vec3 inward = {-across, -down, *z + (across * point.x + down * point.y) / *z};
+    const float own = lk_dot(inward, lk_unit(point)),
+                other = lk_dot(inward, lk_unit(lk_sub(point, baseline_camera)));
+    const float ratio = lk_min(own, other) / lk_max(own, other);
+    return lk_max(lk_square(lk_square(lk_clamp(ratio / alike_ratio, 0, 1))), 0.002f);
+}
+
 LK_KERNEL static void add_partner(sums row, const lk_range_map *map, const lk_signatures *own,
                                   const lk_stereo_partner *partner, int y) {
     const lk_signatures *other = partner->signatures;
     const lk_lens lens = lk_camera_lens(&own->camera), other_lens = lk_camera_lens(&other->camera);
+    const lk_vec3 baseline_camera = lk_lens_camera_from_stage(&lens, lk_sub(other_lens.eye_mm, lens.eye_mm));
     const float *depth_mm = lk_image_row(&map->depth_mm, 0, y),
                 tolerance = lk_range_map_step_limit(partner->range);
     for (int from = 0; from < own->camera.width; from += CHUNK) {
@@ -75,7 +102,8 @@ LK_KERNEL static void add_partner(sums row, const lk_range_map *map, const lk_si
             if (misfit > worst_mismatch * own->contrast.pixels[index]) continue;
             float own_light = own->light.pixels[index],
                   other_light = lk_image_row(&other->light, 0, (int)at.y)[(int)at.x];
-            float light = own_light * other_light / (own_light + other_light);
+            float light = own_light * other_light / (own_light + other_light) *
+                          likeness_of_views(&map->depth_mm, &lens, baseline_camera, x, y);
             row.pull[x] += light * c.slope2 * px_per_mm[i] * step_px;
             row.stiffness[x] += light * c.slope2 * lk_square(px_per_mm[i]);
             row.misfit[x] += light * misfit, row.partners[x] += 1;

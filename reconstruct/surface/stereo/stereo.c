@@ -4,11 +4,11 @@
 #include "core/memory.h"
 #include "reconstruct/surface/fit.h"
 #include "reconstruct/surface/regions.h"
+#include "reconstruct/surface/stereo/partners.h"
 #include "reconstruct/surface/stereo/refine.h"
 #include "reconstruct/surface/stereo/search.h"
 
-// A pair's axes may differ by up to 75 degrees. Matches are sought in this many of the best partners.
-static const float least_axis_cosine = 0.26f;
+// Matches are sought in this many of the best partners.
 enum { SEARCHED_PARTNERS = 2, MOST_PARTNERS = 4 };
 
 static const double rough_pixels = 0.2e6;
@@ -51,28 +51,12 @@ done:
     return status;
 }
 
-// Partners are ranked by how near their distance is to a quarter of the way to the subject (about 15
-// degrees): a nearer one measures depth poorly, and a further one sees too little of the same surface.
 static void choose_partners(stereo *s, int camera) {
-    const lk_lens own = lk_camera_lens(&s->signatures[camera].camera);
-    float ranks[LK_MAX_CAMERAS];
-    for (int c = 0; c < s->take->rig.camera_count; c++) {
-        ranks[c] = INFINITY;
-        if (c == camera || !s->signatures[c].values) continue;
-        const lk_lens other = lk_camera_lens(&s->signatures[c].camera);
-        const float ideal_mm = 0.25f * lk_max(lk_length(own.eye_mm), lk_length(other.eye_mm));
-        if (lk_dot(own.forward, other.forward) > least_axis_cosine)
-            ranks[c] = fabsf(logf(lk_length(lk_sub(own.eye_mm, other.eye_mm)) / ideal_mm));
-    }
-    while (s->partner_count[camera] < MOST_PARTNERS) {
-        int best = camera;
-        for (int c = 0; c < s->take->rig.camera_count; c++)
-            if (ranks[c] < ranks[best]) best = c;
-        if (best == camera) break;
-        s->partners[camera][s->partner_count[camera]++] =
-            (lk_stereo_partner){&s->signatures[best], &s->maps[best]};
-        ranks[best] = INFINITY;
-    }
+    int chosen[MOST_PARTNERS];
+    s->partner_count[camera] =
+        lk_stereo_choose_partners(chosen, MOST_PARTNERS, s->signatures, s->take->rig.camera_count, camera);
+    for (int p = 0; p < s->partner_count[camera]; p++)
+        s->partners[camera][p] = (lk_stereo_partner){&s->signatures[chosen[p]], &s->maps[chosen[p]]};
 }
 
 static lk_status search_camera(stereo *s, int camera, const lk_job *job, lk_error *err) {
