@@ -28,7 +28,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 static const struct argp_option options[] = {
     {"output", 'o', "DIR", 0,
      "The folder to write (default likeness-demo); an earlier demo there is replaced", 0},
-    {"height", OPTION_HEIGHT, "PIXELS", 0, "The photographs' height, 150 to 3888 (default 1944, or 2.5 MP)",
+    {"height", OPTION_HEIGHT, "PIXELS", 0, "The photographs' height, 150 to 3888 (default 1620, or 1.7 MP)",
      0},
     {0}};
 

@@ -10,6 +10,8 @@
 #define MANIFEST "demo.json"
 #define FORMAT "likeness-demo"
 
+enum { COARSE_BELOW_PX = 1000 };
+
 // Where on the progress bar each step ends.
 #define BUST_DONE 0.1
 #define SHOOT_DONE 0.85
@@ -33,15 +35,16 @@ static lk_job job_within(stretch *part) {
 
 static lk_status photograph_bust(const char *session, int height_px, const lk_job *job, lk_error *err) {
     lk_bust_options bust_options = lk_bust_defaults();
-    if (height_px <= LK_DEMO_HEIGHT_PX / 2) { // finer maps and facets would not show
+    if (height_px < COARSE_BELOW_PX) { // finer maps and facets would not show
         bust_options.map_size = 2 * height_px;
         bust_options.subdivisions = 1;
     }
     lk_virtual_options options = lk_virtual_defaults();
     options.width = height_px * 2 / 3, options.height = height_px;
-    // A camera straight ahead, and one to each side so that all it sees has a second view.
+    // A camera ahead and one to each side, for the temples, jaw and ears; raised a little, for the crown.
     options.camera_count = 3;
-    for (int i = 0; i < 3; i++) options.mounts[i].azimuth_deg = (float[]){0, -14, 14}[i];
+    for (int i = 0; i < 3; i++)
+        options.mounts[i] = (lk_virtual_mount[]){{0, 5, 0}, {-24, 5, 0}, {24, 5, 0}}[i];
     options.aim_mm = (lk_vec3){0, 12, 5}, options.field_mm = 290;
 
     stretch sculpting = {job, 0, BUST_DONE}, shooting = {job, BUST_DONE, SHOOT_DONE};

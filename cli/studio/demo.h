@@ -7,7 +7,7 @@
 #define LK_DEMO_SESSION "session"
 #define LK_DEMO_SCAN "scan"
 
-enum { LK_DEMO_HEIGHT_PX = 1944, LK_DEMO_MIN_HEIGHT_PX = 150, LK_DEMO_MAX_HEIGHT_PX = 3888 };
+enum { LK_DEMO_HEIGHT_PX = 1620, LK_DEMO_MIN_HEIGHT_PX = 150, LK_DEMO_MAX_HEIGHT_PX = 3888 };
 
 // Writes `folder`, whole or not at all, replacing only an earlier demo. The photographs are `height_px`
 // high and two thirds as wide. `out` describes the scan.
