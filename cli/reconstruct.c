@@ -5,7 +5,7 @@
 #include "core/file.h"
 #include "reconstruct/performance.h"
 
-enum { OPTION_RIG = 0x100, OPTION_MASKS, OPTION_DETAIL, OPTION_DRAFT };
+enum { OPTION_RIG = 0x100, OPTION_MASKS, OPTION_DETAIL, OPTION_DRAFT, OPTION_REMOVE_DOTS };
 
 typedef struct {
     const char *take, *scan, *rig;
@@ -27,6 +27,9 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         return 0;
     case OPTION_DETAIL:
         asked->settings.detail = (float)lk_command_number(state, "--detail", text, 0, LK_MAX_DETAIL);
+        return 0;
+    case OPTION_REMOVE_DOTS:
+        asked->settings.remove_dots = true;
         return 0;
     case OPTION_DRAFT:
         asked->settings.draft = true;
@@ -52,6 +55,7 @@ static const struct argp_option options[] = {
     {"masks", OPTION_MASKS, "DIR", 0, "Use repainted masks: DIR/CAMERA.png, or those of the scan DIR", 0},
     {"detail", OPTION_DETAIL, "SCALE", 0,
      "Scale the embossed relief: 0 none, 1 as measured (the default), up to 4", 0},
+    {"remove-dots", OPTION_REMOVE_DOTS, 0, 0, "Paint makeup dots out of the maps and the mesh", 0},
     {"draft", OPTION_DRAFT, 0, 0, "A quick look, from photographs shrunk to 0.2 MP", 0},
     {0}};
 

@@ -117,6 +117,7 @@ static lk_status map_gradients(work *w, int camera, const lk_frames *frames, con
     const lk_maps_sink sink = w->sinks[camera];
     const lk_gradient_options options = {depth_mm, w->ranges[camera].bin,
                                          .views = w->plan.stereo ? lk_max_int(w->plan.normal_views, 1) : 1,
+                                         .remove_dots = w->scan->settings.remove_dots,
                                          .resampled = w->plan.stereo && camera != w->plan.reference};
     lk_gradient_findings found = {0};
     const lk_status status =
@@ -125,6 +126,7 @@ static lk_status map_gradients(work *w, int camera, const lk_frames *frames, con
     lk_scan_view *view = w->listed[camera]->view;
     view->polarizer_leak = found.leak, view->single_scatter = found.single_scatter,
     view->roughness = found.roughness;
+    for (int c = 0; c < 3; c++) view->scatter_radius_mm[c] = found.scatter_radius_mm[c];
     return status;
 }
 
