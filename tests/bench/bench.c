@@ -14,18 +14,23 @@
 
 typedef struct {
     const char *name;
-    enum { SIMULATED, TIMED, REAL } kind; // a timed set is simulated, but not scored
-    const char *settings[3];              // for `referee shoot`
+    // A timed set is simulated, but not scored. The published method is not run on a scaled one.
+    enum { SIMULATED, TIMED, SCALED, REAL } kind;
+    const char *settings[3]; // for `referee shoot`
 } data_set;
 
 static const data_set sets[] = {{"still", SIMULATED, {NULL}},
+                                {"live", SIMULATED, {"seed=2", "drift_mm=1", "calibration_px=1.5"}},
                                 {"dark", SIMULATED, {"seed=3", "tone=0.3,0.22,0.18", "warp_mm=6"}},
                                 {"full", TIMED, {"height=3888"}},
+                                {"large", SCALED, {"height=6000"}},
                                 {"olat-diligent-cat", REAL, {NULL}},
                                 {"olat-diligent-reading", REAL, {NULL}},
                                 {"stereo-graycode-bag", REAL, {NULL}}};
 
-enum { SET_COUNT = sizeof sets / sizeof *sets };
+enum { SET_COUNT = sizeof sets / sizeof *sets, FULL = 3, LARGE = 4 };
+
+static const double large_over_full_pixels = 6000.0 * 6000 / (3888 * 3888);
 
 typedef struct {
     char text[PATH_MAX];
@@ -63,7 +68,7 @@ static json_t *measure(bench *b, const char *const *method, const data_set *set,
     if (result.exit_status) return NULL;
     json_t *figures = json_pack("{sf sf}", "wall_s", result.wall_s, "peak_gb", result.peak_bytes / 1e9);
     const char *score[] = {b->referee.text, set->kind == REAL ? "score-real" : "score", session, scan, NULL};
-    if (set->kind != TIMED && !run(b, score).exit_status)
+    if ((set->kind == SIMULATED || set->kind == REAL) && !run(b, score).exit_status)
         json_object_update_new(figures, json_load_file(join(b->work, "output.txt").text, 0, NULL));
     return figures;
 }
@@ -71,6 +76,30 @@ static json_t *measure(bench *b, const char *const *method, const data_set *set,
 // Reads the take through once, so that neither method finds it colder than the other.
 static void warm(bench *b, const char *take) {
     (void)run(b, (const char *[]){"/usr/bin/find", take, "-type", "f", "-exec", "cksum", "{}", "+", NULL});
+}
+
+// Sets `name` to the ratio of two runs' `figure`, if both have it.
+static void set_ratio(json_t *figures, const char *name, const json_t *above, const json_t *below,
+                      const char *figure, double scale) {
+    const double over = json_number_value(json_object_get(above, figure)),
+                 under = json_number_value(json_object_get(below, figure));
+    if (over > 0 && under > 0) json_object_set_new(figures, name, json_real(scale * over / under));
+}
+
+static void add_quick_looks(json_t *ours, const json_t *published, bench *b, const data_set *set,
+                            const char *session, const char *take) {
+    const path scan = join(join(b->work, "draft").text, set->name);
+    json_t *draft = measure(
+        b, (const char *[]){b->program, "reconstruct", take, "-o", scan.text, "--draft", "--quiet", NULL},
+        set, session, scan.text);
+    json_t *check =
+        measure(b, (const char *[]){b->program, "check", take, "--quiet", NULL}, &sets[FULL], session, NULL);
+    set_ratio(ours, "draft_times_faster", published, draft, "wall_s", 1);
+    set_ratio(ours, "check_times_faster", published, check, "wall_s", 1);
+    json_object_set(ours, "draft_surface_mm", json_object_get(draft, "surface_mm"));
+    json_object_set(ours, "draft_coverage", json_object_get(draft, "coverage"));
+    json_decref(draft);
+    json_decref(check);
 }
 
 static void run_set(json_t **ours, json_t **published, bench *b, const data_set *set) {
@@ -87,14 +116,13 @@ static void run_set(json_t **ours, json_t **published, bench *b, const data_set 
     *ours =
         measure(b, (const char *[]){b->program, "reconstruct", take.text, "-o", scan.text, "--quiet", NULL},
                 set, session.text, scan.text);
-    if (set->kind == REAL) return;
+    if (set->kind == REAL || set->kind == SCALED) return;
     scan = join(join(b->work, "published").text, set->name);
     *published = measure(b, (const char *[]){b->referee.text, "baseline", take.text, scan.text, NULL}, set,
                          session.text, scan.text);
     if (!*ours || !*published) return;
-    double ratio = json_number_value(json_object_get(*published, "wall_s")) /
-                   json_number_value(json_object_get(*ours, "wall_s"));
-    json_object_set_new(*ours, "times_faster", json_real(ratio));
+    set_ratio(*ours, "times_faster", *published, *ours, "wall_s", 1);
+    add_quick_looks(*ours, *published, b, set, session.text, take.text);
 }
 
 static void print_machine(void) {
@@ -137,6 +165,11 @@ int main(int argc, char **argv) {
     json_t *ours[SET_COUNT] = {0}, *published[SET_COUNT] = {0};
     for (int i = 0; i < SET_COUNT; i++)
         if (chosen[i]) run_set(&ours[i], &published[i], &b, &sets[i]);
+
+    set_ratio(ours[LARGE], "time_per_pixel_vs_full", ours[LARGE], ours[FULL], "wall_s",
+              1 / large_over_full_pixels);
+    set_ratio(ours[LARGE], "memory_per_pixel_vs_full", ours[LARGE], ours[FULL], "peak_gb",
+              1 / large_over_full_pixels);
 
     print_machine();
     print_heading();
