@@ -1,5 +1,7 @@
 #include "reconstruct/check/bound.h"
 
+enum { FEWEST_PIXELS = 5 }; // in a patch
+
 typedef struct {
     float percent; // of the subject
     float patch_percent;
@@ -29,12 +31,13 @@ static excess measure_excess(const lk_survey *survey, lk_bound b) {
             if (lk_shot_clipped(b.bright, i)) continue;
             const float most = b.gain * brightest_around(&b.bright->picture, i);
             over += dim[i] > (1 + b.slack) * most + floor / 2;
-            if (dim[i] > (1.2f + b.slack) * most + floor) far_over++, sum.x += (float)x, sum.y += (float)y;
+            if (dim[i] > (1.15f + b.slack) * most + floor) far_over++, sum.x += (float)x, sum.y += (float)y;
         }
     const float scale =
         (float)survey->source->camera.width / (float)survey->camera.width / lk_max(far_over, 1);
-    return (excess){
-        100 * over / area, far_over < 4 ? 0 : 100 * far_over / area, {sum.x * scale, sum.y * scale}};
+    return (excess){100 * over / area,
+                    far_over < FEWEST_PIXELS ? 0 : 100 * far_over / area,
+                    {sum.x * scale, sum.y * scale}};
 }
 
 void lk_check_bound(lk_survey *survey, lk_shot *blamed, lk_bound b) {
@@ -75,5 +78,5 @@ float lk_percent_above(const lk_survey *survey, const lk_image *values, float le
         above += lk_min(lk_min(v[i], lk_min(v[i - 1], v[i + 1])), lk_min(v[i - width], v[i + width])) > least;
         area += survey->subject.pixels[i];
     }
-    return 100 * above / area;
+    return above < FEWEST_PIXELS ? 0 : 100 * above / area;
 }

@@ -3,8 +3,8 @@
 #pragma once
 #include "reconstruct/check/survey.h"
 
-// Of the subject. An iris is about a third of a percent of a head.
-static const float lk_widespread_percent = 6, lk_patch_percent = 0.12f;
+// Of the subject. What shows of an iris is about a tenth of a percent of a head and neck.
+static const float lk_widespread_percent = 6, lk_patch_percent = 0.05f;
 
 // `dim` is at most `gain` times `bright`, give or take the share `slack`.
 typedef struct {

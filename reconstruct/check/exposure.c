@@ -1,8 +1,8 @@
 // Clipping, underexposure and soft focus.
 #include "reconstruct/check/checks.h"
 
-// In percent of the subject. Stereo copes with far more clipping than the maps do.
-static const float clipped_warning = 2, clipped_fault = 25, fringes_clipped_warning = 25;
+// In percent of the subject. Stereo and single lights cope with far more clipping than gradients do.
+static const float clipped_warning = 2, clipped_fault = 25, other_clipped_warning = 25;
 // Stops from the subject's brighter parts up to clipping.
 static const float dim_warning_stops = 5, dim_fault_stops = 8;
 
@@ -15,40 +15,54 @@ static float clipped_percent(const lk_survey *survey, const lk_shot *shot) {
     return 100 * clipped / area;
 }
 
-// The share of the subject where the broad frames of one polarisation leave too few unclipped for a normal.
-static float unmeasured_percent(const lk_survey *survey, lk_polarization polarization) {
+// Frames that are solved together.
+static bool of_one_kind(const lk_frame *a, const lk_frame *b) {
+    return a->light != LK_LIGHT_DARK && b->light != LK_LIGHT_DARK && a->polarization == b->polarization &&
+           lk_frame_is_broad(a) == lk_frame_is_broad(b) &&
+           lk_frame_is_projected(a) == lk_frame_is_projected(b);
+}
+
+// The share of the subject where frames of this kind leave too few unclipped to solve.
+static float unmeasured_percent(const lk_survey *survey, const lk_frame *kind) {
+    const int needed = lk_frame_is_broad(kind) ? 3 : 1;
     float lost = 0, area = FLT_MIN;
     for (size_t i = 0; i < lk_image_area(&survey->subject); i++) {
         int frames = 0, sound = 0;
-        for (const lk_shot *shot = survey->shots; shot < survey->shots + survey->count; shot++)
-            if (lk_frame_is_broad(shot->frame) && shot->frame->polarization == polarization)
+        for (const lk_shot *shot = survey->shots; shot < survey->shots + survey->count && sound < needed;
+             shot++)
+            if (of_one_kind(shot->frame, kind))
                 frames++, sound += lk_image_plane(&shot->picture, 1)[i] < 0.5f;
-        lost += sound < lk_min_int(frames, 3) ? survey->subject.pixels[i] : 0;
+        lost += sound < lk_min_int(frames, needed) ? survey->subject.pixels[i] : 0;
         area += survey->subject.pixels[i];
     }
     return 100 * lost / area;
 }
 
-static void check_clipping(lk_survey *survey) {
+// Reports the worst of the stage's frames, or of the projector's. A single light beside gradients is not
+// needed.
+static void check_clipping(lk_survey *survey, bool projected) {
+    bool has_broad = false;
+    for (int i = 0; i < survey->count; i++)
+        has_broad |= !projected && lk_frame_is_broad(survey->shots[i].frame);
+    const float limit = has_broad ? clipped_warning : other_clipped_warning;
     lk_shot *worst = NULL;
-    lk_finding finding = {LK_FINDING_CLIPPING, .measured = 1, .limit = 1};
+    float most = limit;
     for (lk_shot *shot = survey->shots; shot < survey->shots + survey->count; shot++) {
+        if (lk_frame_is_projected(shot->frame) != projected || lk_frame_is_broad(shot->frame) != has_broad)
+            continue;
         const float percent = clipped_percent(survey, shot);
-        const float limit = lk_frame_is_broad(shot->frame) ? clipped_warning : fringes_clipped_warning;
-        if (percent / limit > finding.measured / finding.limit)
-            worst = shot, finding.measured = percent, finding.limit = limit;
+        if (percent > most) worst = shot, most = percent;
     }
     if (!worst) return;
-    const float lost =
-        lk_frame_is_broad(worst->frame) ? unmeasured_percent(survey, worst->frame->polarization) : 0;
+    const float lost = unmeasured_percent(survey, worst->frame);
     if (lost > clipped_fault)
         lk_survey_report(survey, worst,
                          (lk_finding){LK_FINDING_CLIPPING, true, .measured = lost, clipped_fault},
                          "%.0f%% of the subject is clipped in too many frames to be measured (limit %g%%)",
                          lost, clipped_fault);
     else
-        lk_survey_report(survey, worst, finding, "%.0f%% of the subject is clipped (limit %g%%)",
-                         finding.measured, finding.limit);
+        lk_survey_report(survey, worst, (lk_finding){LK_FINDING_CLIPPING, .measured = most, limit},
+                         "%.0f%% of the subject is clipped (limit %g%%)", most, limit);
 }
 
 // The stage's lights and the projector are judged apart, each by its brightest frame.
@@ -102,7 +116,8 @@ lk_status lk_check_exposure(lk_survey *survey, lk_error *err) {
     check_level(survey, false);
     check_level(survey, true);
     if (survey->faulty) return LK_OK;
-    check_clipping(survey);
+    check_clipping(survey, false);
+    check_clipping(survey, true);
     check_focus(survey);
     return LK_OK;
 }

@@ -91,11 +91,17 @@ static void solve_normals(const lk_image *normals, float *lengths, const lk_surv
     }
 }
 
-static float implausible_percent(const lk_image *lengths) {
+// Dim pixels count for little: they may be a wall that the room lights, whatever the stage does.
+static float implausible_percent(const lk_image *lengths, const lk_image *even) {
+    const float bright = 0.6f * lk_image_quantile(even, lengths, 0.95f);
     float measured = 0, implausible = 0;
-    for (const float *length = lengths->pixels; length < lengths->pixels + lk_image_area(lengths); length++)
-        if (*length > 0) measured++, implausible += *length < shortest || *length > longest;
-    return measured < 100 ? 0 : 100 * implausible / measured;
+    for (size_t i = 0; i < lk_image_area(lengths); i++) {
+        const float length = lengths->pixels[i];
+        if (length == 0) continue;
+        const float share = lk_clamp(even->pixels[i] / bright, 0, 1), weight = share * share * share;
+        measured += weight, implausible += length < shortest || length > longest ? weight : 0;
+    }
+    return measured < 50 ? 0 : 100 * implausible / measured;
 }
 
 // A lid that closes in `full` alone is brighter there than the iris in the gradients can account for. That
@@ -264,7 +270,7 @@ lk_status lk_check_gradients(lk_survey *survey, lk_error *err) {
         if (!survey->normals.pixels)
             LK_TRY(lk_image_create(&survey->normals, survey->camera.width, survey->camera.height, 3, err));
         solve_normals(&survey->normals, lengths.pixels, survey, &set);
-        const float percent = implausible_percent(&lengths);
+        const float percent = implausible_percent(&lengths, &survey->even);
         float ratio;
         lk_shot *shot = oddest(&ratio, survey, &set);
         // A flat subject may rightly be black under the half-sphere behind it.

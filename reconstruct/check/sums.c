@@ -3,7 +3,8 @@
 #include "reconstruct/check/bound.h"
 #include "reconstruct/check/checks.h"
 
-static const float sum_tolerance = 8; // in percent of `full`
+static const float sum_tolerance = 8;      // in percent of `full`
+static const float most_dark_clipped = 50; // in percent of the picture
 
 static void check_against_whole(lk_survey *survey, lk_shot *shot) {
     const lk_frame *frame = shot->frame;
@@ -40,6 +41,14 @@ static void check_complement(lk_survey *survey, lk_shot *minus) {
 
 // The pictures have had the dark frame taken off, so one that was lit leaves some of them below zero.
 static void check_dark(lk_survey *survey, lk_shot *dark) {
+    float clipped = 0;
+    for (size_t i = 0; i < lk_image_area(&survey->even); i++)
+        clipped += 100 * lk_image_plane(&dark->picture, 1)[i] / (float)lk_image_area(&survey->even);
+    if (clipped > most_dark_clipped)
+        lk_survey_report(survey, dark,
+                         (lk_finding){LK_FINDING_CLIPPING, true, .measured = clipped, most_dark_clipped},
+                         "the room's light alone leaves %.0f%% of the picture clipped (limit %g%%)", clipped,
+                         most_dark_clipped);
     for (const lk_shot *lit = survey->shots; lit < survey->shots + survey->count && !dark->blamed; lit++) {
         if (lit->frame->light == LK_LIGHT_DARK || lit->frame->polarization != dark->frame->polarization)
             continue;
