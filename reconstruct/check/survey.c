@@ -1,6 +1,5 @@
 #include "reconstruct/check/survey.h"
 
-#include "core/image/bin_mosaic.h"
 #include "core/image/filter.h"
 #include "core/image/statistics.h"
 #include "core/memory.h"
@@ -20,7 +19,6 @@ static int bin_of(const lk_camera *camera) {
 }
 
 static lk_status shrink(lk_image *out, const lk_frames *one, int bin, lk_error *err) {
-    if (bin > 1 && lk_photo_is_bayer(one->photos)) return lk_photo_bin_green(out, one->photos, bin, err);
     lk_image colors;
     lk_status status;
     LK_TRY(lk_frames_binned(&colors, one, 0, bin, &lk_one_thread, err));
@@ -208,9 +206,11 @@ void lk_survey_report(lk_survey *survey, lk_shot *shot, lk_finding finding, cons
     (void)vsnprintf(text.message, sizeof text.message, format, arguments);
     va_end(arguments);
     finding.camera = survey->source->name, finding.file = shot ? shot->frame->path : NULL;
-    survey->faulty |= finding.fault;
+    // A wrong label may first show as a patch, so a blink does not stop the checks that could name it.
+    const bool spoilt = finding.fault && finding.kind != LK_FINDING_BLINK;
+    survey->faulty |= spoilt;
     if (shot) {
-        shot->blamed |= finding.fault;
+        shot->blamed |= spoilt;
         lk_verdict_add(survey->verdict, finding, "%s: %s", finding.file, text.message);
     } else {
         lk_verdict_add(survey->verdict, finding, "%s: camera \"%s\" %s", survey->take->path, finding.camera,

@@ -31,8 +31,22 @@ static void a_tall_image_is_sampled_from_top_to_bottom(void **state) {
     lk_image_free(&ramp);
 }
 
+static void selection_finds_the_value_of_each_rank(void **state) {
+    (void)state;
+    test_random random = {2};
+    for (int count = 1; count <= 60; count++) {
+        float values[60];
+        for (int i = 0; i < count; i++) values[i] = (float)random_below(&random, 20);
+        const float share = random_between(&random, 0, 1), found = lk_select(values, count, share);
+        int below = 0, equal = 0;
+        for (int i = 0; i < count; i++) below += values[i] < found, equal += values[i] == found;
+        assert_between((int)(share * (float)count), below, below + equal - 1);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(selection_finds_the_value_of_each_rank),
         cmocka_unit_test(quantiles_are_within_one_percent_at_any_scale),
         cmocka_unit_test(only_positive_values_under_the_mask_count),
         cmocka_unit_test(a_tall_image_is_sampled_from_top_to_bottom),
