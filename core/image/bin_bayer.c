@@ -31,6 +31,8 @@ LK_KERNEL static void add_colors(float *restrict even, float *restrict odd, cons
     }
 }
 
+bool lk_photo_is_bayer(const lk_photo *photo) { return photo->store->kind == LK_STORE_BAYER; }
+
 void lk_photo_add_columns(float sums[4][LK_TILE_WIDTH], const lk_photo *photo, lk_rect rect, float gain) {
     const lk_photo_store *store = photo->store;
     const int bottom = rect.y + rect.height;
