@@ -6,7 +6,9 @@
 
 enum { MOST_FEATURES = 32, GRID = 22, TAPS = 5, TAP_PX = 2, FEWEST_MATCHES = 40 };
 
-static const float least_agreement = -0.3f, most_cost_ratio = 2.5f, most_fringe_ratio = 2;
+static const float least_agreement = -0.3f, most_fringe_ratio = 2;
+// Without normals the cost of matching is the only evidence of a swap, so less of it must do.
+static const float most_cost_ratio = 2.5f, most_cost_ratio_alone = 1.25f;
 static const float most_mean_difference = 0.3f; // between two cameras' fringes, as a share of white
 
 // For each pixel, each shared frame over the even one: `count` values side by side. 0 off the subject.
@@ -254,12 +256,13 @@ static void check_places(lk_survey *a, match matches[GRID * GRID], const feature
     const float swapped = alike ? match_grid(matches, f, (lk_lens[]){lenses[1], lenses[0]}) : 0;
     const float claimed = match_grid(matches, f, lenses), ratio = swapped > 0 ? claimed / swapped : 0;
     const float agreement = a->normals.pixels ? shape_agreement(matches, a, lenses) : 0;
-    if (ratio > most_cost_ratio)
+    const float most = a->normals.pixels ? most_cost_ratio : most_cost_ratio_alone;
+    if (ratio > most)
         lk_survey_report(
-            a, NULL, (lk_finding){LK_FINDING_CAMERAS, true, .measured = ratio, most_cost_ratio},
-            "and camera \"%s\" are swapped: their pictures match %.1f times better the other way "
+            a, NULL, (lk_finding){LK_FINDING_CAMERAS, true, .measured = ratio, most},
+            "and camera \"%s\" are swapped: their pictures match %.2f times better the other way "
             "round (limit %g)",
-            b->source->name, ratio, most_cost_ratio);
+            b->source->name, ratio, most);
     else if (agreement < least_agreement)
         lk_survey_report(
             a, NULL, (lk_finding){LK_FINDING_CAMERAS, true, .measured = agreement, least_agreement},

@@ -146,7 +146,11 @@ static void real_captures_pass(void **state) {
     assert_sound(open_take(cat), 0);
     assert_found(open_take(bag), LK_FINDING_CLIPPING, false, "white.png");
 
-    const lk_take take = open_take(cat);
+    lk_take take = open_take(bag);
+    for (int f = 0; f < take.frame_count; f++) take.frames[f].camera ^= 1;
+    assert_found(take, LK_FINDING_CAMERAS, true, "better the other way round");
+
+    take = open_take(cat);
     swap_files(&take.frames[47], &take.frames[95]);
     assert_found(take, LK_FINDING_LIGHTING, true, "degrees away from light 47");
 }
