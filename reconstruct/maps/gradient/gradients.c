@@ -11,7 +11,8 @@
 // Variances, in pixels squared: of a sharp lens with its demosaicing, and of bilinear resampling.
 static const float lens_variance_px2 = 0.25f, resampling_variance_px2 = 1.0f / 6;
 
-// Scattering is measured, and dots are sought, on a grid this much finer than the sites': 0.3 mm on a face.
+// Scattering is measured, and dots are sought, on a grid about this much finer than the sites': 0.3 mm on a
+// face.
 enum { SAMPLES_A_SITE = 4 };
 
 typedef struct {
@@ -23,7 +24,11 @@ typedef struct {
     lk_pixel_outputs pixels;
 } work;
 
-static int sample_step(const lk_sites *sites) { return lk_max_int(sites->bin / SAMPLES_A_SITE, 1); }
+static int sample_step(const lk_sites *sites) {
+    int step = 1;
+    while (step < LK_TILE_HEIGHT && 2 * step * SAMPLES_A_SITE <= sites->bin) step *= 2;
+    return step;
+}
 
 static void distrust_unseen(const lk_image *transport, const lk_image *seen) {
     for (size_t i = 0; i < lk_image_area(seen); i++) {

@@ -41,6 +41,7 @@ typedef struct {
         float usable[2][WIDTH]; // the count of unclipped conditions: diffuse, specular
     } sums;
     vectors g[LK_LOBE_COUNT], result;
+    vectors block_g[LK_LOBE_COUNT]; // summed down the rows of a sample
     float leaked[WIDTH], scatter[WIDTH];
     float measured[WIDTH], confidence[WIDTH], tilt_trust[WIDTH], strength_trust[WIDTH];
 } strip;
@@ -204,6 +205,11 @@ LK_KERNEL static void write_diffuse(const lk_maps *maps, strip *restrict s, cons
     }
 }
 
+LK_INLINE lk_vec2 specular_tilt(const lk_lens *lens, lk_vec3 g, const strip *s, int i) {
+    const lk_vec3 to_eye = lk_unit(lk_scale(lk_lens_ray(lens, (float)(s->x + i), (float)s->y), -1));
+    return lk_tilt_from_normal(lens, lk_unit(lk_add(lk_tilt_direction(g, get(&s->mirror, i)), to_eye)));
+}
+
 LK_KERNEL static void write_tilts(const lk_image *tilts, const strip *restrict s, const lk_frames *frames) {
     const lk_lens lens = lk_camera_lens(&frames->camera->camera);
     float *specular_x = place(tilts, 0, s), *specular_y = place(tilts, 1, s), *diffuse_x = place(tilts, 2, s),
@@ -215,9 +221,7 @@ LK_KERNEL static void write_tilts(const lk_image *tilts, const strip *restrict s
         const lk_vec3 g =
             lk_add_scaled(lk_add(get(&s->g[1], i), get(&s->g[2], i)), get(&s->g[0], i), red_share);
         const lk_vec2 diffuse = lk_tilt_from_normal(&lens, lk_tilt_direction(g, get(&s->normal, i)));
-        const lk_vec3 to_eye = lk_unit(lk_scale(lk_lens_ray(&lens, (float)(s->x + i), (float)s->y), -1));
-        const lk_vec3 mirrored = lk_tilt_direction(get(&s->g[LK_LOBE_SPECULAR], i), get(&s->mirror, i));
-        const lk_vec2 specular = lk_tilt_from_normal(&lens, lk_unit(lk_add(mirrored, to_eye)));
+        const lk_vec2 specular = specular_tilt(&lens, get(&s->g[LK_LOBE_SPECULAR], i), s, i);
         diffuse_x[i] = s->measured[i] * diffuse.x, diffuse_y[i] = s->measured[i] * diffuse.y;
         specular_x[i] = s->measured[i] * lk_mix(diffuse.x, specular.x, s->tilt_trust[i]);
         specular_y[i] = s->measured[i] * lk_mix(diffuse.y, specular.y, s->tilt_trust[i]);
@@ -238,23 +242,35 @@ LK_KERNEL static void write_single_scatter(const lk_image *band, strip *restrict
     write_color(band, &s->result, s->measured, s, in->frames);
 }
 
-// The diffuse tilts are those of sRGB's colours, as the albedo is.
+LK_KERNEL static void add_to_blocks(strip *restrict s, int step) {
+    const float kept = s->y % step ? 1 : 0;
+    const int count = s->count;
+    for (int lobe = 0; lobe < LK_LOBE_COUNT; lobe++)
+#pragma omp simd
+        for (int i = 0; i < count; i++)
+            set(&s->block_g[lobe], i, lk_add_scaled(get(&s->g[lobe], i), get(&s->block_g[lobe], i), kept));
+}
+
+// For the blocks that end on this row. The diffuse tilts are those of sRGB's colours, as the albedo is.
 static void write_samples(const lk_pixel_outputs *out, const strip *s, const lk_frames *frames) {
     const lk_lens lens = lk_camera_lens(&frames->camera->camera);
     const int step = out->sample_step;
-    for (int i = (step - s->x % step) % step; i < s->count; i += step) {
+    for (int i = 0; i + step <= s->count; i += step) {
         if (s->tilt_trust[i] < 0.9f) continue;
-        float values[LK_SAMPLE_CHANNELS] = {place(&out->tilts, 0, s)[i], place(&out->tilts, 1, s)[i],
-                                            [LK_SAMPLE_CHANNELS - 1] = 1};
+        lk_vec3 g[LK_LOBE_COUNT] = {{0}};
+        for (int lobe = 0; lobe < LK_LOBE_COUNT; lobe++)
+            for (int k = i; k < i + step; k++) g[lobe] = lk_add(g[lobe], get(&s->block_g[lobe], k));
+        lk_vec2 tilts[LK_LOBE_COUNT] = {specular_tilt(&lens, g[LK_LOBE_SPECULAR], s, i)};
         for (int c = 0; c < 3; c++) {
-            lk_vec3 g = {0};
-            for (int k = 0; k < 3; k++)
-                g = lk_add_scaled(g, get(&s->g[k], i), frames->srgb_from_camera[c][k]);
-            const lk_vec2 tilt = lk_tilt_from_normal(&lens, lk_tilt_direction(g, get(&s->normal, i)));
-            values[2 + 2 * c] = tilt.x, values[3 + 2 * c] = tilt.y;
+            const float *mix = frames->srgb_from_camera[c];
+            const lk_vec3 mixed =
+                lk_add_scaled(lk_add_scaled(lk_scale(g[0], mix[0]), g[1], mix[1]), g[2], mix[2]);
+            tilts[1 + c] = lk_tilt_from_normal(&lens, lk_tilt_direction(mixed, get(&s->normal, i)));
         }
-        for (int c = 0; c < LK_SAMPLE_CHANNELS; c++)
-            lk_image_row(&out->samples, c, s->y / step)[(s->x + i) / step] = values[c];
+        float *sample = lk_image_row(&out->samples, 0, s->y / step) + (s->x + i) / step;
+        for (int k = 0; k < 2 * LK_LOBE_COUNT; k++, sample += lk_image_area(&out->samples))
+            *sample = k % 2 ? tilts[k / 2].y : tilts[k / 2].x;
+        *sample = 1;
     }
 }
 
@@ -300,7 +316,8 @@ static void solve_tile(const lk_pixel_outputs *out, const lk_maps *band, const l
         write_diffuse(band, s, in->frames);
         if (band->single_scatter.pixels) write_single_scatter(&band->single_scatter, s, in);
         write_tilts(&out->tilts, s, in->frames);
-        if (out->samples.pixels && s->y % out->sample_step == 0) write_samples(out, s, in->frames);
+        if (out->samples.pixels) add_to_blocks(s, out->sample_step);
+        if (out->samples.pixels && (s->y + 1) % out->sample_step == 0) write_samples(out, s, in->frames);
         if (out->specular.pixels) write_specular(&out->specular, s);
     }
 }

@@ -25,8 +25,8 @@ typedef struct {
     // Positive where the subject shows and enough frames are unclipped, and 1 unless dark or partly clipped.
     lk_image measured;
     lk_image specular; // the strength, then how far to trust it; empty if the frames give none
-    lk_image samples;  // the tilts of every `sample_step`th pixel of every such row; it may be empty
-    int sample_step;
+    lk_image samples;  // the tilts of square blocks of pixels; it may be empty
+    int sample_step;   // their side, which divides a tile's
 } lk_pixel_outputs;
 
 // The albedo, the flat-lit picture, the single scatter and the diffuse normals go straight to `sink`.

@@ -7,7 +7,7 @@
 #include <string.h>
 
 // The innermost rings hold what the window leaks of the broad shape, and the outermost aliases.
-enum { PATCHES = 32, FIRST_RING = 2, RINGS = LK_SPECTRA_PATCH / 4, RADII = 400 };
+enum { PATCHES = 64, FIRST_RING = 2, RINGS = LK_SPECTRA_PATCH / 4, RADII = 400 };
 
 static const float ring_rad = 2 * LK_PI / LK_SPECTRA_PATCH, least_radius_px = 0.01f, radius_ratio = 1.02f;
 
@@ -40,9 +40,10 @@ static lk_vec2 fit_radius(const ring rings[RINGS], float gain) {
         float misfit = 0;
         for (int r = FIRST_RING; r < RINGS; r++)
             if (is_clear(&rings[r]))
-                misfit += lk_square((float)(rings[r].shared / rings[r].signal) -
-                                    gain * lk_subsurface_transfer(radius_px * ring_rad * (float)r)) /
-                          (float)r;
+                misfit += lk_square(
+                    (float)((rings[r].shared - rings[r].signal * gain *
+                                                   lk_subsurface_transfer(radius_px * ring_rad * (float)r)) /
+                            (rings[r].signal + rings[r].noise)));
         if (misfit < best.y) best = (lk_vec2){radius_px, misfit};
     }
     return best;
@@ -51,7 +52,7 @@ static lk_vec2 fit_radius(const ring rings[RINGS], float gain) {
 // An error in the lobe's model scales the specular slopes, alike against all three colours.
 static void fit_radii(float radius_mm[3], ring rings[3][RINGS], float spacing_mm) {
     float least = FLT_MAX;
-    for (int percent = 70; percent <= 120; percent += 2) {
+    for (int percent = 80; percent <= 110; percent += 2) {
         lk_vec2 fits[3];
         for (int color = 0; color < 3; color++) fits[color] = fit_radius(rings[color], (float)percent / 100);
         const float misfit = fits[0].y + fits[1].y + fits[2].y;
