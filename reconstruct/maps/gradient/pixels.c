@@ -205,6 +205,10 @@ LK_KERNEL static void write_diffuse(const lk_maps *maps, strip *restrict s, cons
     }
 }
 
+LK_INLINE lk_vec2 mix_tilts(lk_vec2 a, lk_vec2 b, float share_of_b) {
+    return (lk_vec2){lk_mix(a.x, b.x, share_of_b), lk_mix(a.y, b.y, share_of_b)};
+}
+
 LK_INLINE lk_vec2 specular_tilt(const lk_lens *lens, lk_vec3 g, const strip *s, int i) {
     const lk_vec3 to_eye = lk_unit(lk_scale(lk_lens_ray(lens, (float)(s->x + i), (float)s->y), -1));
     return lk_tilt_from_normal(lens, lk_unit(lk_add(lk_tilt_direction(g, get(&s->mirror, i)), to_eye)));
@@ -222,9 +226,14 @@ LK_KERNEL static void write_tilts(const lk_image *tilts, const strip *restrict s
             lk_add_scaled(lk_add(get(&s->g[1], i), get(&s->g[2], i)), get(&s->g[0], i), red_share);
         const lk_vec2 diffuse = lk_tilt_from_normal(&lens, lk_tilt_direction(g, get(&s->normal, i)));
         const lk_vec2 specular = specular_tilt(&lens, get(&s->g[LK_LOBE_SPECULAR], i), s, i);
-        diffuse_x[i] = s->measured[i] * diffuse.x, diffuse_y[i] = s->measured[i] * diffuse.y;
-        specular_x[i] = s->measured[i] * lk_mix(diffuse.x, specular.x, s->tilt_trust[i]);
-        specular_y[i] = s->measured[i] * lk_mix(diffuse.y, specular.y, s->tilt_trust[i]);
+        // Dark hair returns too little diffuse light to measure. The coarse shape stands in for it, or better
+        // the specular light.
+        const float dark = lk_smoothstep(1, 0.3f, s->confidence[i]), trust = s->tilt_trust[i];
+        const lk_vec2 matte = mix_tilts(diffuse, lk_tilt_from_normal(&lens, get(&s->normal, i)), 0.7f * dark);
+        const lk_vec2 quiet = mix_tilts(matte, specular, trust * dark),
+                      sharp = mix_tilts(matte, specular, trust);
+        diffuse_x[i] = s->measured[i] * quiet.x, diffuse_y[i] = s->measured[i] * quiet.y;
+        specular_x[i] = s->measured[i] * sharp.x, specular_y[i] = s->measured[i] * sharp.y;
     }
 }
 
