@@ -5,12 +5,13 @@
 #include "core/solve/least_squares.h"
 
 enum { SAMPLES_ACROSS = 4, BAND_ROWS = 64, CHUNK = 256 };
-enum { FINE, MEDIUM, BANDS };
+enum { FINE, ALL, BANDS };
 
 enum { LAYERS = 12 }; // of depth
 
-// Skin in focus reaches about this ratio of the two bands' powers.
-static const float ratio_in_focus = 0.2f;
+// Sharpness is the share of the detail's power, over three octaves, that lies in the finer two. A view in
+// which no detail stands above the noise is given this.
+static const double sharpness_unseen = 0.2;
 
 // The divergence and the curl of the tilts, over `apart` pixels to each side.
 LK_INLINE lk_vec2 turning_at(const lk_image *tilts, size_t index, int apart) {
@@ -26,20 +27,22 @@ LK_INLINE float detail_between(lk_vec2 fine, lk_vec2 wide) {
 }
 
 static void measure_site(const lk_image *power, const lk_image *tilts, int bin, int x, int y) {
-    const int step = lk_max_int(bin / SAMPLES_ACROSS, 1), apart = lk_max_int(bin / 8, 1), margin = 4 * apart;
-    float fine = 0, medium = 0, total = 1e-12f;
+    const int step = lk_max_int(bin / SAMPLES_ACROSS, 1), apart = lk_max_int(bin / 8, 1), margin = 8 * apart;
+    float fine = 0, all = 0, total = 1e-12f;
     for (int v = lk_max_int(y * bin, margin); v < lk_min_int((y + 1) * bin, tilts->height - margin);
          v += step)
         for (int u = lk_max_int(x * bin, margin); u < lk_min_int((x + 1) * bin, tilts->width - margin);
              u += step) {
             const size_t i = lk_image_index(tilts, u, v);
-            const lk_vec2 middle = turning_at(tilts, i, 2 * apart), wide = turning_at(tilts, i, margin);
-            fine += detail_between(turning_at(tilts, i, apart), middle),
-                medium += detail_between(middle, wide);
-            total += lk_square(middle.x) + lk_square(middle.y) + lk_square(wide.x) + lk_square(wide.y);
+            lk_vec2 last = turning_at(tilts, i, apart);
+            for (int octave = 1; octave <= 3; octave++) {
+                const lk_vec2 next = turning_at(tilts, i, apart << octave);
+                fine += octave < 3 ? detail_between(last, next) : 0, all += detail_between(last, next);
+                total += lk_square(next.x) + lk_square(next.y), last = next;
+            }
         }
     // Every site has the same say, so that an outline or a crease does not speak for the skin around it.
-    lk_image_row(power, FINE, y)[x] = fine / total, lk_image_row(power, MEDIUM, y)[x] = medium / total;
+    lk_image_row(power, FINE, y)[x] = fine / total, lk_image_row(power, ALL, y)[x] = all / total;
 }
 
 // A slope hides defocus, since it crowds its detail together, and so does a step.
@@ -48,8 +51,8 @@ static bool shows_focus(const lk_pixel_inputs *in, lk_site s) {
            lk_dot(s.to_eye, lk_transport_vector(in->transport, LK_TRANSPORT_NORMAL, s.index)) > 0.7f;
 }
 
-// The logarithm of the ratio, as a parabola in a depth that runs from -1 to 1 over the subject. It holds from
-// `nearest` to `furthest`, where there is detail to judge by.
+// The logarithm of the sharpness, as a parabola in a depth that runs from -1 to 1 over the subject. It holds
+// from `nearest` to `furthest`, where there is detail to judge by.
 typedef struct {
     double terms[LAYERS + 3];
     float nearest, furthest;
@@ -65,22 +68,21 @@ static lk_status fit_parabola(parabola *out, const lk_image *power, const lk_ima
     }
     for (int layer = 0; layer < LAYERS; layer++) {
         // Noise alone stays below the half.
-        const double weight = sums[layer][MEDIUM] / sqrt(sites[layer] + 1) - 0.5;
+        const double weight = sums[layer][ALL] / sqrt(sites[layer] + 1) - 0.5;
         const float at = (float)(2 * layer + 1) / LAYERS - 1;
         if (weight <= 0) continue;
         rows[layer][0] = weight, rows[layer][1] = weight * at, rows[layer][2] = weight * at * at;
-        out->terms[layer] =
-            weight * log(fmax(sums[layer][FINE] / (sums[layer][MEDIUM] * ratio_in_focus), 0.1));
+        out->terms[layer] = weight * log(fmax(sums[layer][FINE] / sums[layer][ALL], 0.05));
         out->nearest = lk_min(out->nearest, at - 2.0f / LAYERS),
         out->furthest = lk_max(out->furthest, at + 2.0f / LAYERS);
     }
-    // A surface with no detail loses nothing to defocus.
-    for (int k = 0; k < 3; k++) rows[LAYERS + k][k] = 0.2;
+    rows[LAYERS][0] = 0.1, out->terms[LAYERS] = 0.1 * log(sharpness_unseen);
+    rows[LAYERS + 1][1] = rows[LAYERS + 2][2] = 0.5;
     return lk_least_squares(out->terms, NULL, &rows[0][0], LAYERS + 3, 3, 1e-9, err);
 }
 
-// Defocus takes more of the finest detail than of the next. Their ratio is too noisy to judge a small region
-// by, and varies with the skin, but defocus depends on depth alone. Fills `out` with 1 for skin in focus.
+// Defocus takes the finest detail first. Sharpness is too noisy to judge a small region by, and varies with
+// the skin, but defocus depends on depth alone.
 static lk_status measure_sharpness(const lk_image *out, const lk_pixel_inputs *in, const lk_image *tilts,
                                    const lk_job *job, lk_error *err) {
     const lk_sites *sites = in->sites;
@@ -116,19 +118,22 @@ lk_status lk_quality_measure(lk_image *out, const lk_pixel_inputs *in, const lk_
     const lk_sites *sites = in->sites;
     lk_status status;
     LK_TRY(lk_image_create(out, sites->camera.width, sites->camera.height, LK_QUALITY_CHANNELS, err));
-    LK_TRY(measure_sharpness(out, in, &pixels->tilts, job, err));
+    // The diffuse tilts are far quieter than the specular, and skin blurs them alike in every view.
+    const lk_image diffuse = lk_image_channels(&pixels->tilts, 2, 2);
+    LK_TRY(measure_sharpness(out, in, &diffuse, job, err));
     const float sharpest = lk_image_quantile(out, &sites->subject, 0.9f) + FLT_MIN;
     for (size_t i = 0; i < lk_image_area(out); i++) {
         const float sharpness = out->pixels[i];
+        // Its cube falls about as the power of the fine detail does.
         // The specular light is a difference, which a leak shrinks while its noise stays.
         const float separation = lk_image_plane(in->transport, LK_TRANSPORT_TILT_TRUST)[i] *
                                  lk_square((1 - 2 * in->separation->leak) *
                                            (1 - 2 * lk_image_plane(in->transport, LK_TRANSPORT_LEAK)[i]));
         lk_image_plane(out, LK_QUALITY_WEIGHT)[i] =
-            lk_square(lk_max(sharpness, 0.2f)) * lk_mix(0.25f, 1, separation);
+            powf(lk_max(sharpness, 0.1f), 3) * lk_mix(0.25f, 1, separation);
         lk_image_plane(out, LK_QUALITY_CONFIDENCE)[i] =
             lk_clamp(lk_image_plane(in->transport, LK_TRANSPORT_CONFIDENCE)[i], 0.02f, 1) *
-            lk_clamp(sharpness / (0.8f * sharpest), 0.2f, 1);
+            lk_clamp(sharpness / (0.6f * sharpest), 0.2f, 1);
     }
 done:
     return status;

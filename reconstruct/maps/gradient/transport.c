@@ -183,6 +183,21 @@ static lk_status weigh_misfit(const lk_image *out, const lk_image *misfit, const
     return status;
 }
 
+// Between few lights, or near Brewster's angle, the lobe's light changes steeply with the normal, and a small
+// error in that becomes a large one in the strength.
+static void weigh_steepness(const lk_image *out, const lk_conditions *conditions) {
+    for (size_t i = 0; i < lk_image_area(out); i++) {
+        const lk_vec3 mirror = lk_transport_vector(out, LK_TRANSPORT_MIRROR, i);
+        lk_vec3 flat = {0};
+        for (int f = 0; f < conditions->count; f++)
+            flat =
+                lk_add_scaled(flat, lk_transport_vector(out, lk_transport_response(f, LK_LOBE_SPECULAR), i),
+                              conditions->flat_share[f]);
+        const float steepness = lk_length(lk_cross(flat, mirror)) / lk_max(lk_dot(flat, mirror), 1e-9f);
+        lk_image_plane(out, LK_TRANSPORT_STRENGTH_TRUST)[i] *= lk_smoothstep(1.3f, 0.4f, steepness);
+    }
+}
+
 // Where most leaks, the difference of a pair says least of the reflectance, so the surroundings' serves.
 static lk_status scale_leaks(const lk_image *out, const lk_image *misfit, const context *c, const lk_job *job,
                              lk_error *err) {
@@ -221,6 +236,7 @@ lk_status lk_transport_create(lk_image *out, const lk_sites *sites, const lk_rig
     add_bounce(out, &bounce, &c);
     LK_TRY(weigh_specular(out, &c, err));
     LK_TRY(weigh_misfit(out, &misfit, job, err));
+    weigh_steepness(out, conditions);
     LK_TRY(scale_leaks(out, &misfit, &c, job, err));
     LK_TRY(lk_image_fill(out, &sites->subject, job, err));
 done:
