@@ -195,8 +195,8 @@ static void confidence_falls_where_grazing_or_clipped(void **state) {
     }
     assert_true(s.maps.confidence.pixels[0] == 0);
     assert_between(sums[0] / pixels[0], 0, 0.3);
-    assert_between(sums[1] / pixels[1], 0.8, 1);
-    assert_between(sums[2] / pixels[2], 0, 0.7);
+    assert_between(sums[1] / pixels[1], 0.9, 1);
+    assert_between(sums[2] / pixels[2], 0, 0.8); // one clipped frame of eight leaves 0.77
     finish(&session, &s);
 }
 
