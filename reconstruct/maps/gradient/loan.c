@@ -25,8 +25,9 @@ static void choose_lender(lk_conditions *out, const lk_conditions *own, const lk
     const int count = own->count;
     float nearest = 0.707f;
     for (int camera = 0; camera < take->rig.camera_count; camera++) {
-        const float cosine =
-            lk_dot(lk_unit(eye_mm), lk_unit(lk_camera_lens(&take->rig.cameras[camera].camera).eye_mm));
+        const lk_camera *other = &take->rig.cameras[camera].camera;
+        if (lk_min_int(other->width, other->height) < 2) continue; // nothing to interpolate between
+        const float cosine = lk_dot(lk_unit(eye_mm), lk_unit(lk_camera_lens(other).eye_mm));
         lk_conditions lent = *own;
         int f = 0;
         for (; f < count && (lent.frames[f] = cross_twin(take, camera, own->frames[f])); f++)

@@ -125,8 +125,9 @@ static float cover_at(lk_vec2 at) { return lk_smoothstep(1.1f, 0.9f, radius_of(a
 // Poisson's kernel, which goes as the inverse square of the distance, continues a circle's values inward.
 static void paint_pixel(lk_tile *tiles, const lk_retouch *retouch, int index, lk_vec2 at, int x, int y) {
     const float cover = cover_at(at), *counts = retouch->patches[index].counts;
+    if (cover <= 0) return;
     float weights[SECTORS], total = 0;
-    for (int k = 0; cover > 0 && k < SECTORS; k++) {
+    for (int k = 0; k < SECTORS; k++) {
         const float angle = 2 * LK_PI * (float)k / SECTORS;
         weights[k] = 1 / (lk_square(at.x - rim * cosf(angle)) + lk_square(at.y - rim * sinf(angle)));
         total += weights[k] * counts[k];

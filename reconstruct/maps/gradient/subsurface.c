@@ -36,7 +36,7 @@ static bool is_clear(const ring *r) { return r->signal > 0.3 * r->noise; }
 static lk_vec2 fit_radius(const ring rings[RINGS], float gain) {
     lk_vec2 best = {0, FLT_MAX};
     float radius_px = least_radius_px;
-    for (int step = 0; step < RADII; step++, radius_px *= radius_ratio) {
+    for (int step = 0; step < RADII; step++) {
         float misfit = 0;
         for (int r = FIRST_RING; r < RINGS; r++)
             if (is_clear(&rings[r]))
@@ -45,6 +45,7 @@ static lk_vec2 fit_radius(const ring rings[RINGS], float gain) {
                                                    lk_subsurface_transfer(radius_px * ring_rad * (float)r)) /
                             (rings[r].signal + rings[r].noise)));
         if (misfit < best.y) best = (lk_vec2){radius_px, misfit};
+        radius_px *= radius_ratio;
     }
     return best;
 }
