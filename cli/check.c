@@ -22,10 +22,10 @@ static const struct argp parser = {
            "repeated or wrongly lit, swapped cameras or polarisations, exposure, focus, banding, blinks and "
            "motion. TAKE is a take.json, or the folder that holds it."};
 
-static lk_status check_plan(lk_verdict *verdict, const lk_take *take, const lk_job *job, lk_error *err) {
+static lk_status check_plan(lk_verdict *verdict, const lk_take *take, lk_error *err) {
     lk_plan *plan;
     if (LK_ALLOCATE(plan, 1, err)) return LK_NO_MEMORY;
-    const lk_status status = lk_plan_take(plan, take, job, err);
+    const lk_status status = lk_plan_take(plan, take, err);
     free(plan);
     if (status != LK_BAD_INPUT) return status;
     lk_verdict_add(verdict, (lk_finding){LK_FINDING_MISSING, .fault = true}, "%s", err->message);
@@ -39,7 +39,7 @@ static lk_status check_cycle(lk_verdict *verdict, const lk_take *take, int cycle
     lk_status status;
     LK_TRY(lk_take_cycle(&part, take, cycle, err));
     LK_TRY(lk_check_take(verdict, &part, job, err));
-    if (verdict->faults == earlier_faults) LK_TRY(check_plan(verdict, &part, job, err));
+    if (verdict->faults == earlier_faults) LK_TRY(check_plan(verdict, &part, err));
 done:
     free(part.frames);
     return status;

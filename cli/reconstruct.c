@@ -2,13 +2,15 @@
 #include "reconstruct/reconstruct.h"
 
 #include "cli/command.h"
+#include "cli/sitting.h"
 #include "core/file.h"
 #include "reconstruct/performance.h"
 
-enum { OPTION_RIG = 0x100, OPTION_MASKS, OPTION_DETAIL, OPTION_DRAFT, OPTION_REMOVE_DOTS };
+enum { OPTION_MASKS = 0x100, OPTION_DETAIL, OPTION_DRAFT, OPTION_REMOVE_DOTS };
 
 typedef struct {
-    const char *take, *scan, *rig;
+    lk_sitting sitting;
+    const char *scan;
     lk_scan_settings settings;
 } request;
 
@@ -17,9 +19,6 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     switch (key) {
     case 'o':
         asked->scan = text;
-        return 0;
-    case OPTION_RIG:
-        asked->rig = text;
         return 0;
     case OPTION_MASKS:
         if (!*text) argp_error(state, "--masks needs a folder");
@@ -34,15 +33,11 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     case OPTION_DRAFT:
         asked->settings.draft = true;
         return 0;
-    case ARGP_KEY_ARG:
-        if (asked->take) argp_error(state, "one take at a time: \"%s\" is a second", text);
-        asked->take = text;
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &asked->sitting;
         return 0;
     case ARGP_KEY_END:
-        if (!asked->take || !*asked->take)
-            argp_error(state, "name a take: the folder that holds its take.json");
-        else if (!asked->scan || !*asked->scan)
-            argp_error(state, "name the scan's folder with -o SCAN");
+        if (!asked->scan || !*asked->scan) argp_error(state, "name the scan's folder with -o SCAN");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -51,7 +46,6 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 
 static const struct argp_option options[] = {
     {"output", 'o', "SCAN", 0, "The folder to write; an earlier scan there is replaced", 0},
-    {"rig", OPTION_RIG, "FILE", 0, "Use this rig.json in place of the take's", 0},
     {"masks", OPTION_MASKS, "DIR", 0, "Use repainted masks: DIR/CAMERA.png, or those of the scan DIR", 0},
     {"detail", OPTION_DETAIL, "SCALE", 0,
      "Scale the embossed relief: 0 none, 1 as measured (the default), up to 4", 0},
@@ -62,18 +56,22 @@ static const struct argp_option options[] = {
 static const struct argp parser = {
     .options = options,
     .parser = parse,
+    .children = (const struct argp_child[]){{.argp = &lk_sitting_parser}, {0}},
     .args_doc = "TAKE -o SCAN",
     .doc = "Turn a take's photographs into a scan: a mesh, each camera's albedo, specular and normal maps, "
-           "and preview.png. TAKE is a take.json, or the folder that holds it."};
+           "preview.png and report.html. TAKE is a take.json, or the folder that holds it."};
 
-static lk_status print_result(lk_command *command, const lk_scan *scan, const char *folder, lk_error *err) {
+static lk_status print_result(lk_command *command, const lk_scan *scan, const lk_verdict *verdict,
+                              const char *folder, lk_error *err) {
     double elapsed_s = lk_command_end_progress(command);
+    lk_sitting_print(stderr, verdict);
     char preview[PATH_MAX];
     lk_status status = lk_path_join(preview, folder, LK_SCAN_PREVIEW, err);
     if (status) return status;
     if (command->json) {
         json_t *result = lk_json_set(lk_scan_to_json(scan), "folder", json_string(folder));
         result = lk_json_set(result, "preview", json_string(preview));
+        result = lk_json_set(result, "check", lk_verdict_to_json(verdict));
         return lk_command_print_json(lk_json_set(result, "seconds", lk_json_from_float((float)elapsed_s)),
                                      err);
     }
@@ -116,15 +114,21 @@ lk_status lk_command_reconstruct(lk_command *command, int argc, char **argv, lk_
     lk_command_parse(command, &parser, argc, argv, &asked);
     lk_take take;
     lk_scan scan;
+    lk_verdict verdict = {0};
+    lk_history history = {0};
     lk_status status;
-    LK_TRY(lk_take_read(&take, asked.take, asked.rig, err));
+    LK_TRY(lk_sitting_read(&take, &verdict, &asked.sitting, err));
     if (lk_take_cycle_count(&take) > 1) {
+        lk_sitting_print(stderr, &verdict);
         status = reconstruct_performance(command, &asked, &take, err);
         goto done;
     }
-    LK_TRY(lk_reconstruct(&scan, asked.scan, &take, &asked.settings, &command->job, err));
-    LK_TRY(print_result(command, &scan, asked.scan, err));
+    LK_TRY(lk_reconstruct_next(&scan, &verdict, &history, asked.scan, &take, &asked.settings, &command->job,
+                               err));
+    LK_TRY(print_result(command, &scan, &verdict, asked.scan, err));
 done:
+    lk_history_free(&history);
+    lk_verdict_free(&verdict);
     lk_take_free(&take);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "core/formats/ply.h"
 #include "core/image/filter.h"
+#include "reconstruct/report/report.h"
 
 #include <string.h>
 
@@ -144,12 +145,14 @@ done:
     return status;
 }
 
-lk_status lk_builder_finish(lk_builder *builder, const lk_fusion *surface, lk_error *err) {
+lk_status lk_builder_finish(lk_builder *builder, const lk_fusion *surface, const lk_verdict *verdict,
+                            lk_error *err) {
     char path[PATH_MAX];
     lk_status status;
     LK_TRY(lk_preview_set_surface(&builder->preview, surface, builder->job, err));
     LK_TRY(lk_output_path(path, &builder->output, err, "preview.png"));
     LK_TRY(lk_preview_write(path, &builder->preview, builder->job, err));
+    LK_TRY(lk_report_write(&builder->output, builder->scan, surface, verdict, builder->job, err));
     LK_TRY(lk_output_path(path, &builder->output, err, LK_SCAN_MANIFEST));
     LK_TRY(lk_scan_write(path, builder->scan, err));
     LK_TRY(lk_job_check(builder->job, err));

@@ -3,6 +3,7 @@
 #include "core/formats/scan.h"
 #include "core/image/write.h"
 #include "core/output.h"
+#include "reconstruct/check/verdict.h"
 #include "reconstruct/maps/frames.h"
 #include "reconstruct/maps/maps.h"
 #include "reconstruct/preview.h"
@@ -44,8 +45,9 @@ LK_MUST_CHECK lk_status lk_view_builder_photograph(lk_view_builder *view, const 
 // Writes the surface's mesh. It may turn out empty; the scan has its counts.
 LK_MUST_CHECK lk_status lk_builder_mesh(lk_builder *builder, const lk_fusion *surface, lk_error *err);
 
-// Draws the preview with the same surface, and puts the whole scan in place.
-LK_MUST_CHECK lk_status lk_builder_finish(lk_builder *builder, const lk_fusion *surface, lk_error *err);
+// Draws the preview and the report with the same surface, and puts the whole scan in place.
+LK_MUST_CHECK lk_status lk_builder_finish(lk_builder *builder, const lk_fusion *surface,
+                                          const lk_verdict *verdict, lk_error *err);
 
 // Releases the builder, and removes the scan unless it was finished.
 void lk_builder_discard(lk_builder *builder);

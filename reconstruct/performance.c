@@ -33,10 +33,11 @@ static lk_status reconstruct_cycle(json_t *cycles, lk_history *history, const lk
     (void)snprintf(name, sizeof name, "%05d", cycle);
     lk_take part = {0};
     lk_scan scan;
+    lk_verdict verdict = {0};
     lk_status status;
     LK_TRY(lk_output_path(path, output, err, "%s", name));
     LK_TRY(lk_take_cycle(&part, take, cycle, err));
-    status = lk_reconstruct_next(&scan, history, path, &part, settings, job, err);
+    status = lk_reconstruct_next(&scan, &verdict, history, path, &part, settings, job, err);
     if (status && status != LK_BAD_INPUT) goto done;
     json_t *entry =
         json_pack("{si ss}", "cycle", cycle, status ? "error" : "scan", status ? err->message : name);
@@ -46,6 +47,7 @@ static lk_status reconstruct_cycle(json_t *cycles, lk_history *history, const lk
                  ? lk_fail(err, LK_NO_MEMORY, "out of memory")
                  : LK_OK;
 done:
+    lk_verdict_free(&verdict);
     free(part.frames);
     return status;
 }

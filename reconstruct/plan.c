@@ -1,11 +1,8 @@
 #include "reconstruct/plan.h"
 
-#include "core/memory.h"
-#include "reconstruct/maps/frames.h"
-
 #include <string.h>
 
-enum { FEWEST_POINT_LIGHTS = 3, CHECKED_TOGETHER = 8 };
+enum { FEWEST_POINT_LIGHTS = 3 };
 
 static bool has_enough_point_lights(const lk_take *take, int camera) {
     int leds[FEWEST_POINT_LIGHTS], count = 0;
@@ -29,31 +26,6 @@ int lk_plan_map_frames(const lk_frame **frames, const lk_plan *plan, const lk_ta
     return count;
 }
 
-static lk_status check_unused(const lk_plan *plan, const lk_take *take, int camera, const lk_job *job,
-                              lk_error *err) {
-    const lk_frame **listed = NULL;
-    bool *used = NULL;
-    lk_status status;
-    LK_TRY(LK_ALLOCATE(listed, take->frame_count, err));
-    LK_TRY(LK_ALLOCATE(used, take->frame_count, err));
-    int count = lk_plan_map_frames(listed, plan, take, camera);
-    while (count) used[listed[--count] - take->frames] = true;
-    for (int f = 0; f < take->frame_count; f++) {
-        const lk_frame *frame = &take->frames[f];
-        if (frame->camera == camera && !used[f] && frame->light != LK_LIGHT_DARK) listed[count++] = frame;
-    }
-    for (int first = 0; first < count; first += CHECKED_TOGETHER) {
-        lk_frames frames;
-        LK_TRY(lk_frames_read(&frames, take, listed + first, lk_min_int(CHECKED_TOGETHER, count - first), job,
-                              err));
-        lk_frames_free(&frames);
-    }
-done:
-    free(listed);
-    free(used);
-    return status;
-}
-
 static lk_status choose_reference(lk_plan *plan, const lk_take *take, lk_error *err) {
     for (plan->reference = 0; plan->reference < take->rig.camera_count; plan->reference++)
         if (plan->stereo ? plan->patterns.has_camera[plan->reference]
@@ -70,7 +42,7 @@ lk_status lk_plan_without_stereo(lk_plan *plan, const lk_take *take, lk_error *e
     return choose_reference(plan, take, err);
 }
 
-lk_status lk_plan_take(lk_plan *out, const lk_take *take, const lk_job *job, lk_error *err) {
+lk_status lk_plan_take(lk_plan *out, const lk_take *take, lk_error *err) {
     lk_status status = LK_OK;
     memset(out, 0, sizeof *out);
     LK_TRY(lk_patterns_choose(&out->patterns, take, err));
@@ -88,7 +60,6 @@ lk_status lk_plan_take(lk_plan *out, const lk_take *take, const lk_job *job, lk_
         out->normal_views += out->cameras[c].gives_normals;
     }
     LK_TRY(choose_reference(out, take, err));
-    for (int c = 0; c < take->rig.camera_count; c++) LK_TRY(check_unused(out, take, c, job, err));
 done:
     return status;
 }

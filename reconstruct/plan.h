@@ -1,6 +1,6 @@
 // reconstruct/plan.h: what a take's frames allow, decided before any work is done.
 #pragma once
-#include "core/job.h"
+
 #include "reconstruct/maps/gradient/conditions.h"
 #include "reconstruct/surface/stereo/patterns.h"
 
@@ -18,9 +18,8 @@ typedef struct {
     } cameras[LK_MAX_CAMERAS];
 } lk_plan;
 
-// Fails if a frame is missing from a set, or the take can give no surface. Also reads every photograph
-// that the plan leaves unused, so that a damaged take never passes for a sound one.
-LK_MUST_CHECK lk_status lk_plan_take(lk_plan *out, const lk_take *take, const lk_job *job, lk_error *err);
+// Fails if a frame is missing from a set, or the take can give no surface. Reads no photograph.
+LK_MUST_CHECK lk_status lk_plan_take(lk_plan *out, const lk_take *take, lk_error *err);
 
 // For when the cameras turn out not to match without a projector. Fails if no camera can give a relief.
 LK_MUST_CHECK lk_status lk_plan_without_stereo(lk_plan *plan, const lk_take *take, lk_error *err);

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "reconstruct/builder.h"
+#include "reconstruct/check/check.h"
 #include "reconstruct/draft.h"
 #include "reconstruct/maps/gradient/gradients.h"
 #include "reconstruct/maps/point_lights.h"
@@ -189,12 +190,15 @@ static lk_status write_surface(work *w, lk_error *err) {
                    w->take->path, w->take->rig.cameras[w->plan.reference].name);
 }
 
-static lk_status run(work *w, const char *scan_path, const lk_take *take, lk_error *err) {
+static lk_status run(work *w, lk_verdict *verdict, const char *scan_path, const lk_take *take,
+                     lk_error *err) {
     const int cameras = take->rig.camera_count;
     lk_status status;
-    LK_TRY(lk_plan_take(&w->plan, take, w->job, err));
+    LK_TRY(lk_plan_take(&w->plan, take, err));
     LK_TRY(lk_supplied_masks_check(w->scan->settings.masks, &take->rig, scan_path, err));
     LK_TRY(lk_builder_begin(&w->builder, scan_path, w->scan, w->job, err));
+    LK_TRY(lk_check_take(verdict, take, w->job, err));
+    LK_TRY(lk_verdict_refuse(verdict, err));
     LK_TRY(lk_steady_take_create(&w->steady, take, w->scan->settings.draft, w->job, err));
     LK_TRY(match_cameras(w, err));
     list_views(w, take);
@@ -214,18 +218,19 @@ static lk_status run(work *w, const char *scan_path, const lk_take *take, lk_err
         if (w->plan.cameras[c].method != LK_MAPS_NONE) LK_TRY(write_normals(w, c, err));
     LK_TRY(write_surface(w, err));
     LK_TRY(lk_job_step(w->job, "Drawing the preview", 0.95, err));
-    LK_TRY(lk_builder_finish(&w->builder, &w->surface, err));
+    LK_TRY(lk_builder_finish(&w->builder, &w->surface, verdict, err));
 done:
     return status;
 }
 
-lk_status lk_reconstruct_next(lk_scan *out, lk_history *history, const char *scan_path, const lk_take *take,
-                              const lk_scan_settings *settings, const lk_job *job, lk_error *err) {
+lk_status lk_reconstruct_next(lk_scan *out, lk_verdict *verdict, lk_history *history, const char *scan_path,
+                              const lk_take *take, const lk_scan_settings *settings, const lk_job *job,
+                              lk_error *err) {
     *out = (lk_scan){.settings = *settings};
     work *w;
     if (LK_ALLOCATE(w, 1, err)) return LK_NO_MEMORY;
     w->take = &w->steady.take, w->job = job, w->scan = out, w->history = history;
-    const lk_status status = run(w, scan_path, take, err);
+    const lk_status status = run(w, verdict, scan_path, take, err);
     hand_on(w, !status);
     lk_builder_discard(&w->builder);
     lk_masks_free(&w->masks);
@@ -248,7 +253,10 @@ void lk_history_free(lk_history *history) {
 lk_status lk_reconstruct(lk_scan *out, const char *scan_path, const lk_take *take,
                          const lk_scan_settings *settings, const lk_job *job, lk_error *err) {
     lk_history history = {0};
-    const lk_status status = lk_reconstruct_next(out, &history, scan_path, take, settings, job, err);
+    lk_verdict verdict = {0};
+    const lk_status status =
+        lk_reconstruct_next(out, &verdict, &history, scan_path, take, settings, job, err);
+    lk_verdict_free(&verdict);
     lk_history_free(&history);
     return status;
 }
