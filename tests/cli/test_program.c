@@ -88,7 +88,7 @@ static void every_command_has_help(void **state) {
     outcome general = likeness("--help"), version = likeness("--version");
     assert_done(&general);
     assert_contains(version.output, "likeness 0.");
-    const char *const commands[] = {"reconstruct", "info", "demo"};
+    const char *const commands[] = {"reconstruct", "check", "info", "demo"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         outcome help = likeness(commands[i], "--help");
         assert_done(&help);
@@ -103,6 +103,7 @@ static void wrong_usage_exits_with_2(void **state) {
     const char *const cases[][4] = {{"Usage:"},
                                     {"unknown command", "scan"},
                                     {"name a take", "reconstruct"},
+                                    {"name a take", "check"},
                                     {"-o SCAN", "reconstruct", "take"},
                                     {"one take at a time", "reconstruct", "a", "b"},
                                     {"--fast", "reconstruct", "--fast"},
@@ -164,6 +165,33 @@ static void a_bad_take_gets_one_line_and_leaves_nothing(void **state) {
     assert_int_equal(count_entries(scratch_path("bad").text), 1);
 }
 
+static void a_take_that_fails_its_check_can_be_rescued(void **state) {
+    (void)state;
+    test_path take = shoot_take("lost"), scan = scratch_path("lost/scan");
+    outcome ran = likeness("check", take.text);
+    assert_done(&ran);
+    assert_contains(ran.output, "Keep it");
+
+    assert_int_equal(remove(scratch_path("lost/take/3.png").text), 0);
+    ran = likeness("check", take.text, "--json", "-q");
+    assert_int_equal(ran.result.exit_status, 1);
+    assert_contains(ran.errors, "shoot again: 1 fault\n");
+    json_t *result = json_loads(ran.output, 0, NULL);
+    const json_t *finding = json_array_get(json_object_get(result, "findings"), 0);
+    assert_true(json_is_false(json_object_get(result, "keep")));
+    assert_contains(json_string_value(json_object_get(finding, "file")), "3.png");
+    assert_contains(json_string_value(json_object_get(finding, "advice")), "--drop-frame");
+    json_decref(result);
+
+    ran = likeness("reconstruct", take.text, "-qo", scan.text, "--drop-frame", "3.png");
+    assert_done(&ran);
+    assert_contains(ran.errors, "lost: camera \"front\" loses some of its single lights");
+    ran = likeness("check", take.text, "--drop-frame=3.png", "--drop-frame=0.png", "--drop-frame=1.png",
+                   "--drop-frame=2.png");
+    assert_int_equal(ran.result.exit_status, 1);
+    assert_contains(ran.output, "nothing here gives a surface");
+}
+
 static void a_failed_write_keeps_the_earlier_scan(void **state) {
     (void)state;
     test_path take = shoot_take("full"), scan = scratch_path("full/scan");
@@ -209,6 +237,7 @@ int main(void) {
         cmocka_unit_test(wrong_usage_exits_with_2),
         cmocka_unit_test(reconstructs_for_people_and_for_scripts),
         cmocka_unit_test(a_bad_take_gets_one_line_and_leaves_nothing),
+        cmocka_unit_test(a_take_that_fails_its_check_can_be_rescued),
         cmocka_unit_test(a_failed_write_keeps_the_earlier_scan),
         cmocka_unit_test(an_interrupted_run_leaves_nothing),
     };

@@ -158,8 +158,9 @@ static void black_or_wholly_clipped_frames(void **state) {
         else
             options.aim_mm.y = 3000;
         test_session blank = shoot_session("blank", &wall, &options);
-        assert_refused(take_with(&blank, is_projected), "take.json", "no pattern shows in its fringe frames");
-        assert_refused(take_with(&blank, is_gradient), "take.json", "black or clipped");
+        const char *cause = clipped ? "100% of the subject is clipped" : "is all but black";
+        assert_refused(take_with(&blank, is_projected), "cam0", cause);
+        assert_refused(take_with(&blank, is_gradient), "cam0", cause);
         session_free(&blank);
     }
     lk_asset_free(&wall);
