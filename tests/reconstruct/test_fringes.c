@@ -1,6 +1,7 @@
 // Takes of fringes alone. The virtual ones are at 1 mm a pixel, where a tenth of a pixel of disparity is
 // 0.36 mm of depth.
 #include "core/geometry/rays.h"
+#include "core/image/write.h"
 #include "core/solve/least_squares.h"
 
 #include "tests/support/pictures.h"
@@ -39,6 +40,34 @@ static void every_kind_of_fringe_works_at_any_gamma(void **state) {
         assert_between(score.surface_p99_mm, 0, cases[i].p99_mm);
         assert_true(isnan(score.albedo_error) && isnan(score.normal_deg));
     }
+    lk_asset_free(&head);
+}
+
+// Under the address sanitizer this also shows that both cameras' signatures have one length.
+static void fringes_may_be_in_the_red_channel_alone(void **state) {
+    (void)state;
+    lk_asset head = head_subject(2);
+    const lk_virtual_options options = fringes_alone();
+    test_session session = shoot_session("red", &head, &options);
+    lk_error err;
+    for (int f = 0; f < session.take.frame_count; f++) {
+        lk_image picture = read_image(session.take.frames[f].path, NULL);
+        memset(lk_image_plane(&picture, 1), 0, 2 * lk_image_area(&picture) * sizeof(float));
+        assert_ok(lk_image_write_exr(session.take.frames[f].path, &picture, &err), &err);
+        lk_image_free(&picture);
+    }
+    assert_between(score_scan(reconstruct_take("scan", &session.take).text, &session.truth, 0).coverage, 0.98,
+                   1);
+    session_free(&session);
+    lk_asset_free(&head);
+}
+
+static void a_first_camera_with_no_partner_does_not_stop_the_others(void **state) {
+    (void)state;
+    lk_asset head = head_subject(2);
+    lk_virtual_options options = fringes_alone();
+    options.camera_count = 3, options.mounts[2] = options.mounts[0], options.mounts[0].azimuth_deg = 90;
+    assert_between(shoot_and_score(&head, &options, 1).coverage, 0.9, 1);
     lk_asset_free(&head);
 }
 
@@ -175,6 +204,8 @@ static void the_real_bag_meets_its_limits(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_fringe_works_at_any_gamma),
+        cmocka_unit_test(fringes_may_be_in_the_red_channel_alone),
+        cmocka_unit_test(a_first_camera_with_no_partner_does_not_stop_the_others),
         cmocka_unit_test(a_distant_wall_is_left_out),
         cmocka_unit_test(no_skirt_spans_a_depth_step),
         cmocka_unit_test(the_real_bag_meets_its_limits),

@@ -166,6 +166,28 @@ static void black_or_wholly_clipped_frames(void **state) {
     lk_asset_free(&wall);
 }
 
+// Matching succeeds, and gives a mask that is hollow where the subject bulges.
+static void cameras_that_are_swapped(void **state) {
+    (void)state;
+    lk_take take = take_with(&session, NULL);
+    for (int f = 0; f < take.frame_count; f++) take.frames[f].camera = 1 - take.frames[f].camera;
+    assert_refused(take, "take.json", "swapped");
+}
+
+static void a_black_frame_among_sound_ones(void **state) {
+    (void)state;
+    lk_virtual_options options = tiny_stage();
+    options.aim_mm.y = 3000;
+    test_session black = shoot_session("black", &ball, &options);
+    const lk_lighting lights[] = {LK_LIGHT_X, LK_LIGHT_FRINGE};
+    for (int i = 0; i < 2; i++) {
+        lk_take take = take_with(&session, NULL);
+        use_file(find_frame(&take, 0, lights[i]), black.take.frames[0].path);
+        assert_refused(take, black.take.frames[0].path, "black");
+    }
+    session_free(&black);
+}
+
 // The two point lights are too few to use, and are read all the same.
 static void a_damaged_photograph_whether_used_or_not(void **state) {
     (void)state;
@@ -199,6 +221,8 @@ int main(void) {
         cmocka_unit_test(cameras_that_cannot_match),
         cmocka_unit_test(black_or_wholly_clipped_frames),
         cmocka_unit_test(a_damaged_photograph_whether_used_or_not),
+        cmocka_unit_test(cameras_that_are_swapped),
+        cmocka_unit_test(a_black_frame_among_sound_ones),
     };
     return cmocka_run_group_tests(tests, shoot_ball, free_ball);
 }
