@@ -111,7 +111,8 @@ lk_status lk_view_builder_photograph(lk_view_builder *view, const lk_frames *fra
     lk_builder *builder = view->builder;
     lk_image picture;
     lk_status status;
-    LK_TRY(lk_frames_binned(&picture, frames, index, thumbnail_bin(&view->view->camera), builder->job, err));
+    LK_TRY(
+        lk_frames_binned(&picture, frames, index, thumbnail_bin(&frames->camera->camera), builder->job, err));
     const float(*m)[3] = frames->srgb_from_camera;
     for (size_t i = 0; i < lk_image_area(&picture); i++) {
         const lk_vec3 seen = lk_image_get3(&picture, i);

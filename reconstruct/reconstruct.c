@@ -186,8 +186,10 @@ static lk_status write_normals(work *w, int camera, lk_error *err) {
 static lk_status write_surface(work *w, lk_error *err) {
     const lk_status status = lk_builder_mesh(&w->builder, &w->surface, err);
     if (status || w->scan->triangle_count) return status;
-    return lk_fail(err, LK_BAD_INPUT, "%s: camera \"%s\" shows no surface: its frames are black or clipped",
-                   w->take->path, w->take->rig.cameras[w->plan.reference].name);
+    return lk_fail(
+        err, LK_BAD_INPUT,
+        "%s: camera \"%s\" shows no surface: its frames are black, clipped or tiny, or the rig is not theirs",
+        w->take->path, w->take->rig.cameras[w->plan.reference].name);
 }
 
 static lk_status run(work *w, lk_verdict *verdict, const char *scan_path, const lk_take *take,
@@ -236,7 +238,6 @@ lk_status lk_reconstruct_next(lk_scan *out, lk_verdict *verdict, lk_history *his
     lk_masks_free(&w->masks);
     lk_fusion_free(&w->surface);
     for (int c = 0; c < take->rig.camera_count; c++) {
-
         lk_range_map_free(&w->ranges[c]);
         lk_image_free(&w->views[c].tilt);
     }

@@ -33,7 +33,7 @@ lk_status lk_ray_scene_create(lk_ray_scene **out, const lk_mesh *mesh, const lk_
     scene->device = rtcNewDevice(settings);
     if (scene->device) scene->scene = rtcNewScene(scene->device);
     if (scene->scene) {
-        // Robust: otherwise a ray through a shared edge or vertex can slip between its triangles.
+        // Robust, so that no ray slips through a shared edge. One aimed exactly at a vertex still can.
         rtcSetSceneFlags(scene->scene, RTC_SCENE_FLAG_ROBUST);
         if (mesh->triangle_count) attach_mesh(scene, mesh);
         rtcCommitScene(scene->scene);

@@ -23,8 +23,14 @@ static lk_status shrink(lk_image *out, const lk_frames *one, int bin, lk_error *
     lk_status status;
     LK_TRY(lk_frames_binned(&colors, one, 0, bin, &lk_one_thread, err));
     LK_TRY(lk_image_create(out, colors.width, colors.height, 2, err));
+    // Green, unless the light has next to none, as from a red projector.
+    const lk_image red = lk_image_channels(&colors, 0, 1), green = lk_image_channels(&colors, 1, 1),
+                   blue = lk_image_channels(&colors, 2, 1);
+    const float levels[3] = {lk_image_quantile(&red, NULL, 0.95f), 8 * lk_image_quantile(&green, NULL, 0.95f),
+                             lk_image_quantile(&blue, NULL, 0.95f)};
+    const int color = levels[1] >= lk_max(levels[0], levels[2]) ? 1 : levels[0] > levels[2] ? 0 : 2;
     for (int c = 0; c < 2; c++)
-        memcpy(lk_image_plane(out, c), lk_image_plane(&colors, 2 * c + 1),
+        memcpy(lk_image_plane(out, c), lk_image_plane(&colors, c ? 3 : color),
                lk_image_area(out) * sizeof(float));
 done:
     lk_image_free(&colors);

@@ -21,9 +21,11 @@ static lk_status reduce_frames(lk_steady_take *out, const lk_frames *frames, con
     facts->channels = frames->channels, facts->orientation = frames->orientation;
     memcpy(facts->srgb_from_camera, frames->srgb_from_camera, sizeof facts->srgb_from_camera);
     lk_status status = LK_OK;
-    for (int i = 0; i < frames->count && !status; i++)
-        status = lk_frames_binned(&out->adjustments.frames[frames->frames[i] - out->take.frames].reduced,
-                                  frames, i, out->bin[camera], job, err);
+    for (int i = 0; i < frames->count && !status; i++) {
+        lk_image small; // not in place, where it would be taken for the frame while it is made
+        status = lk_frames_binned(&small, frames, i, out->bin[camera], job, err);
+        out->adjustments.frames[frames->frames[i] - out->take.frames].reduced = small;
+    }
     return status;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     // What each pixel says by itself, and the inverse of its variance; 0 where it says nothing. Their
     // errors are independent, so a fit can average them as far as other evidence allows.
     lk_image measured_mm, weight;
+    bool from_texture; // not fringes, so that some of them are false matches
 } lk_range_map;
 
 static inline void lk_range_map_free(lk_range_map *map) {

@@ -62,7 +62,7 @@ static void choose_partners(stereo *s, int camera) {
 static lk_status search_camera(stereo *s, int camera, const lk_job *job, lk_error *err) {
     const lk_signatures *own = &s->signatures[camera];
     lk_range_map *map = &s->maps[camera];
-    *map = (lk_range_map){.camera = own->camera, .bin = own->bin};
+    *map = (lk_range_map){.camera = own->camera, .bin = own->bin, .from_texture = !s->patterns->projected};
     lk_status status;
     choose_partners(s, camera);
     if (!s->partner_count[camera]) return LK_OK;
