@@ -13,6 +13,9 @@ typedef struct {
     const atomic_bool *cancelled; // optional; may be set from a signal handler or another thread
 } lk_job;
 
+// For work too small to share out, or done inside a parallel loop.
+static const lk_job lk_one_thread = {.threads = 1};
+
 // For `num_threads`, and for sizing per-thread scratch.
 int lk_job_threads(const lk_job *job);
 

@@ -5,6 +5,7 @@
 #include "acquire/virtual/random.h"
 #include "acquire/virtual/rig.h"
 #include "acquire/virtual/sensor.h"
+#include "core/formats/lighting.h"
 
 // A moving subject is traced for every frame, and among many lights one narrow shadow hardly shows.
 #define MOVING_SHADOW_PX 4.0f
@@ -95,7 +96,7 @@ static lk_status light_frame(viewpoint *v, const lk_sitting *s, const lk_frame *
     lk_illumination illumination = lk_sitting_illumination(s, frame->camera, frame->levels);
     lk_image pattern = {0};
     lk_status status;
-    if (frame->light == LK_LIGHT_PROJECTOR || frame->light == LK_LIGHT_FRINGE) {
+    if (lk_frame_is_projected(frame)) {
         float full[3];
         lk_virtual_full_irradiance(full, &s->take.rig);
         LK_TRY(lk_image_create(&pattern, s->projector.width, s->projector.height, 3, err));

@@ -108,7 +108,6 @@ static lk_status compare_cameras(lk_survey *surveys, int count, lk_error *err) {
     }
     for (int c = 0; c < count; c++) {
         const int other = nearest_camera(surveys, count, c);
-
         if (other < 0 || (other < c && nearest_camera(surveys, count, other) == c)) continue;
         lk_survey *a = &surveys[c], *b = &surveys[other];
         if (!a->faulty && !b->faulty && a->level > 0 && b->level > 0) LK_TRY(lk_check_pair(a, b, err));

@@ -1,7 +1,7 @@
 #include "reconstruct/check/drop.h"
 
+#include "core/formats/lighting.h"
 #include "core/memory.h"
-#include "reconstruct/check/survey.h"
 #include "reconstruct/maps/gradient/conditions.h"
 
 #include <stdio.h>

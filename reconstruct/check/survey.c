@@ -230,10 +230,3 @@ lk_shot *lk_survey_find(const lk_survey *survey, lk_lighting light, lk_polarizat
             return shot;
     return NULL;
 }
-
-bool lk_frames_lit_alike(const lk_frame *a, const lk_frame *b, const lk_rig *rig) {
-    if (a->light == LK_LIGHT_POINT && b->light == LK_LIGHT_POINT && a->led != b->led) return false;
-    if (a->levels && b->levels)
-        return !memcmp(a->levels, b->levels, (size_t)rig->light_count * sizeof(float));
-    return a->light == b->light && (a->light != LK_LIGHT_FRINGE || a->pattern == b->pattern);
-}

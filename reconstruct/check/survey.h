@@ -1,5 +1,6 @@
 // reconstruct/check/survey.h: one camera's photographs, reduced to the little that the checks need.
 #pragma once
+#include "core/formats/lighting.h"
 #include "core/image/statistics.h"
 #include "core/job.h"
 #include "reconstruct/check/verdict.h"
@@ -45,18 +46,6 @@ __attribute__((format(printf, 4, 5))) void lk_survey_report(lk_survey *survey, l
 // The first shot with this label and polarisation that is not blamed, or NULL.
 lk_shot *lk_survey_find(const lk_survey *survey, lk_lighting light, lk_polarization polarization);
 
-// Whether two frames claim the same light, whatever their camera, filter and exposure.
-bool lk_frames_lit_alike(const lk_frame *a, const lk_frame *b, const lk_rig *rig);
-
-// `full`, a gradient or a custom pattern.
-LK_INLINE bool lk_frame_is_broad(const lk_frame *frame) {
-    return frame->levels && frame->light != LK_LIGHT_POINT;
-}
-
-LK_INLINE bool lk_frame_is_projected(const lk_frame *frame) {
-    return frame->light == LK_LIGHT_PROJECTOR || frame->light == LK_LIGHT_FRINGE;
-}
-
 LK_INLINE bool lk_shot_clipped(const lk_shot *shot, size_t at) {
     return lk_image_plane(&shot->picture, 1)[at] > 0.02f;
 }
@@ -65,6 +54,3 @@ LK_INLINE bool lk_shot_clipped(const lk_shot *shot, size_t at) {
 LK_INLINE bool lk_survey_inside(const lk_survey *survey, size_t at) {
     return survey->subject.pixels[at] > 0 && lk_image_plane(&survey->subject, 1)[at] > 0.8f;
 }
-
-// For filters on small pictures.
-static const lk_job lk_one_thread = {.threads = 1};

@@ -1,5 +1,6 @@
 #include "reconstruct/maps/gradient/conditions.h"
 
+#include "core/formats/lighting.h"
 #include "core/memory.h"
 #include "core/solve/least_squares.h"
 
@@ -77,17 +78,12 @@ static lk_status collect(frame_set *set, const lk_take *take, int camera, lk_pol
     return !status && has_gradient && set->rank < MOMENTS ? report_missing(set, take, err) : status;
 }
 
-bool lk_lit_alike(const lk_frame *a, const lk_frame *b, const lk_rig *rig) {
-    return a->levels && b->levels &&
-           memcmp(a->levels, b->levels, (size_t)rig->light_count * sizeof(float)) == 0;
-}
-
 static lk_status pair_frames(lk_conditions *out, frame_set *parallel, const lk_rig *rig, lk_error *err) {
     frame_set paired = {0};
     for (int f = 0; f < out->count; f++)
         for (int p = 0; p < parallel->count && out->parallel[f] < 0; p++) {
             const lk_frame *other = parallel->frames[p];
-            if (!other || !lk_lit_alike(other, out->frames[f], rig)) continue;
+            if (!other || !lk_frames_lit_alike(other, out->frames[f], rig)) continue;
             out->parallel[f] = out->frame_count;
             out->frames[out->frame_count++] = paired.frames[paired.count++] = other;
             parallel->frames[p] = NULL;

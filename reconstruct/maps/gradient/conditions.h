@@ -25,6 +25,3 @@ typedef struct {
 // Fails if the camera has gradients of some polarisation but too few to fix a normal: a frame is missing.
 LK_MUST_CHECK lk_status lk_conditions_choose(lk_conditions *out, const lk_take *take, int camera,
                                              lk_error *err);
-
-// Whether the rig's lights were on, and at the same levels, in both frames.
-bool lk_lit_alike(const lk_frame *a, const lk_frame *b, const lk_rig *rig);

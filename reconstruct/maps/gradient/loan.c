@@ -1,5 +1,6 @@
 #include "reconstruct/maps/gradient/loan.h"
 
+#include "core/formats/lighting.h"
 #include "core/image/filter.h"
 #include "core/memory.h"
 #include "core/solve/least_squares.h"
@@ -16,7 +17,7 @@ static const double most_pixels = 4e6;
 static const lk_frame *cross_twin(const lk_take *take, int camera, const lk_frame *own) {
     for (const lk_frame *frame = take->frames; frame < take->frames + take->frame_count; frame++)
         if (frame->camera == camera && frame->polarization == LK_CROSS &&
-            lk_lit_alike(frame, own, &take->rig))
+            lk_frames_lit_alike(frame, own, &take->rig))
             return frame;
     return NULL;
 }
