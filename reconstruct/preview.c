@@ -2,6 +2,7 @@
 
 #include "core/image/filter.h"
 #include "core/image/srgb.h"
+#include "core/image/statistics.h"
 #include "core/image/write.h"
 #include "reconstruct/preview/clay.h"
 #include "reconstruct/preview/sheet.h"
@@ -27,10 +28,6 @@ static const struct {
     [LK_PANEL_CLOSE_UP] = {"CLOSE-UP", 0.9f, 0.42f},
 };
 
-static int compare_floats(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 static void expose(const lk_image *image, lk_panel panel) {
     float spots[METER_SPOTS];
     size_t area = lk_image_area(image), count = 0;
@@ -43,8 +40,7 @@ static void expose(const lk_image *image, lk_panel panel) {
         if (brightest > 0) spots[count++] = brightest;
     }
     if (!count) return;
-    qsort(spots, count, sizeof *spots, compare_floats);
-    float gain = styles[panel].level / spots[(size_t)(styles[panel].share * (float)(count - 1))];
+    float gain = styles[panel].level / lk_select(spots, (int)count, styles[panel].share);
     for (size_t i = 0; i < area * (size_t)image->channels; i++) image->pixels[i] *= gain;
 }
 

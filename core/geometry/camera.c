@@ -54,3 +54,7 @@ lk_camera lk_camera_binned(const lk_camera *camera, int bin) {
 int lk_camera_bin_within(const lk_camera *camera, double most_pixels) {
     return (int)ceil(sqrt((double)camera->width * camera->height / most_pixels));
 }
+
+int lk_camera_bin_to_length(const lk_camera *camera, int length_px) {
+    return (lk_max_int(camera->width, camera->height) + length_px - 1) / length_px;
+}

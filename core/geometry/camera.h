@@ -29,6 +29,9 @@ lk_camera lk_camera_binned(const lk_camera *camera, int bin);
 // The least bin that leaves about `most_pixels` or fewer.
 int lk_camera_bin_within(const lk_camera *camera, double most_pixels);
 
+// The least bin that leaves the longer side no more than `length_px`.
+int lk_camera_bin_to_length(const lk_camera *camera, int length_px);
+
 LK_INLINE lk_vec3 lk_lens_camera_from_stage(const lk_lens *lens, lk_vec3 direction_stage) {
     return (lk_vec3){lk_dot(lens->right, direction_stage), lk_dot(lens->down, direction_stage),
                      lk_dot(lens->forward, direction_stage)};

@@ -14,8 +14,7 @@
 enum { LONGEST_PX = 208, DETAIL_GRID = 8, DETAIL_WIDTH = 32, DETAIL_HEIGHT = 4 };
 
 static int bin_of(const lk_camera *camera) {
-    return lk_min_int((lk_max_int(camera->width, camera->height) + LONGEST_PX - 1) / LONGEST_PX,
-                      LK_TILE_WIDTH);
+    return lk_min_int(lk_camera_bin_to_length(camera, LONGEST_PX), LK_TILE_WIDTH);
 }
 
 static lk_status shrink(lk_image *out, const lk_frames *one, int bin, lk_error *err) {

@@ -14,10 +14,6 @@ LK_EMBED_TEXT(lk_report_script, "reconstruct/report/report.js");
 // Along the picture's longer side: the pixels of a map, and the vertices of the mesh.
 enum { MAP_PX = 360, MESH_VERTICES = 220, CURVE_STEPS = 1024 };
 
-static int bin_for(const lk_camera *camera, int length) {
-    return (lk_max_int(camera->width, camera->height) + length - 1) / length;
-}
-
 static void show_normals(const lk_image *map) {
     for (size_t i = 0; i < lk_image_area(map); i++) {
         const lk_vec3 normal = lk_unit(lk_image_get3(map, i));
@@ -44,7 +40,7 @@ static lk_status picture_of_map(json_t **out, const lk_output *folder, const lk_
     lk_image small = {0};
     lk_status status;
     LK_TRY(lk_output_path(path, folder, err, "views/%s/%s.exr", view->name, lk_map_name(map)));
-    LK_TRY(lk_exr_skim(&small, path, bin_for(&view->camera, MAP_PX), err));
+    LK_TRY(lk_exr_skim(&small, path, lk_camera_bin_to_length(&view->camera, MAP_PX), err));
     *out = json_pack("{ss}", "name", lk_map_name(map));
     if (map >= LK_MAP_NORMAL_SPECULAR && map <= LK_MAP_NORMAL_BLUE)
         show_normals(&small);
@@ -102,7 +98,7 @@ lk_status lk_report_write(const lk_output *folder, const lk_scan *scan, const lk
     lk_mesh mesh = {0};
     lk_status status;
     for (int v = 0; v < scan->view_count; v++) LK_TRY(add_view(&views, folder, &scan->views[v], job, err));
-    LK_TRY(lk_fusion_mesh(&mesh, surface, bin_for(surface->camera, MESH_VERTICES), job, err));
+    LK_TRY(lk_fusion_mesh(&mesh, surface, lk_camera_bin_to_length(surface->camera, MESH_VERTICES), job, err));
     LK_TRY(lk_output_path(path, folder, err, LK_SCAN_PREVIEW));
     LK_TRY(lk_page_file(&preview, path, err));
     LK_TRY(lk_output_path(path, folder, err, LK_SCAN_REPORT));

@@ -7,7 +7,7 @@
 // Fringes are no finer than a projector's pixels, so larger photographs are binned for matching: to about
 // that many, or to a third of them where normals will supply the detail.
 int lk_range_map_bin(const lk_camera *camera, bool for_embossing) {
-    return (int)ceil(sqrt((double)camera->width * camera->height / (for_embossing ? 0.7e6 : 2.1e6)));
+    return lk_camera_bin_within(camera, for_embossing ? 0.7e6 : 2.1e6);
 }
 
 float lk_range_map_step_limit(const lk_range_map *map) {

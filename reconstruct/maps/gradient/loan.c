@@ -46,7 +46,7 @@ static lk_status read_pictures(lk_loan *loan, const lk_frames *own, const lk_job
     lk_status status;
     LK_TRY(lk_frames_read(&lent, own->take, loan->conditions.frames, loan->conditions.count, job, err));
     const lk_camera *camera = &lent.camera->camera;
-    const int bin = (int)ceil(sqrt((double)camera->width * camera->height / most_pixels));
+    const int bin = lk_camera_bin_within(camera, most_pixels);
     const lk_camera binned = lk_camera_binned(camera, bin);
     loan->lender = lk_camera_lens(&binned);
     for (int c = 0; c < 3; c++) {
