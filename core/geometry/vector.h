@@ -25,6 +25,16 @@ LK_INLINE lk_vec3 lk_cross(lk_vec3 a, lk_vec3 b) {
     return (lk_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+LK_INLINE float lk_determinant(const lk_vec3 rows[3]) { return lk_dot(rows[0], lk_cross(rows[1], rows[2])); }
+
+// The x whose dot products with `rows` are `right`, by Cramer's rule. Not finite if they lie in one plane.
+LK_INLINE lk_vec3 lk_solve3(const lk_vec3 rows[3], lk_vec3 right) {
+    lk_vec3 sum = lk_scale(lk_cross(rows[1], rows[2]), right.x);
+    sum = lk_add_scaled(sum, lk_cross(rows[2], rows[0]), right.y);
+    sum = lk_add_scaled(sum, lk_cross(rows[0], rows[1]), right.z);
+    return lk_scale(sum, 1 / lk_determinant(rows));
+}
+
 // Zero stays zero.
 LK_INLINE lk_vec3 lk_unit(lk_vec3 a) { return lk_scale(a, 1 / sqrtf(lk_dot(a, a) + FLT_MIN)); }
 

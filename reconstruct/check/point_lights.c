@@ -22,12 +22,9 @@ static void add_to_fit(fit *f, lk_vec3 along, float value) {
 
 // By Cramer's rule. Zero if the directions lie too near a plane.
 static lk_vec3 solve_fit(const fit *f) {
-    const lk_vec3 *r = f->rows, first = lk_cross(r[1], r[2]);
-    const float determinant = lk_dot(r[0], first), trace = r[0].x + r[1].y + r[2].z;
-    if (!(determinant > 1e-3f * trace * trace * trace)) return (lk_vec3){0};
-    lk_vec3 sum = lk_add_scaled(lk_scale(first, f->right.x), lk_cross(r[2], r[0]), f->right.y);
-    sum = lk_add_scaled(sum, lk_cross(r[0], r[1]), f->right.z);
-    return lk_scale(sum, 1 / determinant);
+    const float trace = f->rows[0].x + f->rows[1].y + f->rows[2].z;
+    if (!(lk_determinant(f->rows) > 1e-3f * trace * trace * trace)) return (lk_vec3){0};
+    return lk_solve3(f->rows, f->right);
 }
 
 typedef struct {

@@ -59,8 +59,6 @@ static void find_twin(lk_point_shots *set, lk_point_shot *shot) {
     }
 }
 
-static float determinant(const lk_vec3 rows[3]) { return lk_dot(rows[0], lk_cross(rows[1], rows[2])); }
-
 // Whether the lights' directions leave one plane by more than about a degree.
 static bool lights_fix_a_normal(const lk_point_shots *set) {
     lk_vec3 rows[3] = {0};
@@ -70,7 +68,7 @@ static bool lights_fix_a_normal(const lk_point_shots *set) {
         rows[1] = lk_add_scaled(rows[1], part, d.y);
         rows[2] = lk_add_scaled(rows[2], part, d.z);
     }
-    return determinant(rows) > 1e-5f;
+    return lk_determinant(rows) > 1e-5f;
 }
 
 // Solves srgb_from_camera white = (1, 1, 1). A matrix that allows no such white is taken to be neutral.
@@ -78,9 +76,7 @@ static void find_white(float white[3], const float srgb_from_camera[3][3]) {
     lk_vec3 rows[3];
     for (int r = 0; r < 3; r++)
         rows[r] = (lk_vec3){srgb_from_camera[r][0], srgb_from_camera[r][1], srgb_from_camera[r][2]};
-    lk_vec3 sum =
-        lk_add(lk_add(lk_cross(rows[1], rows[2]), lk_cross(rows[2], rows[0])), lk_cross(rows[0], rows[1]));
-    lk_vec3 w = lk_scale(sum, 1 / determinant(rows));
+    lk_vec3 w = lk_solve3(rows, (lk_vec3){1, 1, 1});
     if (!(w.x > 0 && w.y > 0 && w.z > 0 && isfinite(w.x + w.y + w.z))) w = (lk_vec3){1, 1, 1};
     white[0] = w.x, white[1] = w.y, white[2] = w.z;
 }
