@@ -1,9 +1,9 @@
 #include "reconstruct/masks/classify.h"
 
 #include "core/image/filter.h"
+#include "core/image/marks.h"
 #include "core/image/statistics.h"
 #include "core/memory.h"
-#include "reconstruct/masks/patches.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "reconstruct/masks/fill.h"
 
 #include "core/image/filter.h"
+#include "core/image/marks.h"
 #include "core/image/statistics.h"
-#include "reconstruct/masks/patches.h"
 
 #include <string.h>
 

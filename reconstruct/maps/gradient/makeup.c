@@ -1,6 +1,7 @@
 #include "reconstruct/maps/gradient/makeup.h"
 
 #include "core/image/filter.h"
+#include "core/image/marks.h"
 #include "core/image/statistics.h"
 #include "core/memory.h"
 
@@ -49,42 +50,27 @@ done:
     return status;
 }
 
-// Lists the pixels that stand out and are joined to `seed`, and marks them by negating their contrast.
-static int flood(int *pixels, const lk_image *contrast, int seed) {
-    const int width = contrast->width, area = (int)lk_image_area(contrast);
-    int count = 0;
-    pixels[count++] = seed, contrast->pixels[seed] *= -1;
-    for (int k = 0; k < count; k++) {
-        const int at = pixels[k], next[4] = {at % width ? at - 1 : -1, (at + 1) % width ? at + 1 : -1,
-                                             at - width, at + width};
-        for (int n = 0; n < 4; n++)
-            if (next[n] >= 0 && next[n] < area && contrast->pixels[next[n]] > least_contrast)
-                pixels[count++] = next[n], contrast->pixels[next[n]] *= -1;
-    }
-    return count;
-}
-
-// The mean of the flooded pixels' contrasts, leaning on the strongest.
-static float core_contrast(const search *s, const int *pixels, int count) {
+// The mean of the pixels' contrasts, leaning on the strongest.
+static float core_contrast(const search *s, lk_patch patch) {
     float sum = 0, total = 0;
-    for (int k = 0; k < count; k++) {
-        const float contrast = -s->contrast.pixels[pixels[k]],
+    for (int k = 0; k < patch.count; k++) {
+        const float contrast = s->contrast.pixels[patch.cells[k]],
                     weight = lk_square(contrast - least_contrast) + 1e-6f;
         sum += weight * contrast, total += weight;
     }
     return sum / total;
 }
 
-static lk_spot describe(const search *s, const int *pixels, int count) {
+static lk_spot describe(const search *s, lk_patch patch) {
     const int width = s->picture->width;
-    const float share = 1 / (float)count;
+    const float share = 1 / (float)patch.count;
     lk_spot spot = {.shape = {1.0f / 12, 0, 1.0f / 12}}; // a pixel's own
-    for (int k = 0; k < count; k++) {
-        const div_t at = div(pixels[k], width);
+    for (int k = 0; k < patch.count; k++) {
+        const div_t at = div(patch.cells[k], width);
         spot.centre.x += share * (float)at.rem, spot.centre.y += share * (float)at.quot;
     }
-    for (int k = 0; k < count; k++) {
-        const div_t at = div(pixels[k], width);
+    for (int k = 0; k < patch.count; k++) {
+        const div_t at = div(patch.cells[k], width);
         const float x = (float)at.rem - spot.centre.x, y = (float)at.quot - spot.centre.y;
         spot.shape = lk_add_scaled(spot.shape, (lk_vec3){x * x, x * y, y * y}, share);
     }
@@ -131,7 +117,7 @@ static bool lies_on_skin(const search *s, const lk_spot *spot, float usual) {
     for (int k = 0; k < RING_SAMPLES; k++) {
         const float angle = 2 * LK_PI * (float)k / RING_SAMPLES;
         const float x = spot->centre.x + radius * cosf(angle), y = spot->centre.y + radius * sinf(angle);
-        clear += fabsf(lk_image_sample(&s->contrast, 0, x, y)) < least_contrast &&
+        clear += lk_image_sample(&s->contrast, 0, x, y) < least_contrast &&
                  lk_image_sample(s->picture, 0, x, y) > 0.3f * usual;
     }
     return clear >= RING_SAMPLES * 5 / 8;
@@ -165,24 +151,27 @@ lk_status lk_makeup_find(lk_spot *spots, int *count, const lk_image *picture, co
     const float usual = lk_image_quantile(picture, NULL, 0.85f);
     search s = {picture, .black = 0.02f * usual + 1e-9f,
                 .widest_px = (float)lk_max_int(picture->width, picture->height) / 40};
-    int *pixels = NULL;
+    lk_image marks = {0};
+    lk_patch_walk walk = {.marks = &marks};
     lk_status status;
     *count = 0;
-    LK_TRY(LK_ALLOCATE(pixels, lk_image_area(picture), err));
+    LK_TRY(LK_ALLOCATE(walk.queue, lk_image_area(picture), err));
     LK_TRY(measure_contrast(&s, usual, job, err));
-    for (int seed = 0; seed < (int)lk_image_area(picture) && *count < LK_MAX_DOTS; seed++) {
-        if (s.contrast.pixels[seed] <= least_contrast) continue;
-        const int size = flood(pixels, &s.contrast, seed);
-        const float core = core_contrast(&s, pixels, size);
-        if (size < FEWEST_PIXELS || core < least_core) continue;
-        lk_spot spot = describe(&s, pixels, size);
-        if (!is_round(&spot, size, s.widest_px) || !lies_on_skin(&s, &spot, usual)) continue;
+    LK_TRY(lk_image_create(&marks, picture->width, picture->height, 1, err));
+    for (size_t i = 0; i < lk_image_area(&marks); i++)
+        marks.pixels[i] = s.contrast.pixels[i] > least_contrast;
+    for (lk_patch patch; *count < LK_MAX_DOTS && lk_patch_next(&patch, &walk);) {
+        const float core = core_contrast(&s, patch);
+        if (patch.count < FEWEST_PIXELS || core < least_core) continue;
+        lk_spot spot = describe(&s, patch);
+        if (!is_round(&spot, patch.count, s.widest_px) || !lies_on_skin(&s, &spot, usual)) continue;
         spot.loss = measure_loss(&s, &spot, core);
         spots[(*count)++] = spot;
     }
     *count = keep_makeup(spots, *count);
 done:
-    free(pixels);
+    free(walk.queue);
+    lk_image_free(&marks);
     lk_image_free(&s.skin);
     lk_image_free(&s.contrast);
     return status;

@@ -2,9 +2,9 @@
 #include "acquire/virtual/bust/bust.h"
 #include "core/formats/ply.h"
 #include "core/geometry/rays.h"
+#include "core/image/marks.h"
 #include "core/memory.h"
 #include "reconstruct/masks/mask.h"
-#include "reconstruct/masks/patches.h"
 #include "tests/support/score.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-// reconstruct/masks/patches.h: the shapes that marked cells make. A cell is marked where its one-channel
+// core/image/marks.h: the shapes that marked cells make. A cell is marked where its one-channel
 // image is above a half, and lengths are in cells.
 #pragma once
 #include "core/image/image.h"

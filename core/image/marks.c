@@ -1,4 +1,4 @@
-#include "reconstruct/masks/patches.h"
+#include "core/image/marks.h"
 
 // One of the two passes of a chamfer transform: from the top left with a `step` of 1, or back with -1.
 static void sweep(const lk_image *distance, int step) {
