@@ -38,6 +38,7 @@ static lk_status check_cycle(lk_verdict *verdict, const lk_take *take, int cycle
     lk_take part;
     lk_status status;
     LK_TRY(lk_take_cycle(&part, take, cycle, err));
+    if (!part.frame_count) goto done;
     LK_TRY(lk_check_take(verdict, &part, job, err));
     if (verdict->faults == earlier_faults) LK_TRY(check_plan(verdict, &part, err));
 done:

@@ -78,6 +78,12 @@ static lk_status print_result(lk_command *command, const lk_scan *scan, const lk
     printf("Wrote %s in %.1f s: %s mesh of %zu vertices and %zu triangles, %d view%s\n", folder, elapsed_s,
            lk_surface_kind_name(scan->surface), scan->vertex_count, scan->triangle_count, scan->view_count,
            scan->view_count == 1 ? "" : "s");
+    for (const lk_scan_view *view = scan->views; view < scan->views + scan->view_count; view++) {
+        if (view->motion_px > 0)
+            printf("Camera %s: the subject moved %.1f px\n", view->name, view->motion_px);
+        if (view->epipolar_error_px >= 0.1f)
+            printf("Camera %s: the calibration was out by %.1f px\n", view->name, view->epipolar_error_px);
+    }
     printf("Open %s\n", preview);
     return LK_OK;
 }
@@ -94,14 +100,16 @@ static lk_status reconstruct_performance(lk_command *command, const request *ask
     size_t index, lost = 0;
     json_array_foreach(cycles, index, entry) {
         const char *cause = json_string_value(json_object_get(entry, "error"));
-        if (cause) lost++, (void)fprintf(stderr, "likeness: cycle %zu: %s\n", index, cause);
+        if (cause)
+            lost++, (void)fprintf(stderr, "likeness: cycle %d: %s\n",
+                                  (int)json_integer_value(json_object_get(entry, "cycle")), cause);
     }
     if (command->json) {
         status = lk_command_print_json(lk_json_set(lk_json_set(manifest, "folder", json_string(asked->scan)),
                                                    "seconds", lk_json_from_float((float)elapsed_s)),
                                        err);
     } else {
-        printf("Wrote %s in %.1f s: a scan for each of %zu cycles\n", asked->scan, elapsed_s, count - lost);
+        printf("Wrote %s in %.1f s: %zu of %zu cycles\n", asked->scan, elapsed_s, count - lost, count);
         json_decref(manifest);
     }
     return status || !lost

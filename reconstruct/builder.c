@@ -2,6 +2,7 @@
 
 #include "core/formats/ply.h"
 #include "core/image/filter.h"
+#include "reconstruct/maps/gradient/color.h"
 #include "reconstruct/report/report.h"
 
 #include <string.h>
@@ -113,12 +114,9 @@ lk_status lk_view_builder_photograph(lk_view_builder *view, const lk_frames *fra
     lk_status status;
     LK_TRY(
         lk_frames_binned(&picture, frames, index, thumbnail_bin(&frames->camera->camera), builder->job, err));
-    const float(*m)[3] = frames->srgb_from_camera;
+    lk_mix_colors(&picture, frames->srgb_from_camera);
     for (size_t i = 0; i < lk_image_area(&picture); i++) {
-        const lk_vec3 seen = lk_image_get3(&picture, i);
-        const lk_vec3 rgb = {lk_dot(seen, (lk_vec3){m[0][0], m[0][1], m[0][2]}),
-                             lk_dot(seen, (lk_vec3){m[1][0], m[1][1], m[1][2]}),
-                             lk_dot(seen, (lk_vec3){m[2][0], m[2][1], m[2][2]})};
+        const lk_vec3 rgb = lk_image_get3(&picture, i);
         // A highlight that clips in one colour would show in the others' tint.
         const float brightest = lk_max(rgb.x, lk_max(rgb.y, rgb.z));
         lk_image_set3(
@@ -139,7 +137,7 @@ lk_status lk_builder_mesh(lk_builder *builder, const lk_fusion *surface, lk_erro
     lk_status status;
     LK_TRY(lk_fusion_mesh(&mesh, surface, 1, builder->job, err));
     builder->scan->vertex_count = mesh.vertex_count, builder->scan->triangle_count = mesh.triangle_count;
-    LK_TRY(lk_output_path(path, &builder->output, err, "mesh.ply"));
+    LK_TRY(lk_output_path(path, &builder->output, err, LK_SCAN_MESH));
     LK_TRY(lk_ply_write(path, &mesh, err));
 done:
     lk_mesh_free(&mesh);
@@ -151,7 +149,7 @@ lk_status lk_builder_finish(lk_builder *builder, const lk_fusion *surface, const
     char path[PATH_MAX];
     lk_status status;
     LK_TRY(lk_preview_set_surface(&builder->preview, surface, builder->job, err));
-    LK_TRY(lk_output_path(path, &builder->output, err, "preview.png"));
+    LK_TRY(lk_output_path(path, &builder->output, err, LK_SCAN_PREVIEW));
     LK_TRY(lk_preview_write(path, &builder->preview, builder->job, err));
     LK_TRY(lk_report_write(&builder->output, builder->scan, surface, verdict, builder->job, err));
     LK_TRY(lk_output_path(path, &builder->output, err, LK_SCAN_MANIFEST));

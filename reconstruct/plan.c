@@ -47,7 +47,8 @@ lk_status lk_plan_take(lk_plan *out, const lk_take *take, lk_error *err) {
     memset(out, 0, sizeof *out);
     LK_TRY(lk_patterns_choose(&out->patterns, take, err));
     out->stereo = out->patterns.count > 0;
-    for (int f = 0; f < take->frame_count; f++) out->cameras[take->frames[f].camera].in_take = true;
+    for (int f = 0; f < take->frame_count; f++)
+        out->cameras[take->frames[f].camera].in_take |= take->frames[f].light != LK_LIGHT_DARK;
     for (int c = 0; c < take->rig.camera_count; c++) {
         const lk_conditions *conditions = &out->cameras[c].conditions;
         LK_TRY(lk_conditions_choose(&out->cameras[c].conditions, take, c, err));

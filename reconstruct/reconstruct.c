@@ -136,7 +136,8 @@ static int list_frames(const lk_frame **listed, const work *w, int camera) {
     int count = lk_plan_map_frames(listed, &w->plan, w->take, camera);
     if (count) return count;
     for (int f = 0; f < w->take->frame_count; f++)
-        if (w->take->frames[f].camera == camera) listed[count++] = &w->take->frames[f];
+        if (w->take->frames[f].camera == camera && w->take->frames[f].light != LK_LIGHT_DARK)
+            listed[count++] = &w->take->frames[f];
     listed[0] = listed[most_natural(listed, count)];
     return 1;
 }

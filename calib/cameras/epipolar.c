@@ -9,7 +9,7 @@
 enum { PITCH, ROLL, ZOOM, UNKNOWNS, ROUNDS = 6 };
 
 // A knock mostly turns a camera across the lines, so the others must earn their place.
-static const double expected_px[UNKNOWNS] = {100, 1, 0.3};
+static const double expected_px[UNKNOWNS] = {100, 3, 0.3};
 
 // Rodrigues' rotation of a camera about its own centre; `turn_rad` is in its frame.
 static void turn_camera(lk_camera *camera, lk_vec3 turn_rad) {

@@ -1,6 +1,7 @@
 #include "core/formats/take.h"
 
 #include "core/file.h"
+#include "core/formats/lighting.h"
 #include "core/json.h"
 #include "core/memory.h"
 
@@ -182,54 +183,57 @@ static lk_status refuse_repeats(const lk_take *take, lk_json list, lk_error *err
                               first);
     } else if (find_repeat(&first, &second, frames, take->frame_count, compare_shots)) {
         const lk_frame *frame = &take->frames[second];
-        status = lk_json_fail(lk_json_item(list, second), err,
-                              "%s: this shot (camera \"%s\", light \"%s\", polarization %s) is listed twice: "
-                              "frames[%d] is lit and exposed alike",
-                              frame->path, take->rig.cameras[frame->camera].name,
-                              lighting_names[frame->light], polarization_names[frame->polarization], first);
+        status = lk_json_fail(
+            lk_json_item(list, second), err,
+            "%s: this shot (camera \"%s\", light \"%s\", polarization %s) is listed twice: "
+            "frames[%d] is lit and exposed alike; in an uneven performance, give each frame its \"cycle\"",
+            frame->path, take->rig.cameras[frame->camera].name, lighting_names[frame->light],
+            polarization_names[frame->polarization], first);
     }
 done:
     free(frames);
     return status;
 }
 
-static bool same_shot(const lk_frame *a, const lk_frame *b) {
-    return a->light == b->light && a->polarization == b->polarization && a->led == b->led &&
-           a->pattern == b->pattern && a->exposure == b->exposure;
+static bool same_shot(const lk_frame *a, const lk_frame *b, const lk_rig *rig) {
+    return a->light == b->light && a->polarization == b->polarization && a->exposure == b->exposure &&
+           lk_frames_lit_alike(a, b, rig);
 }
 
-// Numbers a camera's cycles if its lit frames are one sequence repeated whole, and says how many there are.
+// Numbers a camera's cycles if its lit frames are one sequence repeated, and says how many are whole.
 static int number_cycles(lk_take *take, int camera, lk_frame **lit) {
-    int count = 0, period = SHORTEST_CYCLE;
+    int count = 0;
     for (int f = 0; f < take->frame_count; f++)
         if (take->frames[f].camera == camera && take->frames[f].light != LK_LIGHT_DARK)
             lit[count++] = &take->frames[f];
-    const size_t level_bytes = (size_t)take->rig.light_count * sizeof(float);
-    for (; 2 * period <= count; period++) {
-        bool repeats = count % period == 0;
-        for (int i = period; repeats && i < count; i++)
-            repeats = same_shot(lit[i], lit[i - period]) &&
-                      (!lit[i]->levels || memcmp(lit[i]->levels, lit[i - period]->levels, level_bytes) == 0);
-        if (!repeats) continue;
+    for (int period = SHORTEST_CYCLE; 2 * period <= count; period++) {
+        int next = period;
+        while (next < count && same_shot(lit[next], lit[next - period], &take->rig)) next++;
+        if (next < count) continue;
         for (int i = 0; i < count; i++) lit[i]->cycle = i / period;
         return count / period;
     }
-    return count > 0;
+    return count > 0 ? 1 : INT_MAX;
 }
 
-// A take that names no cycles has them if every camera repeats its sequence equally often.
+// A take that names no cycles has them if every camera repeats its sequence. A recording seldom stops as a
+// cycle ends, so frames after the last one that every camera finished are left out.
 static lk_status find_cycles(lk_take *take, lk_error *err) {
     for (int f = 0; f < take->frame_count; f++)
         if (take->frames[f].cycle) return LK_OK;
     lk_frame **lit;
     if (LK_ALLOCATE(lit, take->frame_count, err)) return LK_NO_MEMORY;
-    bool agree = true;
-    for (int c = 0, cycles = 0; c < take->rig.camera_count; c++) {
-        const int own = number_cycles(take, c, lit);
-        agree &= !own || !cycles || own == cycles;
-        cycles = lk_max_int(cycles, own);
+    int cycles = INT_MAX, kept = 0;
+    for (int c = 0; c < take->rig.camera_count; c++) cycles = lk_min_int(cycles, number_cycles(take, c, lit));
+    for (int f = 0; f < take->frame_count; f++) {
+        lk_frame frame = take->frames[f];
+        if (cycles == 1) frame.cycle = 0;
+        if (frame.cycle < cycles)
+            take->frames[kept++] = frame;
+        else
+            free(frame.path), free(frame.levels);
     }
-    for (int f = 0; !agree && f < take->frame_count; f++) take->frames[f].cycle = 0;
+    take->frame_count = kept;
     free((void *)lit);
     return LK_OK;
 }

@@ -3,7 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LANES = 16, LOBES = 3, TAPS = 2 * LOBES + 1, NEAR_PX = 2, MAX_REACH_PX = 16, SURVEYED_PATCHES = 96 };
+enum {
+    LANES = 16,
+    LOBES = 3,
+    TAPS = 2 * LOBES + 1,
+    NEAR_PX = 2,
+    MAX_REACH_PX = 24,
+    SURVEYED_PATCHES = 96,
+    MIDDLE_PATCHES = 4
+};
 
 // Chance alone gives a patch about 0.1.
 static const float least_correlation = 0.17f;
@@ -48,12 +56,15 @@ static bool place_patch(patch *p, const lk_image *shifts, const lk_image *textur
 // The correction that suits all the guesses best. Relief lit from two sides also correlates, but with a
 // trough or twin peaks, so the peak must stand well above every other swing.
 static bool survey(offset *best, const lk_image *shifts, const lk_image *texture, const lk_image *moved,
-                   int reach, const lk_job *job) {
+                   lk_rect area, int reach, const lk_job *job) {
     float sums[2 * MAX_REACH_PX + 1][2 * MAX_REACH_PX + 1] = {{0}};
     patch patches[SURVEYED_PATCHES];
     int count = 0;
-    for (size_t i = 0; i < lk_image_area(shifts); i += 1 + lk_image_area(shifts) / SURVEYED_PATCHES)
-        count += place_patch(&patches[count], shifts, texture, moved, i, reach);
+    const int step = 1 + (int)sqrtf((float)(area.width * area.height) / SURVEYED_PATCHES);
+    for (int y = area.y + step / 2; y < area.y + area.height; y += step)
+        for (int x = area.x + step / 2; x < area.x + area.width && count < SURVEYED_PATCHES; x += step)
+            count +=
+                place_patch(&patches[count], shifts, texture, moved, lk_image_index(shifts, x, y), reach);
 #pragma omp parallel for num_threads(lk_job_threads(job))
     for (int y = -reach; y <= reach; y++)
         for (int k = 0; k < count; k++)
@@ -136,7 +147,14 @@ bool lk_patch_shifts_measure(const lk_image *shifts, const lk_image *texture, co
     const size_t count = lk_image_area(shifts);
     memset(lk_image_plane(shifts, LK_SHIFT_WEIGHT), 0, 2 * count * sizeof(float));
     offset common;
-    if (!survey(&common, shifts, texture, moved, lk_min_int(reach_px, MAX_REACH_PX), job)) return false;
+    // A turn spreads the shifts of the whole picture, but not those of its middle.
+    const int reach = lk_min_int(reach_px, MAX_REACH_PX),
+              side = lk_min_int(MIDDLE_PATCHES, lk_min_int(shifts->width, shifts->height));
+    const lk_rect whole = {0, 0, shifts->width, shifts->height},
+                  middle = {(whole.width - side) / 2, (whole.height - side) / 2, side, side};
+    if (!survey(&common, shifts, texture, moved, whole, reach, job) &&
+        !survey(&common, shifts, texture, moved, middle, reach, job))
+        return false;
 #pragma omp parallel for schedule(dynamic, 16) num_threads(lk_job_threads(job))
     for (size_t i = 0; i < count; i++) {
         patch p;
@@ -144,4 +162,11 @@ bool lk_patch_shifts_measure(const lk_image *shifts, const lk_image *texture, co
         if (place_patch(&p, shifts, texture, moved, i, NEAR_PX + LOBES)) measure_patch(shifts, &p, i);
     }
     return true;
+}
+
+int lk_patch_shifts_found(const lk_image *shifts) {
+    int count = 0;
+    for (size_t i = 0; i < lk_image_area(shifts); i++)
+        count += lk_image_plane(shifts, LK_SHIFT_WEIGHT)[i] > 0;
+    return count;
 }

@@ -16,7 +16,11 @@ enum { LK_SHIFT_WEIGHT = 2, LK_SHIFT_CHANNELS = 4 };
 LK_MUST_CHECK lk_status lk_patch_shifts_create(lk_image *out, const lk_image *texture, lk_error *err);
 
 // `shifts` comes in holding a guess for each patch. The guesses may all be wrong alike by `reach_px`, and
-// each by about two pixels more. Returns false, with every weight 0, if the textures as a whole show no
+// each by about two pixels more. Returns false, with every weight 0, if neither the textures as a whole
+// nor their middles show
 // one clear match.
 bool lk_patch_shifts_measure(const lk_image *shifts, const lk_image *texture, const lk_image *moved,
                              int reach_px, const lk_job *job);
+
+// How many patches were found.
+int lk_patch_shifts_found(const lk_image *shifts);

@@ -2,8 +2,11 @@
 
 #include "core/memory.h"
 #include "core/vision/patches.h"
+#include "reconstruct/motion/field.h"
 
-enum { REACH_PX = 16, CHUNK = 256 };
+#include <string.h>
+
+enum { REACH_PX = 24, NEAR_REACH_PX = 4, MOST_ROUNDS = 4, CHUNK = 256 };
 
 // One camera's surface, seen from another. Pixels are those of the tracks' textures.
 typedef struct {
@@ -55,6 +58,30 @@ static lk_epipolar_match match_of(const lk_image *shifts, int column, int row, c
     return (lk_epipolar_match){unbinned(x, y, own_bin), unbinned(at.x, at.y, other_bin), depth_mm, weight};
 }
 
+// A rolled camera's patches are found from the middle outward, each round guessing from the last one's.
+static lk_status find_patches(const lk_image *shifts, const lk_image *texture, const lk_image *carried,
+                              const lk_job *job, lk_error *err) {
+    const lk_motion_shape flat = {.width_px = (float)texture->width, .height_px = (float)texture->height};
+    lk_status status = LK_OK;
+    for (int round = 1, before = 0; !status; round++) {
+        lk_patch_shifts_measure(shifts, texture, carried, round == 1 ? REACH_PX : NEAR_REACH_PX, job);
+        const int count = lk_patch_shifts_found(shifts);
+        if (round == MOST_ROUNDS || 10 * count <= 11 * before) break;
+        lk_motion motion;
+        bool found;
+        status = lk_motion_fit(&motion, &found, shifts, &flat, err);
+        const bool turned = found && hypotf(motion.terms[0][2], motion.terms[1][1]) > 0.7f;
+        if (turned) {
+            memset(shifts->pixels, 0, 2 * lk_image_area(shifts) * sizeof(float));
+            lk_motion_add(shifts, LK_PATCH_PX, &motion, &flat, 1);
+        }
+        lk_image_free(&motion.rest);
+        if (!turned) break;
+        before = count;
+    }
+    return status;
+}
+
 lk_status lk_compare_cameras(lk_comparison *out, const lk_take *take, const lk_track *own,
                              const lk_track *other, const lk_range_map *range, const lk_job *job,
                              lk_error *err) {
@@ -72,9 +99,9 @@ lk_status lk_compare_cameras(lk_comparison *out, const lk_take *take, const lk_t
 #pragma omp parallel for schedule(dynamic, 16) num_threads(lk_job_threads(job))
     for (int y = 0; y < texture.height; y++)
         carry_row(lk_image_row(&carried, 0, y), &seen, &t, y, texture.width);
-    if (lk_patch_shifts_measure(&shifts, &texture, &carried, REACH_PX, job))
-        for (int i = 0; i < out->columns * out->rows; i++)
-            out->matches[i] = match_of(&shifts, i % out->columns, i / out->columns, &t, own->bin, other->bin);
+    LK_TRY(find_patches(&shifts, &texture, &carried, job, err));
+    for (int i = 0; i < out->columns * out->rows; i++)
+        out->matches[i] = match_of(&shifts, i % out->columns, i / out->columns, &t, own->bin, other->bin);
 done:
     lk_image_free(&texture);
     lk_image_free(&seen);

@@ -12,8 +12,6 @@ enum { FEWEST_PATCHES = 14, ROUNDS = 4, FITTED_TERMS = LK_MOTION_TERMS + 2 };
 // No patch is placed better than this.
 static const float least_error_px = 0.01f;
 
-static const lk_job alone = {.threads = 1}; // these grids are tiny
-
 typedef struct {
     float value[FITTED_TERMS];
 } terms;
@@ -136,11 +134,11 @@ static lk_status keep_expression(axis_fit *f, lk_error *err) {
     const float sigma = 0.7f, patches_averaged = 4 * LK_PI * sigma * sigma;
     lk_status status;
     weigh_by_neighbours(f);
-    LK_TRY(lk_image_blur_weighted(&f->residual, &f->trusted, sigma, &alone, err));
-    LK_TRY(lk_image_blur(&f->trusted, sigma, &alone, err));
+    LK_TRY(lk_image_blur_weighted(&f->residual, &f->trusted, sigma, &lk_one_thread, err));
+    LK_TRY(lk_image_blur(&f->trusted, sigma, &lk_one_thread, err));
     for (size_t i = 0; i < lk_image_area(&f->shift); i++)
         f->scratch.pixels[i] = lk_square(f->residual.pixels[i]) * f->trusted.pixels[i] * patches_averaged;
-    LK_TRY(lk_image_blur(&f->scratch, 1, &alone, err));
+    LK_TRY(lk_image_blur(&f->scratch, 1, &lk_one_thread, err));
     // Wiener's gain, with the noise counted many times over so that a rigid head gains none.
     const float faint = 0.1f * lk_image_quantile(&f->weight, NULL, 0.5f);
     for (size_t i = 0; i < lk_image_area(&f->shift); i++)
@@ -158,9 +156,7 @@ lk_status lk_motion_fit(lk_motion *out, bool *found, const lk_image *shifts, con
     LK_TRY(lk_image_create(&out->rest, shifts->width, shifts->height, 2, err));
     LK_TRY(lk_image_create(&f.trusted, shifts->width, shifts->height, 1, err));
     LK_TRY(lk_image_create(&f.scratch, shifts->width, shifts->height, 1, err));
-    int count = 0;
-    for (size_t i = 0; i < lk_image_area(shifts); i++)
-        count += lk_image_plane(shifts, LK_SHIFT_WEIGHT)[i] > 0;
+    const int count = lk_patch_shifts_found(shifts);
     *found = count >= FEWEST_PATCHES;
     for (int axis = 0; axis < 2 && *found; axis++) {
         f.shift = lk_image_channels(shifts, axis, 1),

@@ -1,14 +1,37 @@
 #include "reconstruct/motion/recalibrate.h"
 
+#include "core/vision/patches.h"
 #include "reconstruct/motion/compare.h"
 #include "reconstruct/surface/stereo/stereo.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 enum { FEWEST_MATCHES = 12 };
 
 // A smaller error is within what a good calibration leaves, and costs the surface nothing.
 static const float least_error_px = 0.15f;
+
+// Cross-polarised skin looks alike from two near cameras. If each follows its texture through its own frames,
+// and they still find little of it in each other, the rig is too far out to correct.
+static bool should_match(const lk_take *take, const lk_track *a, const lk_track *b, int matches) {
+    const lk_track *const both[2] = {a, b};
+    lk_lens lenses[2];
+    int fewest = INT_MAX;
+    for (int side = 0; side < 2; side++) {
+        const lk_frame *key = both[side]->frames[both[side]->key];
+        int followed = 0;
+        for (int f = 0; f < both[side]->count; f++)
+            followed = lk_max_int(followed, lk_patch_shifts_found(&both[side]->shifts[f]));
+        fewest =
+            key->polarization == LK_CROSS && key->light == LK_LIGHT_FULL ? lk_min_int(fewest, followed) : 0;
+        lenses[side] = lk_camera_lens(&take->rig.cameras[key->camera].camera);
+    }
+    const float scale = (float)(a->camera.focal_px[0] / b->camera.focal_px[0]) * lk_length(lenses[1].eye_mm) /
+                        lk_length(lenses[0].eye_mm);
+    return lk_dot(lenses[0].forward, lenses[1].forward) > 0.88f && fabsf(logf(scale)) < 0.3f &&
+           fewest >= 100 && 8 * matches < fewest;
+}
 
 static lk_status correct_camera(float *error_px, const lk_take *take, const lk_track *tracks,
                                 const lk_range_map *range, int fixed, int other, const lk_job *job,
@@ -19,6 +42,11 @@ static lk_status correct_camera(float *error_px, const lk_take *take, const lk_t
     int count = 0;
     for (int i = 0; i < seen.columns * seen.rows; i++)
         if (seen.matches[i].weight > 0) seen.matches[count++] = seen.matches[i];
+    if (should_match(take, &tracks[fixed], &tracks[other], count))
+        LK_TRY(lk_fail(err, LK_BAD_INPUT,
+                       "%s: camera \"%s\" is too far from where the rig puts it, against \"%s\", to correct: "
+                       "calibrate again, unless its fringe frames are not its own",
+                       take->path, take->rig.cameras[other].name, take->rig.cameras[fixed].name));
     if (count < FEWEST_MATCHES) goto done;
     lk_camera corrected = take->rig.cameras[other].camera;
     lk_epipolar_result found;

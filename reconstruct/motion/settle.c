@@ -10,6 +10,8 @@
 
 enum { FIELD_BIN = 8, CHUNK = 256 };
 
+static const float least_error_px = 0.03f;
+
 // Each patch's error of depth, as a shift in x of one pixel for every `unit_mm`.
 static void list_errors(const lk_image *shifts, const lk_comparison *seen, const lk_lens *own,
                         const lk_lens *other, float unit_mm) {
@@ -27,6 +29,14 @@ static void list_errors(const lk_image *shifts, const lk_comparison *seen, const
     }
 }
 
+static float mean_error(const lk_image *shifts) {
+    const float *weight = lk_image_plane(shifts, LK_SHIFT_WEIGHT);
+    float sum = 0, total = FLT_MIN;
+    for (size_t i = 0; i < lk_image_area(shifts); i++)
+        sum += weight[i] * lk_clamp(shifts->pixels[i], -1, 1), total += weight[i];
+    return sum / total;
+}
+
 static void add_to_range(const lk_range_map *range, const lk_image *change_mm, const lk_job *job) {
 #pragma omp parallel for num_threads(lk_job_threads(job))
     for (int y = 0; y < range->camera.height; y++)
@@ -41,11 +51,13 @@ static void add_to_range(const lk_range_map *range, const lk_image *change_mm, c
 }
 
 lk_status lk_settle_range(const lk_range_map *range, const lk_take *take, const lk_track *tracks, int camera,
-                          const lk_job *job, lk_error *err) {
+                          bool moved, const lk_job *job, lk_error *err) {
     float apart_mm;
     const int partner = lk_nearest_tracked(&apart_mm, take, tracks, camera, (const bool[LK_MAX_CAMERAS]){0});
-    if (partner < 0) return LK_OK;
     const lk_track *track = &tracks[camera];
+    // Highlights differ between the views, and a projector frame is no earlier than the fringes.
+    const lk_frame *key = track->frames[track->key];
+    if (partner < 0 || (!moved && (!key->levels || key->polarization != LK_CROSS))) return LK_OK;
     const lk_lens own = lk_camera_lens(&take->rig.cameras[camera].camera),
                   other = lk_camera_lens(&take->rig.cameras[partner].camera);
     const float unit_mm = lk_square(lk_image_quantile(&range->depth_mm, NULL, 0.5f)) /
@@ -63,6 +75,7 @@ lk_status lk_settle_range(const lk_range_map *range, const lk_take *take, const 
     list_errors(&shifts, &seen, &own, &other, unit_mm);
     LK_TRY(lk_motion_relief(&shape.relief, range, job, err));
     LK_TRY(lk_motion_fit(&error, &found, &shifts, &shape, err));
+    if (!moved && fabsf(mean_error(&shifts)) < least_error_px + 0.5f * error.error_px) goto done;
     LK_TRY(lk_image_create(&change_mm, grid.width, grid.height, 2, err));
     lk_motion_add(&change_mm, (float)(FIELD_BIN * range->bin) / (float)track->bin, &error, &shape, unit_mm);
     add_to_range(range, &change_mm, job);

@@ -18,8 +18,11 @@ static lk_status reduce_frames(lk_steady_take *out, const lk_frames *frames, con
                                lk_error *err) {
     const int camera = frames->frames[0]->camera;
     lk_frames_facts *facts = &out->adjustments.facts[camera];
-    facts->channels = frames->channels, facts->orientation = frames->orientation;
-    memcpy(facts->srgb_from_camera, frames->srgb_from_camera, sizeof facts->srgb_from_camera);
+    if (!facts->channels) {
+        facts->orientation = frames->orientation;
+        memcpy(facts->srgb_from_camera, frames->srgb_from_camera, sizeof facts->srgb_from_camera);
+    }
+    facts->channels = lk_max_int(facts->channels, frames->channels);
     lk_status status = LK_OK;
     for (int i = 0; i < frames->count && !status; i++) {
         lk_image small; // not in place, where it would be taken for the frame while it is made
@@ -98,6 +101,7 @@ static float depth_gain(const lk_rig *rig, int camera) {
 // A change of lighting seems to move the texture a little, and a part of it more, so a subject that moves
 // no more than that is left as it is. Fringes are left longer: stereo magnifies the errors of aligning them.
 static lk_alignment worth_aligning(lk_track_extent extent, float gain) {
+
     const float motion_px = lk_max(extent.whole_px, extent.part_px / 3);
     if (motion_px < lk_max(4 * extent.error_px, 0.12f)) return LK_ALIGN_NONE;
     return motion_px < gain * extent.error_px ? LK_ALIGN_STAGE_LIT : LK_ALIGN_ALL;
@@ -113,6 +117,9 @@ static lk_status solve_tracks(lk_steady_take *steady, lk_alignment *alignment, c
         const lk_status status =
             lk_track_solve(&extent, &tracks[c], &steady->take, &rough[c], applied, job, err);
         if (status) return status;
+        // Highlights slide about as the light changes, and a fixed parallel filter leaves nothing else to go
+        // by.
+        if (tracks[c].frames[tracks[c].key]->polarization == LK_PARALLEL) extent.part_px = 0;
         const lk_alignment wanted = worth_aligning(extent, depth_gain(&steady->take.rig, c));
         if (applied == LK_ALIGN_NONE && wanted > *alignment) *alignment = wanted;
         steady->motion_px[c] =
@@ -133,7 +140,7 @@ lk_status lk_steady_take_align(lk_steady_take *steady, lk_range_map *rough, cons
     }
     LK_TRY(solve_tracks(steady, &alignment, tracks, rough, job, err));
     if (alignment != LK_ALIGN_NONE) LK_TRY(solve_tracks(steady, &alignment, tracks, rough, job, err));
-    steady->fringes_aligned = patterns->projected && alignment == LK_ALIGN_ALL;
+    steady->has_fringes = patterns->projected, steady->fringes_aligned = alignment == LK_ALIGN_ALL;
     if (!patterns->count || has_rough) goto done;
     LK_TRY(lk_stereo(rough, take, patterns, LK_STEREO_ROUGH, job, err));
     // A turning head moves its nose further than its ears, which takes depth to follow.
@@ -151,9 +158,10 @@ lk_status lk_steady_take_settle(lk_steady_take *steady, const lk_range_map *rang
     for (int c = 0; c < rig->camera_count; c++)
         if (steady->tracks[c].count)
             steady->tracks[c].camera = lk_camera_binned(&rig->cameras[c].camera, steady->tracks[c].bin);
-    for (int c = 0; c < rig->camera_count && steady->fringes_aligned && !status; c++)
+    for (int c = 0; c < rig->camera_count && steady->has_fringes && !status; c++)
         if (ranges[c].depth_mm.pixels)
-            status = lk_settle_range(&ranges[c], &steady->take, steady->tracks, c, job, err);
+            status = lk_settle_range(&ranges[c], &steady->take, steady->tracks, c, steady->fringes_aligned,
+                                     job, err);
     return status;
 }
 

@@ -8,7 +8,7 @@ typedef struct {
     lk_take take;
     lk_adjustments adjustments;
     lk_track tracks[LK_MAX_CAMERAS];
-    bool fringes_aligned;
+    bool has_fringes, fringes_aligned;
     int bin[LK_MAX_CAMERAS]; // by which a draft's photographs were shrunk; otherwise 1
     // For each camera, in its pixels as shot: how far the subject moved, and the epipolar error found.
     float motion_px[LK_MAX_CAMERAS], epipolar_error_px[LK_MAX_CAMERAS];

@@ -1,5 +1,6 @@
 #include "reconstruct/motion/track.h"
 
+#include "core/formats/lighting.h"
 #include "core/image/statistics.h"
 #include "core/memory.h"
 #include "core/vision/patches.h"
@@ -94,6 +95,28 @@ done:
     return status;
 }
 
+// A camera whose filter is fixed shoots each lighting once, and is taken to do so with the first of a pair.
+static bool shot_by(const lk_take *take, int camera, const lk_frame *like) {
+    bool in_take = false, has_polarization = false, has_lighting = false;
+    for (const lk_frame *frame = take->frames; frame < take->frames + take->frame_count; frame++) {
+        if (frame->camera != camera || frame->light == LK_LIGHT_DARK) continue;
+        const bool alike = lk_frames_lit_alike(frame, like, &take->rig),
+                   filtered_alike = frame->polarization == like->polarization;
+        if (alike && filtered_alike) return true;
+        in_take = true, has_lighting |= alike, has_polarization |= filtered_alike && frame->levels;
+    }
+    return !in_take || (has_lighting && !has_polarization);
+}
+
+static int first_shared(const lk_track *track, const lk_take *take) {
+    for (int i = 0; i < track->count; i++) {
+        int camera = 0;
+        while (camera < take->rig.camera_count && shot_by(take, camera, track->frames[i])) camera++;
+        if (camera == take->rig.camera_count) return i;
+    }
+    return 0;
+}
+
 lk_status lk_track_measure(lk_track *out, const lk_take *take, int camera, const lk_job *job, lk_error *err) {
     const lk_camera *full = &take->rig.cameras[camera].camera;
     const int bin = lk_camera_bin_within(full, most_pixels);
@@ -108,6 +131,7 @@ lk_status lk_track_measure(lk_track *out, const lk_take *take, int camera, const
         if (key_rank(frame) > key_rank(out->frames[out->key])) out->key = out->count - 1;
     }
     if (!out->count) return LK_OK;
+    out->origin = first_shared(out, take);
     LK_TRY(lk_track_texture(&key, out, take, job, err));
     for (int i = 0; i < out->count; i++) LK_TRY(lk_patch_shifts_create(&out->shifts[i], &key, err));
     LK_TRY(follow_outward(out, take, &key, 1, job, err));
@@ -142,7 +166,7 @@ static lk_status measure_extent(float extent_px[2], const lk_track *track, const
     const lk_status status = lk_image_create(&shift, track->shifts[0].width, track->shifts[0].height, 2, err);
     if (status) return status;
     add_estimate(&shift, LK_PATCH_PX, all, track->count, index, shape, 1);
-    add_estimate(&shift, LK_PATCH_PX, all, track->count, 0, shape, -1);
+    add_estimate(&shift, LK_PATCH_PX, all, track->count, track->origin, shape, -1);
     for (size_t i = 0; i < lk_image_area(&shift); i++) {
         bool seen = false;
         for (int f = 0; f < track->count && !seen; f++)
@@ -165,25 +189,18 @@ static lk_status set_field(const lk_track *track, const lk_take *take, const est
     if (status) return status;
     const float step_px = LK_SHIFT_FIELD_BIN / (float)track->bin;
     add_estimate(field, step_px, all, track->count, index, shape, (float)track->bin);
-    add_estimate(field, step_px, all, track->count, 0, shape, -(float)track->bin);
+    add_estimate(field, step_px, all, track->count, track->origin, shape, -(float)track->bin);
     return LK_OK;
-}
-
-static int count_found(const lk_image *shifts) {
-    int count = 0;
-    for (size_t i = 0; i < lk_image_area(shifts); i++)
-        count += lk_image_plane(shifts, LK_SHIFT_WEIGHT)[i] > 0;
-    return count;
 }
 
 // A frame that hides most of the texture, as fine stripes do, is better placed by its neighbours in time.
 static lk_status fit_frames(estimate *all, const lk_track *track, const lk_motion_shape *shape,
                             lk_error *err) {
     int most = 0;
-    for (int i = 0; i < track->count; i++) most = lk_max_int(most, count_found(&track->shifts[i]));
+    for (int i = 0; i < track->count; i++) most = lk_max_int(most, lk_patch_shifts_found(&track->shifts[i]));
     lk_status status = LK_OK;
     for (int i = 0; i < track->count && !status; i++)
-        if (4 * count_found(&track->shifts[i]) > most)
+        if (4 * lk_patch_shifts_found(&track->shifts[i]) > most)
             status = lk_motion_fit(&all[i].motion, &all[i].found, &track->shifts[i], shape, err);
     all[track->key].found = true;
     return status;
@@ -195,7 +212,7 @@ lk_status lk_track_solve(lk_track_extent *out, const lk_track *track, const lk_t
     lk_motion_shape shape = flat_shape(track);
     estimate *all = NULL;
     lk_image errors_px = {0};
-    float most_px[2] = {0};
+    *out = (lk_track_extent){0};
     lk_status status;
     LK_TRY(LK_ALLOCATE(all, track->count, err));
     LK_TRY(lk_image_create(&errors_px, track->count, 1, 1, err));
@@ -203,14 +220,16 @@ lk_status lk_track_solve(lk_track_extent *out, const lk_track *track, const lk_t
     LK_TRY(fit_frames(all, track, &shape, err));
     for (int i = 0; i < track->count; i++)
         errors_px.pixels[i] = all[i].found ? all[i].motion.error_px : LK_MOTION_MOST_ERROR_PX;
-    for (int i = 1; i < track->count; i++) {
+    out->error_px = lk_image_quantile(&errors_px, NULL, 0.5f);
+    for (int i = 0; i < track->count; i++) {
+        if (i == track->origin) continue;
         float extent_px[2];
         LK_TRY(measure_extent(extent_px, track, all, i, &shape, err));
-        for (int k = 0; k < 2; k++) most_px[k] = lk_max(most_px[k], extent_px[k]);
+        out->whole_px = lk_max(out->whole_px, extent_px[0]),
+        out->part_px = lk_max(out->part_px, extent_px[1]);
         if (alignment >= (track->frames[i]->levels ? LK_ALIGN_STAGE_LIT : LK_ALIGN_ALL))
             LK_TRY(set_field(track, take, all, i, &shape, err));
     }
-    *out = (lk_track_extent){most_px[0], most_px[1], lk_image_quantile(&errors_px, NULL, 0.5f)};
 done:
     for (int i = 0; all && i < track->count; i++) lk_image_free(&all[i].motion.rest);
     free(all);

@@ -9,6 +9,7 @@ typedef struct {
     int count;
     const lk_frame **frames; // the camera's lit frames, in the order shot; borrowed from the take
     int key;                 // the one that shows the texture best, which the others are matched to
+    int origin;              // the one that they are aligned to: the first that every camera shot
     lk_image *shifts;        // of its patches, in each frame
     lk_camera camera;        // binned, as the textures are
     int bin;
@@ -24,7 +25,7 @@ LK_MUST_CHECK lk_status lk_track_measure(lk_track *out, const lk_take *take, int
 
 // What a track says, in the texture's pixels.
 typedef struct {
-    float whole_px, part_px; // the furthest from the first frame that the subject, and any part of it, went
+    float whole_px, part_px; // the furthest from the origin that the subject, and any part of it, went
     float error_px;          // of a usual patch in a usual frame
 } lk_track_extent;
 

@@ -150,7 +150,9 @@ lk_status lk_surface_fit(const lk_range_map *map, const lk_image *slopes, const 
     LK_TRY(lk_image_create(&f.strain, width, height, 2, err));
     for (int i = 0; i < ROUNDS; i++) {
         fit_round round = slopes ? guided_rounds[i] : smooth_rounds[i];
-        if (slopes) round.trend_px *= (float)lk_max_int(width, height) / 1000;
+        const float size = slopes ? (float)lk_max_int(width, height) / 1000 : 1;
+        // On a coarser map, sound slopes turn more from one pixel to the next.
+        round.trend_px *= size, round.crease *= lk_min(size * size, 1);
         LK_TRY(run_round(&f, round, job, err));
     }
 done:

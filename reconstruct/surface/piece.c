@@ -48,7 +48,8 @@ lk_status lk_piece_crop(lk_piece *piece, lk_range_map *range, const lk_normal_vi
     const lk_range_map *whole = view->range;
     lk_image near = {0}, depth_mm = {0};
     lk_status status;
-    *range = (lk_range_map){.bin = whole->bin, .disparity_slope = whole->disparity_slope};
+    *range = (lk_range_map){
+        .bin = whole->bin, .disparity_slope = whole->disparity_slope, .from_texture = whole->from_texture};
     LK_TRY(lk_image_copy(&near, &piece->part.share, err));
     LK_TRY(lk_image_blur(&near, margin_px, job, err));
     LK_TRY(lk_image_create(&depth_mm, whole->camera.width, whole->camera.height, 1, err));

@@ -125,7 +125,7 @@ static void cross_frames_alone_give_no_specular_map(void **state) {
 }
 
 static bool is_full_or_projected(const lk_frame *frame) {
-    return is_projected(frame) || (frame->light == LK_LIGHT_FULL && frame->polarization == LK_CROSS);
+    return lk_frame_is_projected(frame) || (frame->light == LK_LIGHT_FULL && frame->polarization == LK_CROSS);
 }
 
 static void a_full_frame_gives_albedo_on_the_stereo_shape(void **state) {
@@ -137,7 +137,7 @@ static void a_full_frame_gives_albedo_on_the_stereo_shape(void **state) {
 }
 
 static bool is_first_cameras_gradient(const lk_frame *frame) {
-    return frame->camera == 0 && !is_projected(frame);
+    return frame->camera == 0 && !lk_frame_is_projected(frame);
 }
 
 static void gradients_alone_give_a_relief(void **state) {
@@ -224,7 +224,7 @@ static void a_rig_needs_no_colour_matrix(void **state) {
 }
 
 static bool is_not_first_cameras_fringe(const lk_frame *frame) {
-    return frame->camera != 0 || !is_projected(frame);
+    return frame->camera != 0 || !lk_frame_is_projected(frame);
 }
 
 static void cameras_may_be_rolled_and_one_may_lack_fringes(void **state) {

@@ -79,7 +79,9 @@ static void the_unedited_take_is_accepted(void **state) {
 static bool is_point(const lk_frame *frame) { return frame->camera == 0 && frame->light == LK_LIGHT_POINT; }
 static bool is_full(const lk_frame *frame) { return frame->light == LK_LIGHT_FULL; }
 static bool is_one_cameras_full(const lk_frame *frame) { return frame->camera == 0 && is_full(frame); }
-static bool is_one_cameras_fringe(const lk_frame *frame) { return frame->camera == 0 && is_projected(frame); }
+static bool is_one_cameras_fringe(const lk_frame *frame) {
+    return frame->camera == 0 && lk_frame_is_projected(frame);
+}
 
 static void too_few_frames_for_any_surface(void **state) {
     (void)state;
@@ -113,7 +115,7 @@ static void too_many_conditions_or_patterns(void **state) {
     lk_take take = take_with(&session, NULL);
     repeat_frame(&take, *find_frame(&take, 0, LK_LIGHT_X), 29);
     assert_refused(take, "take.json", "more than 32 gradient and custom frames");
-    take = take_with(&session, is_projected);
+    take = take_with(&session, lk_frame_is_projected);
     for (int camera = 0; camera < 2; camera++)
         repeat_frame(&take, *find_frame(&take, camera, LK_LIGHT_FRINGE), 124);
     assert_refused(take, "take.json", "more than 128 projector patterns");
@@ -137,10 +139,10 @@ static void missing_patterns(void **state) {
 
 static void cameras_that_cannot_match(void **state) {
     (void)state;
-    lk_take take = take_with(&session, is_projected);
+    lk_take take = take_with(&session, lk_frame_is_projected);
     take.rig.cameras[1].camera = lk_camera_look_at((lk_vec3){1150, 0, 0}, (lk_vec3){0}, 64, 64, 490);
     assert_refused(take, "take.json", "no other camera stands beside it");
-    take = take_with(&session, is_projected);
+    take = take_with(&session, lk_frame_is_projected);
     take.rig.cameras[1].camera.centre_px[1] += 200; // its epipolar lines then miss the picture
     assert_refused(take, "take.json", "check that the rig is this take's");
 }
@@ -159,7 +161,7 @@ static void black_or_wholly_clipped_frames(void **state) {
             options.aim_mm.y = 3000;
         test_session blank = shoot_session("blank", &wall, &options);
         const char *cause = clipped ? "100% of the subject is clipped" : "is all but black";
-        assert_refused(take_with(&blank, is_projected), "cam0", cause);
+        assert_refused(take_with(&blank, lk_frame_is_projected), "cam0", cause);
         assert_refused(take_with(&blank, is_gradient), "cam0", cause);
         session_free(&blank);
     }

@@ -223,10 +223,6 @@ lk_take take_with(const test_session *session, bool (*keep)(const lk_frame *fram
     return take;
 }
 
-bool is_projected(const lk_frame *frame) {
-    return frame->light == LK_LIGHT_PROJECTOR || frame->light == LK_LIGHT_FRINGE;
-}
-
 test_path reconstruct_take(const char *name, const lk_take *take) {
     const test_path path = scratch_path("%s", name);
     const lk_scan_settings settings = lk_reconstruct_defaults();

@@ -2,7 +2,7 @@
 // Everything here runs on one thread, in the scratch folder, and fails the test if a step fails.
 #pragma once
 #include "acquire/virtual/stage.h"
-#include "core/formats/take.h"
+#include "core/formats/lighting.h"
 #include "tests/support/support.h"
 
 // A test may edit `take` (relabel frames, change the rig) before reconstructing it.
@@ -34,8 +34,6 @@ void session_free(test_session *session);
 // A fresh copy of the session's take, with the frames that `keep` accepts, or all if that is NULL. The caller
 // releases it with lk_take_free.
 lk_take take_with(const test_session *session, bool (*keep)(const lk_frame *frame));
-
-bool is_projected(const lk_frame *frame); // a `projector` or `fringe` frame
 
 // Reconstructs with the default settings into the scratch folder `name`, and gives its path.
 test_path reconstruct_take(const char *name, const lk_take *take);

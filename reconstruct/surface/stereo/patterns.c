@@ -1,14 +1,14 @@
 #include "reconstruct/surface/stereo/patterns.h"
 
+#include "core/formats/lighting.h"
+
 #include <string.h>
 
 // More of the stage's lightings than this add little but cost.
 enum { MOST_STAGE_PATTERNS = 8 };
 
 static bool same_pattern(const lk_frame *a, const lk_frame *b, const lk_rig *rig) {
-    if (a->light != b->light) return false;
-    return a->levels ? memcmp(a->levels, b->levels, (size_t)rig->light_count * sizeof *a->levels) == 0
-                     : a->pattern == b->pattern;
+    return a->light == b->light && lk_frames_lit_alike(a, b, rig);
 }
 
 const lk_frame *lk_patterns_frame(const lk_take *take, int camera, const lk_frame *example) {

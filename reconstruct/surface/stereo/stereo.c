@@ -120,32 +120,37 @@ static lk_status report_unmatched(const stereo *s, int camera, const char *cause
                    s->take->rig.cameras[camera].name, cause);
 }
 
-// A camera that should match and does not would bring wrong normals to the others' surface.
-static lk_status check_matched(bool *enough, const stereo *s, lk_error *err) {
-    const bool projected = s->patterns->projected;
-    int first = -1;
-    *enough = false;
-    for (int c = 0; c < s->take->rig.camera_count; c++) {
-        if (first < 0 && s->signatures[c].values) first = c;
-        if (!s->partner_count[c]) continue;
-        size_t lit = 0, matched = 0;
-        for (size_t i = 0; i < lk_image_area(&s->maps[c].depth_mm); i++) {
-            lit += lk_signature_lit(&s->signatures[c], i);
-            matched += s->maps[c].depth_mm.pixels[i] > 0;
-        }
-        const bool matches = matched > lit / (projected ? 20 : 4);
-        *enough |= matches;
-        if (projected && !matches)
-            return report_unmatched(
-                s, c,
-                !lit ? "no pattern shows in its fringe frames"
-                     : "check that the rig is this take's, that the cameras are not swapped, and that the "
-                       "stripes run across the line between the cameras and include a coarse pattern",
-                err);
+// The share of what a camera sees lit that a partner bore out, or -1 if nothing is lit.
+static float matched_share(const stereo *s, int camera) {
+    size_t lit = 0, matched = 0;
+    for (size_t i = 0; i < lk_image_area(&s->maps[camera].weight); i++) {
+        lit += lk_signature_lit(&s->signatures[camera], i);
+        matched += s->maps[camera].weight.pixels[i] > 0;
     }
-    return *enough || !projected
-               ? LK_OK
-               : report_unmatched(s, first, "no other camera stands beside it, within 75 degrees", err);
+    return lit ? (float)matched / (float)lit : -1;
+}
+
+// A camera that should match and does not would bring wrong normals to the others' surface. One far to the
+// side may share little with any other, but some camera shares much, unless a frame or the rig is wrong.
+static lk_status check_matched(stereo *s, lk_error *err) {
+    static const char *const advice =
+        "check that the rig is this take's, that no cameras or frames are swapped, and that the "
+        "stripes run across the line between the cameras and include a coarse pattern";
+    const bool projected = s->patterns->projected;
+    int best = -1;
+    float best_share = -1;
+    for (int c = 0; c < s->take->rig.camera_count; c++) {
+        if (best < 0 && s->signatures[c].values) best = c;
+        if (!s->partner_count[c]) continue;
+        const float share = matched_share(s, c);
+        if (share > best_share) best = c, best_share = share;
+        if (projected && share < 0.05f)
+            return report_unmatched(s, c, share < 0 ? "no pattern shows in its fringe frames" : advice, err);
+        if (!projected && share < 0.25f) lk_range_map_free(&s->maps[c]), s->partner_count[c] = 0;
+    }
+    if (!projected || best_share > 0.35f) return LK_OK;
+    return report_unmatched(
+        s, best, best_share < 0 ? "no other camera stands beside it, within 75 degrees" : advice, err);
 }
 
 lk_status lk_stereo(lk_range_map *maps, const lk_take *take, const lk_patterns *patterns,
@@ -164,10 +169,8 @@ lk_status lk_stereo(lk_range_map *maps, const lk_take *take, const lk_patterns *
     LK_TRY(refine_cameras(s, job, err));
     for (int c = 0; c < cameras; c++)
         if (s->partner_count[c]) LK_TRY(adopt_measurements(&maps[c], job, err));
-    bool enough;
-    LK_TRY(check_matched(&enough, s, err));
-    for (int c = 0; c < cameras && !enough; c++) lk_range_map_free(&maps[c]);
-    if (!enough || purpose == LK_STEREO_ROUGH) goto done;
+    LK_TRY(check_matched(s, err));
+    if (purpose == LK_STEREO_ROUGH) goto done;
     // Texture matches within a narrower reach than fringes do, so it is measured again from a smooth surface.
     for (int round = 0; round < (patterns->projected ? 1 : 2); round++) {
         LK_TRY(refine_cameras(s, job, err));

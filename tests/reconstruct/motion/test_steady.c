@@ -1,5 +1,6 @@
 // Sittings of the bust at 0.6 mm a pixel, where a tenth of a pixel of disparity is 0.2 mm of depth.
 #include "acquire/virtual/bust/bust.h"
+#include "acquire/virtual/motion.h"
 #include "core/json.h"
 #include "reconstruct/performance.h"
 
@@ -62,6 +63,20 @@ static void a_drifting_head_with_a_turning_filter(void **state) {
     assert_between(scan.views[0].motion_px, 1, 6);
 }
 
+// Each camera sees only a seventh of such a move, which is too little to align. Its sideways third stays.
+static void a_small_move_toward_the_cameras(void **state) {
+    (void)state;
+    lk_virtual_options options = stage();
+    options.drift_mm = 0.3f;
+    for (lk_vec3 moved_mm = {0}; fabsf(lk_unit(moved_mm).z) < 0.94f;) {
+        assert_true(++options.seed < 10000);
+        lk_virtual_move(&moved_mm, &(lk_vec3){0}, 1, 0.9f, &options);
+    }
+    lk_scan scan;
+    assert_nearly_as_good(reconstruct_sitting(&scan, &options), 0.2 * options.drift_mm);
+    assert_near(scan.views[0].motion_px, 0, 0);
+}
+
 static void a_changing_expression_with_makeup_dots(void **state) {
     (void)state;
     lk_virtual_options options = stage();
@@ -80,6 +95,34 @@ static void a_knocked_camera_is_measured_and_corrected(void **state) {
     assert_nearly_as_good(reconstruct_sitting(&scan, &options), 0.02);
     assert_near(scan.views[0].epipolar_error_px, 0, 0);
     assert_near(scan.views[1].epipolar_error_px, 3, 0.15);
+}
+
+static void roll_camera(lk_camera *camera, double angle_rad) {
+    for (int column = 0; column < 4; column++) {
+        double *x = column < 3 ? &camera->rotation[0][column] : &camera->translation_mm[0];
+        double *y = column < 3 ? &camera->rotation[1][column] : &camera->translation_mm[1];
+        const double turned = *x * cos(angle_rad) - *y * sin(angle_rad);
+        *y = *x * sin(angle_rad) + *y * cos(angle_rad), *x = turned;
+    }
+}
+
+static void a_rolled_camera_is_corrected_and_one_far_out_refused(void **state) {
+    (void)state;
+    lk_virtual_options options = stage();
+    options.width = 440, options.height = 560; // for enough patches to be sure
+    test_session session = shoot_session("rolled", &bust, &options);
+    lk_camera *camera = &session.take.rig.cameras[1].camera;
+    roll_camera(camera, 0.03); // 6 px at the sides
+    assert_nearly_as_good(score_scan(reconstruct_take("scan", &session.take).text, &session.truth, 0), 0.04);
+    roll_camera(camera, -0.03);
+    camera->centre_px[1] += 30;
+    const lk_scan_settings settings = lk_reconstruct_defaults();
+    lk_scan scan;
+    lk_error err;
+    assert_fails(
+        lk_reconstruct(&scan, scratch_path("far").text, &session.take, &settings, &lk_one_thread, &err),
+        LK_BAD_INPUT, &err, "cam1", "calibrate again");
+    session_free(&session);
 }
 
 static void cameras_match_without_a_projector(void **state) {
@@ -124,11 +167,14 @@ static void a_draft_is_coarse_but_lies_on_the_cameras_grid(void **state) {
     session_free(&session);
 }
 
-// The take is written again without its cycles' numbers, as an image sequence would be listed.
+// The take is written again without its cycles' numbers, as an image sequence would be listed, and without
+// its last frame.
 static void forget_cycles(test_session *session) {
     for (int f = 0; f < session->take.frame_count; f++) session->take.frames[f].cycle = 0;
+    lk_take cut = session->take;
+    cut.frame_count--;
     lk_error err;
-    assert_ok(lk_take_write(scratch_path("plain/take.json").text, &session->take,
+    assert_ok(lk_take_write(scratch_path("plain/take.json").text, &cut,
                             scratch_path("performance/rig.json").text, &err),
               &err);
     lk_take_free(&session->take);
@@ -138,7 +184,7 @@ static void forget_cycles(test_session *session) {
 static void a_performance_gives_a_scan_for_each_sound_cycle(void **state) {
     (void)state;
     lk_virtual_options options = stage();
-    options.cycles = 3, options.drift_mm = 1, options.polarized = false,
+    options.cycles = 4, options.drift_mm = 1, options.polarized = false,
     options.cameras[1].knock_px = (lk_vec2){0, 2};
     test_session session = shoot_session("performance", &bust, &options);
     forget_cycles(&session);
@@ -169,6 +215,11 @@ static void a_performance_gives_a_scan_for_each_sound_cycle(void **state) {
     assert_memory_equal(&first.views[1].camera, &last.views[1].camera, sizeof(lk_camera));
     assert_near(last.views[1].epipolar_error_px, 2, 0.15);
     json_decref(manifest);
+    // The earlier performance might have had that cycle.
+    assert_fails(lk_reconstruct_performance(&manifest, scratch_path("scans").text, &session.take, &settings,
+                                            &lk_one_thread, &err),
+                 LK_BAD_INPUT, &err, damaged->path);
+    assert_true(path_exists(scratch_path("scans/00002").text));
     session_free(&session);
 }
 
@@ -190,8 +241,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_still_subject_and_sound_cameras_are_left_alone), // first: the rest compare with it
         cmocka_unit_test(a_drifting_head_with_a_turning_filter),
+        cmocka_unit_test(a_small_move_toward_the_cameras),
         cmocka_unit_test(a_changing_expression_with_makeup_dots),
         cmocka_unit_test(a_knocked_camera_is_measured_and_corrected),
+        cmocka_unit_test(a_rolled_camera_is_corrected_and_one_far_out_refused),
         cmocka_unit_test(cameras_match_without_a_projector),
         cmocka_unit_test(cameras_too_far_apart_to_match_give_a_relief),
         cmocka_unit_test(a_draft_is_coarse_but_lies_on_the_cameras_grid),

@@ -63,7 +63,8 @@ static void add_view(ball *b, lk_vec3 direction, int side_px, int bin, float rol
     const lk_camera binned = lk_camera_binned(camera, bin);
     const lk_lens lens = lk_camera_lens(camera), binned_lens = lk_camera_lens(&binned);
     const lk_range_map *range = &b->ranges[v];
-    b->ranges[v] = (lk_range_map){binned, bin, 4, blank(&binned, 1), blank(&binned, 1), blank(&binned, 1)};
+    b->ranges[v] =
+        (lk_range_map){binned, bin, 4, blank(&binned, 1), blank(&binned, 1), blank(&binned, 1), false};
     b->views[v] = (lk_normal_view){.camera = camera, .range = range, .tilt = blank(camera, 3)};
     for (int i = 0; i < binned.width * binned.height; i++) {
         const float depth_mm = true_depth_mm(b, &binned_lens, i % binned.width, i / binned.width);
