@@ -116,8 +116,10 @@ done:
 static lk_status map_gradients(work *w, int camera, const lk_frames *frames, const lk_image *depth_mm,
                                lk_error *err) {
     const lk_maps_sink sink = w->sinks[camera];
-    const lk_gradient_options options = {depth_mm, w->ranges[camera].bin,
+    const lk_gradient_options options = {depth_mm,
+                                         w->ranges[camera].bin,
                                          .views = w->plan.stereo ? lk_max_int(w->plan.normal_views, 1) : 1,
+                                         .draft = w->scan->settings.draft,
                                          .remove_dots = w->scan->settings.remove_dots,
                                          .resampled = w->plan.stereo && camera != w->plan.reference};
     lk_gradient_findings found = {0};

@@ -6,31 +6,31 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { MAX_RADIUS = 12, RUN = 16, BLOCK = 64, CHUNK = 256 };
+enum { MAX_RADIUS = 12, GROUP = 4, RUN = 16, CHUNK = 256 };
 
 // Wider blurs are done on a coarser grid. Three sigmas fit in MAX_RADIUS.
 static const float widest_direct_sigma_px = 4;
 
-LK_INLINE void weigh_block(float *restrict out, const float *const *before, const float *const *after,
-                           const float *taps, int radius, int first, int count) {
-    float sums[BLOCK]; // few enough to stay in registers
-    for (int i = 0; i < count; i++) sums[i] = taps[0] * before[0][first + i];
-    for (int k = 1; k <= radius; k++) {
-        const float *a = before[k] + first, *b = after[k] + first, tap = taps[k];
-        for (int i = 0; i < count; i++) sums[i] += tap * (a[i] + b[i]);
-    }
-    for (int i = 0; i < count; i++) out[first + i] = sums[i];
+// out = keep * base + the sum over GROUP taps of taps[k] * (before[k] + after[k]). `base` may be `out`.
+LK_KERNEL static void add_taps(float *out, const float *base, float keep, const float *const *before,
+                               const float *const *after, const float *taps, int count) {
+    const float *a0 = before[0], *a1 = before[1], *a2 = before[2], *a3 = before[3];
+    const float *b0 = after[0], *b1 = after[1], *b2 = after[2], *b3 = after[3];
+    const float t0 = taps[0], t1 = taps[1], t2 = taps[2], t3 = taps[3];
+#pragma omp simd
+    for (int i = 0; i < count; i++)
+        out[i] = keep * base[i] + (t0 * (a0[i] + b0[i]) + t1 * (a1[i] + b1[i])) +
+                 (t2 * (a2[i] + b2[i]) + t3 * (a3[i] + b3[i]));
 }
 
-// out = the sum of taps[k] * (before[k] + after[k]), the centre being counted once.
-LK_KERNEL static void weigh_rows(float *restrict out, const float *const *before, const float *const *after,
-                                 const float *taps, int radius, int count) {
-    int first = 0;
-    for (; first + BLOCK <= count; first += BLOCK)
-        weigh_block(out, before, after, taps, radius, first, BLOCK);
-    weigh_block(out, before, after, taps, radius, first, count - first);
+static void weigh_rows(float *out, const float *const *before, const float *const *after, const float *taps,
+                       int radius, int count) {
+    add_taps(out, before[0], taps[0], before + 1, after + 1, taps + 1, count);
+    for (int k = 1 + GROUP; k <= radius; k += GROUP)
+        add_taps(out, out, 1, before + k, after + k, taps + k, count);
 }
 
+// Gives the radius, in whole groups.
 static int gaussian_taps(float taps[MAX_RADIUS + 1], float sigma_px) {
     int radius = lk_clamp_int((int)ceilf(3 * sigma_px), 1, MAX_RADIUS);
     float sum = 1;
@@ -39,8 +39,8 @@ static int gaussian_taps(float taps[MAX_RADIUS + 1], float sigma_px) {
         taps[k] = expf(-0.5f * lk_square((float)k / sigma_px));
         sum += 2 * taps[k];
     }
-    for (int k = 0; k <= radius; k++) taps[k] /= sum;
-    return radius;
+    for (int k = 0; k <= MAX_RADIUS; k++) taps[k] = k <= radius ? taps[k] / sum : 0;
+    return (radius + GROUP - 1) / GROUP * GROUP;
 }
 
 static lk_status blur_directly(const lk_image *image, float sigma_px, const lk_job *job, lk_error *err) {

@@ -44,7 +44,8 @@ static lk_status prepare(work *w, lk_pixel_inputs *in, const lk_rig *rig, const 
     const lk_frames *frames = in->frames;
     const lk_conditions *own = in->conditions;
     lk_status status;
-    LK_TRY(lk_sites_create(&w->sites, frames, own, options->depth_mm, options->depth_bin, job, err));
+    LK_TRY(lk_sites_create(&w->sites, frames, own, options->depth_mm, options->depth_bin, options->draft, job,
+                           err));
     LK_TRY(lk_loan_create(&w->loan, &w->sites, frames, own, options->depth_mm, options->depth_bin, job, err));
     if (w->loan.conditions.count) in->conditions = &w->loan.conditions;
     LK_TRY(lk_separation_fit(&w->separation, frames, in->conditions, &w->sites, job, err));

@@ -10,6 +10,7 @@ typedef struct {
     int views;                // how many views' normals will be averaged
     bool remove_dots;         // of makeup
     bool resampled;           // on their way to another camera's grid
+    bool draft;               // shadows are found more coarsely
 } lk_gradient_options;
 
 // What was found of the skin and the polarisers along the way.

@@ -117,11 +117,13 @@ static void find_subject(lk_sites *s, const lk_conditions *conditions) {
 }
 
 lk_status lk_sites_create(lk_sites *out, const lk_frames *frames, const lk_conditions *conditions,
-                          const lk_image *depth_mm, int depth_bin, const lk_job *job, lk_error *err) {
+                          const lk_image *depth_mm, int depth_bin, bool sparse, const lk_job *job,
+                          lk_error *err) {
     const lk_camera *camera = &frames->camera->camera;
     // An even bin holds whole cells of a colour mosaic.
     const int bin =
-        2 * lk_max_int(1, (lk_max_int(camera->width, camera->height) + SITES_ALONG) / (2 * SITES_ALONG));
+        (sparse ? 4 : 2) *
+        lk_max_int(1, (lk_max_int(camera->width, camera->height) + SITES_ALONG) / (2 * SITES_ALONG));
     *out = (lk_sites){.bin = bin, .camera = lk_camera_binned(camera, bin)};
     out->lens = lk_camera_lens(&out->camera);
     const int width = out->camera.width, height = out->camera.height;

@@ -23,9 +23,10 @@ typedef struct {
 } lk_sites;
 
 // `depth_mm` is the stereo depth on the grid binned by `depth_bin` (0 where unknown), or NULL.
+// A `sparse` grid has a quarter of the sites.
 LK_MUST_CHECK lk_status lk_sites_create(lk_sites *out, const lk_frames *frames,
                                         const lk_conditions *conditions, const lk_image *depth_mm,
-                                        int depth_bin, const lk_job *job, lk_error *err);
+                                        int depth_bin, bool sparse, const lk_job *job, lk_error *err);
 void lk_sites_free(lk_sites *sites);
 
 typedef struct {
