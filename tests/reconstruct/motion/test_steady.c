@@ -159,7 +159,7 @@ static void a_draft_is_coarse_but_lies_on_the_cameras_grid(void **state) {
               &err);
     const scan_score score = score_scan(scratch_path("draft").text, &session.truth, 0);
     print_score("draft", score);
-    assert_between(scan.vertex_count, 1, 421 * 541 / 4);
+    assert_between(scan.vertex_count, 1, 421 * 541 / 4.0);
     assert_between(score.coverage, 0.97, 1);
     assert_between(score.surface_mm, 0, 0.1);
     assert_between(score.normal_deg, 0, 6);
