@@ -1,7 +1,7 @@
 #include "calib/cameras/colmap.h"
 
-#include "calib/cameras/pose.h"
 #include "core/file.h"
+#include "core/geometry/pose.h"
 #include "core/json.h"
 #include "core/output.h"
 

@@ -1,9 +1,9 @@
 #include "calib/cameras/exchange.h"
 
 #include "calib/cameras/install.h"
-#include "calib/cameras/pose.h"
 #include "core/file.h"
 #include "core/formats/camera_json.h"
+#include "core/geometry/pose.h"
 #include "core/memory.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "calib/cameras/install.h"
 
-#include "calib/cameras/pose.h"
 #include "core/file.h"
 #include "core/formats/camera_json.h"
+#include "core/geometry/pose.h"
 #include "core/memory.h"
 
 #include <libgen.h>

@@ -1,7 +1,7 @@
 // calib/cameras/model.h: the unknowns of a calibration, and where they put each corner of the board.
 #pragma once
-#include "calib/cameras/pose.h"
 #include "calib/cameras/sightings.h"
+#include "core/geometry/pose.h"
 
 // The focal length is x's, in pixels; y's is 1 + LK_ASPECT times that. The rest are as in lk_camera.
 enum { LK_FOCAL, LK_ASPECT, LK_CENTRE_X, LK_CENTRE_Y, LK_K1, LK_K2, LK_P1, LK_P2, LK_K3, LK_LENS_TERMS };

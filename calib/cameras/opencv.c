@@ -1,8 +1,8 @@
 #include "calib/cameras/opencv.h"
 
-#include "calib/cameras/pose.h"
 #include "calib/cameras/yaml.h"
 #include "core/file.h"
+#include "core/geometry/pose.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "calib/lights/tie.h"
 
-#include "calib/cameras/pose.h"
+#include "core/geometry/pose.h"
 #include "core/image/statistics.h"
 #include "core/solve/least_squares.h"
 

@@ -2,7 +2,6 @@
 
 #include <lapacke.h>
 #include <omp.h>
-#include <string.h>
 
 // Solves if there is a right side, and otherwise inverts.
 static bool by_cholesky(double *right, double *matrix, int n) {
@@ -25,11 +24,5 @@ bool lk_symmetric_invert(double *matrix, int n) {
     if (!by_cholesky(NULL, matrix, n)) return false;
     for (int i = 0; i < n; i++)
         for (int j = 0; j < i; j++) matrix[i * n + j] = matrix[j * n + i];
-    return true;
-}
-
-bool lk_symmetric_highest(double *vector, double *matrix, int n) {
-    if (LAPACKE_dsyev(LAPACK_COL_MAJOR, 'V', 'L', n, matrix, n, vector)) return false;
-    memcpy(vector, matrix + (n - 1) * n, (size_t)n * sizeof *vector);
     return true;
 }

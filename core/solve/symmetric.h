@@ -5,6 +5,3 @@
 // These two are false unless the matrix is positive definite. `right` becomes the solution.
 bool lk_symmetric_solve(double *right, double *matrix, int n);
 bool lk_symmetric_invert(double *matrix, int n);
-
-// The unit eigenvector of the highest eigenvalue. False if the matrix is not finite.
-bool lk_symmetric_highest(double *vector, double *matrix, int n);

@@ -1,7 +1,7 @@
 // A stage with hidden errors is calibrated through the program, as its user would, and then scans the bust.
 // With LIKENESS_TEST_FULL that stage is data/stages/virtual-unknown.json. Otherwise it has 42 lights and two
 // small cameras, and so wider bounds on lengths and directions.
-#include "calib/cameras/pose.h"
+#include "core/geometry/pose.h"
 #include "tests/support/process.h"
 #include "tests/support/score.h"
 #include "tests/support/studio.h"

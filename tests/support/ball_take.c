@@ -1,7 +1,7 @@
 #include "tests/support/ball_take.h"
 
 #include "acquire/capture.h"
-#include "calib/cameras/pose.h"
+#include "core/geometry/pose.h"
 #include "tests/support/documents.h"
 
 #include <stdio.h>

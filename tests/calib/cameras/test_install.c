@@ -1,5 +1,5 @@
 #include "calib/cameras/install.h"
-#include "calib/cameras/pose.h"
+#include "core/geometry/pose.h"
 #include "tests/support/documents.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "calib/cameras/pose.h"
+#include "core/geometry/pose.h"
 #include "tests/support/support.h"
 
 static void assert_same(lk_pose a, lk_pose b) {
@@ -38,8 +38,30 @@ static void poses_survive_round_trips(void **state) {
     }
 }
 
+static void a_fit_heeds_weights_and_finds_a_size(void **state) {
+    (void)state;
+    test_random random = {2};
+    lk_pose pose = lk_pose_from_turn((const double[]){0.6, -0.8, 0});
+    pose.translation_mm[2] = 40;
+    lk_vec3 from[20], to[20];
+    float weights[20];
+    for (int i = 0; i < 20; i++) {
+        from[i] = lk_scale(lk_sphere_point(i, 30), 80);
+        weights[i] = i % 4 ? 1 + (float)i : 0;
+        to[i] = lk_pose_point(&pose, lk_scale(from[i], 1.25f));
+        if (weights[i] == 0) to[i].x += 50 * (float)random_normal(&random);
+    }
+    double scale;
+    const lk_pose found = lk_pose_fit(&scale, to, from, weights, 20);
+    assert_near(scale, 1.25, 1e-6);
+    assert_near(lk_pose_angle_rad(&found), 1, 1e-6);
+    assert_near(lk_length(lk_sub(lk_pose_point(&found, lk_scale(from[1], 1.25f)), to[1])), 0, 1e-4);
+    assert_same(lk_pose_fit(NULL, to, from, weights, 1), lk_pose_identity);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(turns_are_right_handed),
-                                       cmocka_unit_test(poses_survive_round_trips)};
+                                       cmocka_unit_test(poses_survive_round_trips),
+                                       cmocka_unit_test(a_fit_heeds_weights_and_finds_a_size)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,8 @@
-// calib/cameras/pose.h: rigid motions in double precision. One is named `destination_from_source`.
+// core/geometry/pose.h: rigid motions in double precision. One is named `destination_from_source`.
 #pragma once
 #include "core/geometry/camera.h"
+
+#include <stddef.h>
 
 typedef struct {
     double rotation[3][3], translation_mm[3]; // destination = rotation source + translation_mm
@@ -25,6 +27,20 @@ static inline void lk_pose_apply(double out_mm[3], const lk_pose *pose, const do
     for (int i = 0; i < 3; i++) out_mm[i] = lk_dot3(pose->rotation[i], point_mm) + pose->translation_mm[i];
 }
 
+LK_INLINE lk_vec3 lk_pose_direction(const lk_pose *pose, lk_vec3 direction) {
+    const double(*m)[3] = pose->rotation, x = direction.x, y = direction.y, z = direction.z;
+    return (lk_vec3){(float)(m[0][0] * x + m[0][1] * y + m[0][2] * z),
+                     (float)(m[1][0] * x + m[1][1] * y + m[1][2] * z),
+                     (float)(m[2][0] * x + m[2][1] * y + m[2][2] * z)};
+}
+
+LK_INLINE lk_vec3 lk_pose_point(const lk_pose *pose, lk_vec3 point_mm) {
+    const double *t = pose->translation_mm;
+    return lk_add(lk_pose_direction(pose, point_mm), (lk_vec3){(float)t[0], (float)t[1], (float)t[2]});
+}
+
+double lk_pose_angle_rad(const lk_pose *pose); // of its turn, from 0 to pi
+
 lk_pose lk_pose_compose(lk_pose c_from_b, lk_pose b_from_a);
 lk_pose lk_pose_inverse(lk_pose pose);
 
@@ -38,6 +54,11 @@ void lk_pose_quaternion(double out[4], const lk_pose *pose);
 
 // The motion that carries `count` points `from_mm` nearest to `to_mm`, each as x y z.
 lk_pose lk_pose_align(const double *to_mm, const double *from_mm, int count);
+
+// The same by weighted least squares; NULL `weights` are all 1, and no weight at all gives the identity.
+// Unless `scale` is NULL, a size is fitted too: to = lk_pose_point(pose, scale * from).
+lk_pose lk_pose_fit(double *scale, const lk_vec3 *to_mm, const lk_vec3 *from_mm, const float *weights,
+                    size_t count);
 
 // A camera's camera_from_stage.
 lk_pose lk_pose_of_camera(const lk_camera *camera);
