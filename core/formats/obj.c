@@ -106,12 +106,13 @@ static lk_status fail_at(const text *t, const char *cause, lk_error *err) {
 }
 
 typedef struct {
-    size_t vertices, uvs, triangles;
+    size_t vertices, uvs, triangles, faces, corners;
 } counts;
 
 typedef struct {
     text text;
     lk_obj *obj;
+    lk_polygons *polygons; // or NULL
     lk_vec2 *listed_uvs;
     counts total, so_far;
     char material[LK_OBJ_NAME_BYTES];
@@ -131,7 +132,7 @@ static lk_status count_items(reader *r, lk_error *err) {
             if (corners < 3 || corners > LK_MAX_POLYGON_CORNERS)
                 return lk_fail(err, LK_BAD_INPUT, "%s: line %zu: a face of %zu corners, expected 3 to %d",
                                t->path, t->line, corners, LK_MAX_POLYGON_CORNERS);
-            r->total.triangles += corners - 2;
+            r->total.triangles += corners - 2, r->total.faces++, r->total.corners += corners;
         }
     }
     return r->total.vertices
@@ -184,7 +185,7 @@ static lk_status use_material(reader *r, lk_error *err) {
 }
 
 static lk_status read_face(reader *r, lk_error *err) {
-    uint32_t vertices[LK_MAX_POLYGON_CORNERS], uv;
+    lk_face_corner corners[LK_MAX_POLYGON_CORNERS];
     lk_vec3 points[LK_MAX_POLYGON_CORNERS];
     lk_vec2 uvs[LK_MAX_POLYGON_CORNERS];
     lk_triangle parts[LK_MAX_POLYGON_CORNERS];
@@ -192,22 +193,29 @@ static lk_status read_face(reader *r, lk_error *err) {
     text *t = &r->text;
     int count = 0;
     for (; count < 3 || !at_line_end(t); skip_word(t), count++) { // count_items has seen three or more
-        if (!take_index(&vertices[count], t, r->so_far.vertices, r->total.vertices))
+        lk_face_corner *corner = &corners[count];
+        *corner = (lk_face_corner){0};
+        if (!take_index(&corner->vertex, t, r->so_far.vertices, r->total.vertices))
             return fail_at(t, "the face names a vertex that does not exist", err);
-        points[count] = obj->mesh.positions_mm[vertices[count]], uvs[count] = (lk_vec2){0};
+        points[count] = obj->mesh.positions_mm[corner->vertex], uvs[count] = (lk_vec2){0};
         // Some programs number UVs that they never list.
         if (!r->total.uvs || *t->at != '/' || !t->at[1] || t->at[1] == '/' || is_blank(t->at[1])) continue;
         t->at++;
-        if (!take_index(&uv, t, r->so_far.uvs, r->total.uvs))
+        if (!take_index(&corner->uv, t, r->so_far.uvs, r->total.uvs))
             return fail_at(t, "the face names a UV that does not exist", err);
-        uvs[count] = r->listed_uvs[uv], r->any_uvs = true;
+        uvs[count] = r->listed_uvs[corner->uv], r->any_uvs = true;
+    }
+    if (r->polygons) {
+        r->polygons->face_starts[r->so_far.faces] = (uint32_t)r->so_far.corners;
+        r->polygons->face_parts[r->so_far.faces++] = (uint8_t)r->material_index;
+        for (int i = 0; i < count; i++) r->polygons->corners[r->so_far.corners++] = corners[i];
     }
     lk_polygon_split(parts, points, count);
     for (int i = 0; i < count - 2; i++) {
         const size_t triangle = r->so_far.triangles++;
         obj->material_of[triangle] = (uint8_t)r->material_index;
         for (size_t k = 0; k < 3; k++) {
-            obj->mesh.triangles[triangle].corner[k] = vertices[parts[i].corner[k]];
+            obj->mesh.triangles[triangle].corner[k] = corners[parts[i].corner[k]].vertex;
             if (obj->uvs) obj->uvs[3 * triangle + k] = uvs[parts[i].corner[k]];
         }
     }
@@ -235,9 +243,20 @@ done:
     return status;
 }
 
-lk_status lk_obj_read(lk_obj *out, const char *path, lk_error *err) {
+static lk_status start_polygons(const reader *r, lk_error *err) {
+    const counts *n = &r->total;
+    const lk_status status =
+        lk_polygons_create(r->polygons, n->vertices, n->uvs ? n->uvs : 1, n->faces, n->corners, err);
+    if (status) return status;
+    memcpy(r->polygons->mesh.positions_mm, r->obj->mesh.positions_mm, n->vertices * sizeof(lk_vec3));
+    memcpy(r->polygons->uvs, r->listed_uvs, n->uvs * sizeof(lk_vec2));
+    return LK_OK;
+}
+
+lk_status lk_obj_read_polygons(lk_obj *out, lk_polygons *polygons, const char *path, lk_error *err) {
     *out = (lk_obj){0};
-    reader r = {.obj = out, .material_index = -1};
+    if (polygons) *polygons = (lk_polygons){0};
+    reader r = {.obj = out, .polygons = polygons, .material_index = -1};
     lk_status status;
     LK_TRY(load(&r.text, path, err));
     LK_TRY(count_items(&r, err));
@@ -248,8 +267,10 @@ lk_status lk_obj_read(lk_obj *out, const char *path, lk_error *err) {
     if (r.total.uvs) LK_TRY(LK_ALLOCATE(out->uvs, 3 * r.total.triangles, err));
     rewind_text(&r.text);
     LK_TRY(read_points(&r, err));
+    if (polygons) LK_TRY(start_polygons(&r, err));
     rewind_text(&r.text);
     LK_TRY(read_faces(&r, err));
+    if (polygons) lk_polygons_split(polygons);
     if (!r.any_uvs) {
         free(out->uvs);
         out->uvs = NULL;
@@ -258,7 +279,12 @@ done:
     free(r.text.bytes);
     free(r.listed_uvs);
     if (status) lk_obj_free(out);
+    if (status && polygons) lk_polygons_free(polygons);
     return status;
+}
+
+lk_status lk_obj_read(lk_obj *out, const char *path, lk_error *err) {
+    return lk_obj_read_polygons(out, NULL, path, err);
 }
 
 // Options such as "-s 1 1 1" and "-clamp on" come first. The file's name may hold spaces.

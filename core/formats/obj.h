@@ -1,6 +1,6 @@
 // core/formats/obj.h: meshes as Wavefront OBJ files, and the colours of their materials.
 #pragma once
-#include "core/geometry/mesh.h"
+#include "core/geometry/polygons.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -34,3 +34,20 @@ LK_MUST_CHECK lk_status lk_obj_read(lk_obj *out, const char *path, lk_error *err
 LK_MUST_CHECK lk_status lk_obj_read_materials(const lk_obj *obj, const char *path, lk_error *err);
 
 void lk_obj_free(lk_obj *obj);
+
+// As lk_obj_read, and `polygons` gets the faces and UVs as they are written. A corner with no UV has the
+// first, and if the file lists none there is one, at 0. After a failure both are empty.
+LK_MUST_CHECK lk_status lk_obj_read_polygons(lk_obj *out, lk_polygons *polygons, const char *path,
+                                             lk_error *err);
+
+// What lk_obj_write adds to the polygons. Each may be NULL.
+typedef struct {
+    const char *comment;           // one line
+    const char *library;           // the MTL file's name
+    const char *const *part_names; // for `usemtl`; blanks and line ends in them become '_'
+    const lk_vec3 *normals;        // for each vertex
+} lk_obj_extras;
+
+// Positions are written in units of `unit_mm`, with the digits that give each float back.
+LK_MUST_CHECK lk_status lk_obj_write(const char *path, const lk_polygons *polygons, float unit_mm,
+                                     const lk_obj_extras *extras, lk_error *err);

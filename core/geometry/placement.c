@@ -30,6 +30,20 @@ lk_rotation lk_rotation_compose(lk_rotation second, lk_rotation first) {
     return (lk_rotation){axis, second.w * first.w - lk_dot(second.axis, first.axis)};
 }
 
+lk_rotation lk_rotation_from_degrees(lk_vec3 turns_deg) {
+    const lk_vec3 rad = lk_scale(turns_deg, LK_PI / 180);
+    const lk_rotation tilt = lk_rotation_compose(lk_rotation_about((lk_vec3){1, 0, 0}, rad.x),
+                                                 lk_rotation_about((lk_vec3){0, 0, 1}, rad.z));
+    return lk_rotation_compose(lk_rotation_about((lk_vec3){0, 1, 0}, rad.y), tilt);
+}
+
+lk_vec3 lk_rotation_degrees(lk_rotation rotation) {
+    const lk_vec3 x = lk_rotate(rotation, (lk_vec3){1, 0, 0}), y = lk_rotate(rotation, (lk_vec3){0, 1, 0});
+    const lk_vec3 z = lk_rotate(rotation, (lk_vec3){0, 0, 1});
+    return lk_scale((lk_vec3){atan2f(-z.y, hypotf(z.x, z.z)), atan2f(z.x, z.z), atan2f(x.y, y.y)},
+                    180 / LK_PI);
+}
+
 lk_rotation lk_rotation_mix(lk_rotation a, lk_rotation b, float share_of_b) {
     const float cosine = rotation_dot(a, b), side = cosine < 0 ? -1 : 1;
     if (side * cosine > 0.9999f) return blend(a, 1 - share_of_b, b, side * share_of_b);

@@ -22,6 +22,10 @@ lk_rotation lk_rotation_about(lk_vec3 unit_axis, float angle_rad);
 lk_rotation lk_rotation_from_axes(lk_vec3 x, lk_vec3 y, lk_vec3 z); // where it takes each; right-handed
 lk_rotation lk_rotation_compose(lk_rotation second, lk_rotation first);
 
+// Turns about Z, then X, then Y, and the reverse, whose X lies within a quarter turn.
+lk_rotation lk_rotation_from_degrees(lk_vec3 turns_deg);
+lk_vec3 lk_rotation_degrees(lk_rotation rotation);
+
 // At an even pace, the shorter way round.
 lk_rotation lk_rotation_mix(lk_rotation a, lk_rotation b, float share_of_b);
 lk_placement lk_placement_mix(const lk_placement *a, const lk_placement *b, float share_of_b);

@@ -134,10 +134,7 @@ float lk_values_number(const lk_values *values, lk_value which, double frame, fl
 }
 
 lk_rotation lk_values_rotation(const lk_values *values, double frame) {
-    const lk_vec3 rad = lk_scale(lk_values_vector(values, LK_ROTATION, frame, (lk_vec3){0}), LK_PI / 180);
-    const lk_rotation tilt = lk_rotation_compose(lk_rotation_about((lk_vec3){1, 0, 0}, rad.x),
-                                                 lk_rotation_about((lk_vec3){0, 0, 1}, rad.z));
-    return lk_rotation_compose(lk_rotation_about((lk_vec3){0, 1, 0}, rad.y), tilt);
+    return lk_rotation_from_degrees(lk_values_vector(values, LK_ROTATION, frame, (lk_vec3){0}));
 }
 
 lk_placement lk_values_aim(const lk_values *values, double frame, lk_vec3 target_mm) {
