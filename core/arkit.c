@@ -1,0 +1,62 @@
+#include "core/arkit.h"
+
+const char *const lk_arkit_names[] = {"eyeBlinkLeft",
+                                      "eyeLookDownLeft",
+                                      "eyeLookInLeft",
+                                      "eyeLookOutLeft",
+                                      "eyeLookUpLeft",
+                                      "eyeSquintLeft",
+                                      "eyeWideLeft",
+                                      "eyeBlinkRight",
+                                      "eyeLookDownRight",
+                                      "eyeLookInRight",
+                                      "eyeLookOutRight",
+                                      "eyeLookUpRight",
+                                      "eyeSquintRight",
+                                      "eyeWideRight",
+                                      "jawForward",
+                                      "jawRight",
+                                      "jawLeft",
+                                      "jawOpen",
+                                      "mouthClose",
+                                      "mouthFunnel",
+                                      "mouthPucker",
+                                      "mouthRight",
+                                      "mouthLeft",
+                                      "mouthSmileLeft",
+                                      "mouthSmileRight",
+                                      "mouthFrownLeft",
+                                      "mouthFrownRight",
+                                      "mouthDimpleLeft",
+                                      "mouthDimpleRight",
+                                      "mouthStretchLeft",
+                                      "mouthStretchRight",
+                                      "mouthRollLower",
+                                      "mouthRollUpper",
+                                      "mouthShrugLower",
+                                      "mouthShrugUpper",
+                                      "mouthPressLeft",
+                                      "mouthPressRight",
+                                      "mouthLowerDownLeft",
+                                      "mouthLowerDownRight",
+                                      "mouthUpperUpLeft",
+                                      "mouthUpperUpRight",
+                                      "browDownLeft",
+                                      "browDownRight",
+                                      "browInnerUp",
+                                      "browOuterUpLeft",
+                                      "browOuterUpRight",
+                                      "cheekPuff",
+                                      "cheekSquintLeft",
+                                      "cheekSquintRight",
+                                      "noseSneerLeft",
+                                      "noseSneerRight",
+                                      "tongueOut"};
+
+const char *const lk_origin_names[] = {"scanned", "derived", "missing"};
+
+lk_origin lk_actor_shape_origin(const lk_actor *actor, const char *name) {
+    const int shape = lk_actor_find_shape(actor, name);
+    if (shape < 0) return LK_ORIGIN_MISSING;
+    return actor->shapes[shape].expression < 0 ? LK_ORIGIN_DERIVED : LK_ORIGIN_SCANNED;
+}
