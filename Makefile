@@ -23,7 +23,8 @@ FLAGS := -std=c17 -D_GNU_SOURCE -I. -fopenmp -fno-math-errno -fno-trapping-math 
 	$(WARNINGS) $(patsubst -I%,-isystem %,$(call pkg_config,--cflags $(MODULES) OpenEXR))
 FIRMWARE := $(BUILD)/firmware/likeness
 DRIVERS := $(BUILD)/tests/drivers
-TEST_FLAGS := -DTEST_PROGRAM='"$(BUILD)/likeness"' -DTEST_FIRMWARE='"$(FIRMWARE).elf"' -DTEST_DRIVERS='"$(DRIVERS)"'
+TEST_FLAGS := -DTEST_PROGRAM='"$(BUILD)/likeness"' -DTEST_FIRMWARE='"$(FIRMWARE).elf"' -DTEST_DRIVERS='"$(DRIVERS)"' \
+	-DTEST_NODE_PATH='"$(BUILD)/npm/node_modules"' -DTEST_OPENUSD='"$(BUILD)/openusd"'
 
 # Where both builds of OpenBLAS are installed Debian prefers the one with its own pool of threads, which
 # would compete with ours. An old-style rpath also steers the libraries that LAPACKE loads.
@@ -111,6 +112,17 @@ $(HARDWARE_TESTS): $(call objects,$(STAND_INS)) | $(BUILD)/likeness $(FIRMWARE).
 $(DRIVERS)/%/driver.so: tests/acquire/stand_ins/drivers/%.c | need-test
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(filter-out -fopenmp,$(FLAGS)) -O1 -shared -fPIC $< $(call pkg_config,--libs libgphoto2) -o $@
+
+# Other people's checkers. Where one cannot be installed, the tests that need it are skipped, and say so.
+NPM_TESTS := tests/render/export/test_export
+$(filter $(NPM_TESTS:%=$(BUILD)/%),$(TEST_PROGRAMS)): | $(BUILD)/npm/node_modules
+$(BUILD)/npm/node_modules: tests/package.json | need-test
+	@mkdir -p $(@D)
+	$(Q)cp $< $(@D)
+	-$(Q)npm install --prefix $(@D) --silent --ignore-scripts --no-audit --no-fund && touch $@
+run-test-full: | $(if $(filter tests/render/export/%,$(TESTS)),$(BUILD)/openusd)
+$(BUILD)/openusd:
+	-$(Q)! command -v micromamba >/dev/null || micromamba create -q -y -p $(abspath $@) -c conda-forge openusd materialx
 
 # Each header compiles alone.
 HEADER_CHECKS := $(patsubst %,$(BUILD)/%.checked,$(filter-out acquire/firmware/%,$(filter %.h,$(CODE))))

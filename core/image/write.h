@@ -30,6 +30,7 @@ typedef struct {
     int width, height, channel_count;
     const lk_exr_channel *channels;
     bool stereo; // it has the views "left" and "right"
+    bool acescg; // its colours are ACEScg instead
     const char *comment;
 } lk_exr_layers;
 
@@ -43,6 +44,7 @@ typedef struct {
     int bits; // 8, or 16 with the high byte first
     uint8_t *bytes;
     const char *comment; // optional, and short
+    bool data;           // they are no colours, so a PNG names no colour space
 } lk_codes;
 
 LK_MUST_CHECK lk_status lk_codes_write_png(const char *path, const lk_codes *codes, lk_error *err);

@@ -167,6 +167,8 @@ lk_status lk_image_write_exr(const char *path, const lk_image *image, lk_error *
 
 static exr_result_t write_layers_header(exr_context_t exr, const lk_exr_layers *layers) {
     static const exr_attr_chromaticities_t srgb = {0.64f, 0.33f, 0.3f, 0.6f, 0.15f, 0.06f, 0.3127f, 0.329f};
+    static const exr_attr_chromaticities_t ap1 = {0.713f, 0.293f, 0.165f,   0.83f,
+                                                  0.128f, 0.044f, 0.32168f, 0.33767f};
     int part;
     exr_result_t result = exr_add_part(exr, NULL, EXR_STORAGE_SCANLINE, &part);
     if (!result)
@@ -176,7 +178,8 @@ static exr_result_t write_layers_header(exr_context_t exr, const lk_exr_layers *
          c++)
         result = exr_add_channel(exr, part, c->name, c->wide ? EXR_PIXEL_FLOAT : EXR_PIXEL_HALF,
                                  EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);
-    if (!result) result = exr_attr_set_chromaticities(exr, part, "chromaticities", &srgb);
+    if (!result)
+        result = exr_attr_set_chromaticities(exr, part, "chromaticities", layers->acescg ? &ap1 : &srgb);
     if (!result) result = exr_attr_set_string(exr, part, "comments", layers->comment);
     if (!result && layers->stereo)
         result = exr_attr_set_string_vector(exr, part, "multiView", 2, (const char *[]){"left", "right"});

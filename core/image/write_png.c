@@ -36,7 +36,7 @@ static void write_rows(png_structp png, png_infop info, const lk_codes *codes) {
                                             : PNG_COLOR_TYPE_RGB_ALPHA;
     png_set_IHDR(png, info, (png_uint_32)codes->width, (png_uint_32)codes->height, codes->bits, type,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_set_sRGB_gAMA_and_cHRM(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
+    if (!codes->data) png_set_sRGB_gAMA_and_cHRM(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
     const png_text text = {
         .compression = PNG_TEXT_COMPRESSION_NONE, .key = "Comment", .text = (char *)codes->comment};
     if (codes->comment) png_set_text(png, info, &text, 1);

@@ -40,10 +40,10 @@ static size_t simplify(uint32_t *out, const uint32_t *indices, size_t count, con
                             3 * target < count ? 3 * target : count, most_error, 0, NULL);
 }
 
-static size_t collapse(uint32_t *indices, const lk_mesh *mesh, size_t target) {
+static size_t collapse(uint32_t *indices, const lk_mesh *mesh, size_t target, size_t most) {
     size_t count = simplify(indices, (const uint32_t *)mesh->triangles, 3 * mesh->triangle_count, mesh,
                             target, MOST_ERROR);
-    if (count / 3 > MOST_TRIANGLES) count = simplify(indices, indices, count, mesh, MOST_TRIANGLES, 1);
+    if (count / 3 > most) count = simplify(indices, indices, count, mesh, most, 1);
     meshopt_optimizeVertexCache(indices, indices, count, mesh->vertex_count);
     return count;
 }
@@ -69,19 +69,23 @@ done:
     return status;
 }
 
-lk_status lk_decimate(lk_decimated *out, const lk_mesh *full, const lk_job *job, lk_error *err) {
-    const bool dense = full->triangle_count > (size_t)2 * CLUSTERED_TRIANGLES;
+lk_status lk_decimate(lk_decimated *out, const lk_mesh *full, size_t budget, const lk_job *job,
+                      lk_error *err) {
+    const size_t first_target = budget > CLUSTERED_TRIANGLES / 2 ? 2 * budget : CLUSTERED_TRIANGLES;
+    const bool dense = full->triangle_count > 2 * first_target;
     const size_t target =
-        (size_t)lk_clamp((float)full->triangle_count / REDUCTION, FEWEST_TRIANGLES, MOST_TRIANGLES);
+        budget ? budget
+               : (size_t)lk_clamp((float)full->triangle_count / REDUCTION, FEWEST_TRIANGLES, MOST_TRIANGLES);
     lk_decimated clustered = {0};
     const lk_mesh *mesh = dense ? &clustered.mesh : full;
     uint32_t *indices = NULL;
     lk_status status;
     *out = (lk_decimated){0};
-    if (dense) LK_TRY(lk_mesh_cluster(&clustered.mesh, &clustered.sources, full, CLUSTERED_TRIANGLES, err));
+    if (dense) LK_TRY(lk_mesh_cluster(&clustered.mesh, &clustered.sources, full, first_target, err));
     LK_TRY(lk_job_check(job, err));
     LK_TRY(LK_ALLOCATE(indices, 3 * mesh->triangle_count, err));
-    LK_TRY(extract(out, indices, collapse(indices, mesh, target), mesh, clustered.sources, err));
+    LK_TRY(extract(out, indices, collapse(indices, mesh, target, budget ? budget : MOST_TRIANGLES), mesh,
+                   clustered.sources, err));
     if (!out->mesh.triangle_count) LK_TRY(lk_fail(err, LK_BAD_INPUT, "the scan's mesh has no area"));
     status = find_normals(out, err);
 done:

@@ -17,13 +17,14 @@ typedef struct {
     const lk_decimated *surface;
     const lk_asset *asset;
     const lk_job *job;
-    const lk_live_maps *maps;
-    lk_vec3 *normals;      // of the full mesh
-    lk_vec3 *full_seen;    // each of its vertices in the scaled view, with its depth
-    lk_vec3 *atlas_seen;   // each of the atlas's vertices in the atlas, with its depth in its chart's view
-    uint32_t *owners;      // for each texel, the atlas's triangle that covers it or is close by
-    lk_raster full;        // the full mesh in the scaled view
-    float texel_per_depth; // a texel's width at unit depth
+    const lk_live_maps *maps; // what is filled: these,
+    lk_texel_spot *spots;     // or else these
+    lk_vec3 *normals;         // of the full mesh
+    lk_vec3 *full_seen;       // each of its vertices in the scaled view, with its depth
+    lk_vec3 *atlas_seen;      // each of the atlas's vertices in the atlas, with its depth in its chart's view
+    uint32_t *owners;         // for each texel, the atlas's triangle that covers it or is close by
+    lk_raster full;           // the full mesh in the scaled view
+    float texel_per_depth;    // a texel's width at unit depth
 } baker;
 
 LK_INLINE void gather(lk_vec3 corners[3], const lk_vec3 *points, lk_triangle triangle) {
@@ -199,6 +200,15 @@ LK_KERNEL static void bake_chart_row(const baker *b, const lk_chart *chart, int 
     }
 }
 
+static void locate_chart_row(const baker *b, const lk_chart *chart, int y) {
+    for (int x = chart->left; x < chart->left + chart->seen.width; x++) {
+        const size_t at = (size_t)y * (size_t)b->atlas->width + (size_t)x;
+        if (b->owners[at] == LK_NO_TRIANGLE) continue;
+        const spot found = find_spot(b, chart, b->owners[at], x, y);
+        b->spots[at] = (lk_texel_spot){b->owners[at], found.triangle, {found.shares.y, found.shares.z}};
+    }
+}
+
 // What the view's charts span of it. The width is 0 if it has none.
 static lk_rect span_of_view(const lk_atlas *atlas, int view) {
     int left = INT_MAX, top = INT_MAX, right = INT_MIN, bottom = INT_MIN;
@@ -213,7 +223,7 @@ static lk_rect span_of_view(const lk_atlas *atlas, int view) {
 static lk_status bake_view(baker *b, const lk_scan *scan, int view, lk_error *err) {
     const lk_rect span = span_of_view(b->atlas, view);
     if (!span.width) return LK_OK;
-    const int bin = b->maps->fine.width / b->maps->soft.width;
+    const int bin = b->maps ? b->maps->fine.width / b->maps->soft.width : 1;
     lk_status status;
     LK_TRY(lk_job_check(b->job, err));
     LK_TRY(draw_full_mesh(b, &scan->views[view].camera, span, err));
@@ -223,8 +233,12 @@ static lk_status bake_view(baker *b, const lk_scan *scan, int view, lk_error *er
         LK_TRY(find_owners(b, c, err));
 #pragma omp parallel for schedule(dynamic, 8)                                                                \
     num_threads(lk_job_threads(b->job)) if (chart->seen.height > 256)
-        for (int y = chart->top; y < chart->top + chart->seen.height; y += bin)
-            bake_chart_row(b, chart, y, bin);
+        for (int y = chart->top; y < chart->top + chart->seen.height; y += bin) {
+            if (b->maps)
+                bake_chart_row(b, chart, y, bin);
+            else
+                locate_chart_row(b, chart, y);
+        }
     }
 done:
     return status;
@@ -259,6 +273,18 @@ static void place_atlas_vertices(const baker *b, const lk_scan *scan) {
     }
 }
 
+static lk_status bake_views(baker *b, const lk_scan *scan, lk_error *err) {
+    lk_status status;
+    LK_TRY(LK_ALLOCATE(b->owners, (size_t)b->atlas->width * (size_t)b->atlas->height, err));
+    LK_TRY(LK_ALLOCATE(b->atlas_seen, b->atlas->vertex_count, err));
+    LK_TRY(LK_ALLOCATE(b->full_seen, b->asset->mesh.vertex_count, err));
+    place_atlas_vertices(b, scan);
+    for (int view = 0; view < scan->view_count; view++) LK_TRY(bake_view(b, scan, view, err));
+done:
+    free(b->owners), free(b->atlas_seen), free(b->full_seen), free(b->full.cells);
+    return status;
+}
+
 lk_status lk_maps_bake(lk_live_maps *out, const lk_atlas *atlas, const lk_decimated *surface,
                        const lk_asset *asset, const lk_scan *scan, const lk_job *job, lk_error *err) {
     baker b = {.atlas = atlas, .surface = surface, .asset = asset, .job = job, .maps = out};
@@ -268,14 +294,17 @@ lk_status lk_maps_bake(lk_live_maps *out, const lk_atlas *atlas, const lk_decima
     find_ranges(out, asset);
     LK_TRY(create_layers(&out->fine, atlas, 1, LK_FINE_LAYERS, err));
     LK_TRY(create_layers(&out->soft, atlas, texels > HALVE_SOFT_ABOVE ? 2 : 1, LK_SOFT_LAYERS, err));
-    LK_TRY(LK_ALLOCATE(b.owners, texels, err));
-    LK_TRY(LK_ALLOCATE(b.atlas_seen, atlas->vertex_count, err));
-    LK_TRY(LK_ALLOCATE(b.full_seen, asset->mesh.vertex_count, err));
     LK_TRY(LK_ALLOCATE(b.normals, asset->mesh.vertex_count, err));
     lk_mesh_normals(b.normals, &asset->mesh);
-    place_atlas_vertices(&b, scan);
-    for (int view = 0; view < scan->view_count; view++) LK_TRY(bake_view(&b, scan, view, err));
+    status = bake_views(&b, scan, err);
 done:
-    free(b.owners), free(b.atlas_seen), free(b.full_seen), free(b.normals), free(b.full.cells);
+    free(b.normals);
     return status;
+}
+
+lk_status lk_maps_locate(lk_texel_spot *spots, const lk_atlas *atlas, const lk_decimated *surface,
+                         const lk_asset *asset, const lk_scan *scan, const lk_job *job, lk_error *err) {
+    for (size_t i = 0; i < (size_t)atlas->width * (size_t)atlas->height; i++) spots[i].owner = LK_NO_TRIANGLE;
+    return bake_views(
+        &(baker){.atlas = atlas, .surface = surface, .asset = asset, .job = job, .spots = spots}, scan, err);
 }

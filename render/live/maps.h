@@ -42,3 +42,15 @@ typedef struct {
 LK_MUST_CHECK lk_status lk_maps_bake(lk_live_maps *out, const lk_atlas *atlas, const lk_decimated *surface,
                                      const lk_asset *asset, const lk_scan *scan, const lk_job *job,
                                      lk_error *err);
+
+// The point of the full mesh that a texel shows.
+typedef struct {
+    uint32_t owner;    // the atlas's triangle that covers the texel or is close by, or else LK_NO_TRIANGLE
+    lk_triangle among; // vertices of the full mesh
+    lk_vec2 shares;    // of the second and the third
+} lk_texel_spot;
+
+// For maps of any other kind: fills one spot for each texel, row by row.
+LK_MUST_CHECK lk_status lk_maps_locate(lk_texel_spot *spots, const lk_atlas *atlas,
+                                       const lk_decimated *surface, const lk_asset *asset,
+                                       const lk_scan *scan, const lk_job *job, lk_error *err);

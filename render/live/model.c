@@ -74,7 +74,7 @@ lk_status lk_model_make(lk_model *out, const lk_asset *asset, const lk_scan *sca
     lk_status status;
     *out = (lk_model){0};
     LK_TRY(lk_job_step(job, "Decimating the mesh", 0.3, err));
-    LK_TRY(lk_decimate(&surface, &asset->mesh, job, err));
+    LK_TRY(lk_decimate(&surface, &asset->mesh, 0, job, err));
     LK_TRY(lk_job_step(job, "Making the textures", 0.5, err));
     LK_TRY(lk_ray_scene_create(&rays, &surface.mesh, job, err));
     LK_TRY(lk_atlas_make(&atlas, &surface, rays, scan, limits, err));
