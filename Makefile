@@ -30,7 +30,7 @@ TEST_FLAGS := -DTEST_PROGRAM='"$(BUILD)/likeness"' -DTEST_FIRMWARE='"$(FIRMWARE)
 # would compete with ours. An old-style rpath also steers the libraries that LAPACKE loads.
 OPENBLAS := $(firstword $(wildcard /usr/lib/$(shell uname -m)-*/openblas-openmp))
 LIBS := $(OPENBLAS:%=-Wl,--disable-new-dtags,-rpath,%) $(call pkg_config,--libs $(MODULES)) \
-	-lOpenEXRCore -lembree3 -lmeshoptimizer -lstb -lcsv -lm
+	-lOpenEXRCore -lembree3 -lmeshoptimizer -lcxsparse -lstb -lcsv -lm
 
 find = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
