@@ -14,19 +14,19 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         *path = text;
         return 0;
     case ARGP_KEY_END:
-        if (!*path || !**path) argp_error(state, "name a photograph, mesh, rig, take or scan");
+        if (!*path || !**path) argp_error(state, "name a photograph, mesh, rig, take, scan or actor");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
 }
 
-static const struct argp parser = {
-    .parser = parse,
-    .args_doc = "FILE",
-    .doc =
-        "Show what likeness reads in a photograph (raw, JPEG, PNG, TIFF or EXR), a PLY mesh, a rig, a take "
-        "or a scan. A take or a scan may be given as its folder."};
+static const struct argp parser = {.parser = parse,
+                                   .args_doc = "FILE",
+                                   .doc =
+                                       "Show what likeness reads in a photograph (raw, JPEG, PNG, TIFF or "
+                                       "EXR), a PLY or OBJ mesh, a rig, a take, "
+                                       "a scan or an actor. The last three may be given as their folders."};
 
 static void print_scalar(const json_t *value) {
     double number = json_number_value(value);

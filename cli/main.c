@@ -24,7 +24,7 @@ static const lk_command_entry commands[] = {
     {"render", "Render a scan, a mesh or a scene: stills, stereo and frame ranges", lk_command_render},
     {"view", "Show a scan in a window, to turn and relight", lk_command_view},
     {"export", "Write a scan as one web page", lk_command_export},
-    {"info", "Show what is read in a photograph, mesh, rig, take or scan", lk_command_info},
+    {"info", "Show what is read in a photograph, mesh, rig, take, scan or actor", lk_command_info},
     {"demo", "Scan a built-in bust on a simulated light stage", lk_command_demo},
     {0}};
 

@@ -5,7 +5,7 @@
 enum { LK_ARKIT_COUNT = 52 };
 
 // In the order of Live Link Face's columns. Left and right are the sitter's.
-extern const char *const lk_arkit_names[LK_ARKIT_COUNT];
+extern const char *const lk_arkit_names[LK_ARKIT_COUNT + 1]; // ends with NULL
 
 typedef enum {
     LK_ORIGIN_SCANNED, // it is a scanned expression, or was cut from one

@@ -6,4 +6,5 @@
 LK_MUST_CHECK lk_status lk_contents_record(const char *folder, lk_error *err);
 
 // Fails, naming the first that it finds, if `folder` holds anything that is not listed or has changed since.
-LK_MUST_CHECK lk_status lk_contents_check(const char *folder, lk_error *err);
+// The subfolder `kept`, which may be NULL, is the user's own and may hold anything.
+LK_MUST_CHECK lk_status lk_contents_check(const char *folder, const char *kept, lk_error *err);

@@ -3,6 +3,7 @@
 #include "core/contents.h"
 #include "core/file.h"
 #include "core/json.h"
+#include "core/tree.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -64,12 +65,13 @@ static lk_status locate(lk_output *output, const char *destination, lk_error *er
     return LK_OK;
 }
 
-static bool is_empty(const char *path) {
+static bool is_empty(const char *path, const char *but) {
     DIR *folder = opendir(path);
     if (!folder) return false;
     bool empty = true;
     for (const struct dirent *entry; empty && (entry = readdir(folder));)
-        empty = !strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..");
+        empty = !strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..") ||
+                (but && !strcmp(entry->d_name, but));
     (void)closedir(folder);
     return empty;
 }
@@ -80,14 +82,14 @@ static lk_status check_replaceable(const lk_output *output, lk_error *err) {
     struct stat facts, other;
     if (lstat(output->destination, &facts)) return LK_OK;
     if (!S_ISDIR(facts.st_mode)) return lk_fail(err, LK_BAD_INPUT, "it is not a folder");
-    lk_status status = lk_contents_check(output->destination, err);
+    lk_status status = lk_contents_check(output->destination, output->kept, err);
     if (status) return status;
     if (!stat(".", &other) && other.st_dev == facts.st_dev && other.st_ino == facts.st_ino)
         return lk_fail(err, LK_BAD_INPUT, "it is the current folder");
     LK_TRY(lk_path_join(path, output->destination, "..", err));
     if (!stat(path, &other) && other.st_dev != facts.st_dev)
         return lk_fail(err, LK_BAD_INPUT, "it is a mount point");
-    if (is_empty(output->destination)) return LK_OK;
+    if (is_empty(output->destination, output->kept)) return LK_OK;
     lk_json manifest;
     LK_TRY(lk_path_join(path, output->destination, output->manifest, err));
     if (lk_json_load(&manifest, path, output->format, INT_MAX, err))
@@ -152,7 +154,12 @@ done:
 
 lk_status lk_output_begin(lk_output *out, const char *destination, const char *manifest, const char *format,
                           lk_error *err) {
-    *out = (lk_output){.manifest = manifest, .format = format};
+    return lk_output_begin_keeping(out, destination, manifest, format, NULL, err);
+}
+
+lk_status lk_output_begin_keeping(lk_output *out, const char *destination, const char *manifest,
+                                  const char *format, const char *kept, lk_error *err) {
+    *out = (lk_output){.manifest = manifest, .format = format, .kept = kept};
     lk_status status = locate(out, destination, err);
     if (status)
         out->destination[0] = 0;
@@ -192,10 +199,21 @@ static lk_status put_in_place(const lk_output *output, lk_error *err) {
     return status;
 }
 
+// The user's files stay where they are until the exchange, so that a kill at any moment leaves them.
+static lk_status carry_over(const lk_output *output, lk_error *err) {
+    char from[PATH_MAX], to[PATH_MAX];
+    struct stat facts;
+    lk_status status = lk_path_join(from, output->destination, output->kept, err);
+    if (!status) status = lk_path_join(to, output->staging, output->kept, err);
+    if (status) return status;
+    return lstat(from, &facts) && errno == ENOENT ? lk_folder_make(to, err) : lk_tree_share(to, from, err);
+}
+
 lk_status lk_output_commit(lk_output *output, lk_error *err) {
     lk_status status;
     LK_TRY(lk_contents_record(output->staging, err));
     LK_TRY(check_destination(output, err)); // again, as a file may have been put there meanwhile
+    if (output->kept) LK_TRY(carry_over(output, err));
     LK_TRY(put_in_place(output, err));
 done:
     lk_output_discard(output);

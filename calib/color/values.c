@@ -1,10 +1,8 @@
 #include "calib/color/values.h"
 
-#include "core/file.h"
+#include "core/formats/csv.h"
+#include "core/memory.h"
 
-#include <csv.h>
-#include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_BYTES = 1 << 16 };
@@ -12,70 +10,36 @@ enum { MOST_BYTES = 1 << 16 };
 // No edition or ageing moves a patch this far, but another order or colour space does.
 static const float most_delta_e = 20;
 
-typedef struct {
-    int row, column; // of the next field; the header is row 0
-    int columns[3];  // of L, a and b, counted from 1
-    int spoilt_row;  // the first that lacks a number, or 0
-    bool decimal_comma;
-    float lab[LK_CHART_PATCHES][3];
-    int found; // numbers in this row
-} table;
-
-static void read_heading(table *t, const char *text) {
+// Of L, a and b, or -1.
+static void find_columns(int columns[3], const char **header, int count) {
     static const char *const names[3][3] = {{"L", "L*", "LAB_L"}, {"a", "a*", "LAB_A"}, {"b", "b*", "LAB_B"}};
+    columns[0] = columns[1] = columns[2] = -1;
     // A table that also has R, G and B tells blue from b* by its case.
-    for (int k = 0; k < 9; k++)
-        if (!strcmp(text, names[k / 3][k % 3]) ||
-            (!t->columns[k / 3] && !strcasecmp(text, names[k / 3][k % 3])))
-            t->columns[k / 3] = t->column;
+    for (int c = 0; c < count; c++)
+        for (int k = 0; k < 9; k++)
+            if (!strcmp(header[c], names[k / 3][k % 3]) ||
+                (columns[k / 3] < 0 && !strcasecmp(header[c], names[k / 3][k % 3])))
+                columns[k / 3] = c;
 }
 
-static void on_field(void *field, size_t size, void *context) {
-    (void)size;
-    table *t = context;
-    char *text = field, *end, *comma = t->decimal_comma ? strchr(text, ',') : NULL;
-    t->column++;
-    if (!t->row) read_heading(t, text);
-    if (!t->row || t->row > LK_CHART_PATCHES) return;
-    if (comma) *comma = '.';
-    const float value = strtof(text, &end);
-    for (int k = 0; k < 3; k++)
-        if (t->column == t->columns[k] && end > text && !*end && isfinite(value))
-            t->lab[t->row - 1][k] = value, t->found++;
-}
-
-static void on_row(int last, void *context) {
-    (void)last;
-    table *t = context;
-    if (t->row && t->found < 3 && !t->spoilt_row) t->spoilt_row = t->row;
-    t->row++, t->column = t->found = 0;
-}
-
-// Spreadsheets that write decimal commas part fields with semicolons.
-static bool parse(table *t, const char *text) {
-    if (!strncmp(text, "\xef\xbb\xbf", 3)) text += 3;
-    const char found = text[strcspn(text, ",;\t")], separator = (char)(found ? found : ',');
-    t->decimal_comma = separator != ',';
-    struct csv_parser parser;
-    if (csv_init(&parser, CSV_APPEND_NULL)) return false;
-    csv_set_delim(&parser, (unsigned char)separator);
-    const bool whole = csv_parse(&parser, text, strlen(text), on_field, on_row, t) == strlen(text) &&
-                       !csv_fini(&parser, on_field, on_row, t);
-    csv_free(&parser);
-    return whole;
-}
-
-static lk_status accept(lk_chart_values *out, const table *t, const char *path, lk_error *err) {
-    if (!t->columns[0] || !t->columns[1] || !t->columns[2])
+static lk_status read_patches(lk_chart_values *out, const lk_csv *table, const char **fields,
+                              const char *path, lk_error *err) {
+    int columns[3];
+    (void)lk_csv_row(fields, table, 0);
+    find_columns(columns, fields, table->column_count);
+    if (columns[0] < 0 || columns[1] < 0 || columns[2] < 0)
         return lk_fail(err, LK_BAD_INPUT, "%s: its first row does not name the columns L, a and b", path);
-    if (t->row != LK_CHART_PATCHES + 1)
-        return lk_fail(err, LK_BAD_INPUT, "%s: has %d rows under its header, expected %d", path, t->row - 1,
-                       LK_CHART_PATCHES);
-    if (t->spoilt_row)
-        return lk_fail(err, LK_BAD_INPUT, "%s: the row of patch %d lacks a number for L, a or b", path,
-                       t->spoilt_row);
+    if (table->row_count != LK_CHART_PATCHES + 1)
+        return lk_fail(err, LK_BAD_INPUT, "%s: has %d rows under its header, expected %d", path,
+                       table->row_count - 1, LK_CHART_PATCHES);
     for (int p = 0; p < LK_CHART_PATCHES; p++) {
-        out->lab[p] = (lk_vec3){t->lab[p][0], t->lab[p][1], t->lab[p][2]};
+        double lab[3];
+        (void)lk_csv_row(fields, table, p + 1);
+        for (int k = 0; k < 3; k++)
+            if (!lk_csv_number(&lab[k], table, fields[columns[k]]))
+                return lk_fail(err, LK_BAD_INPUT, "%s: the row of patch %d lacks a number for L, a or b",
+                               path, p + 1);
+        out->lab[p] = (lk_vec3){(float)lab[0], (float)lab[1], (float)lab[2]};
         if (lk_length(lk_sub(out->lab[p], lk_chart_after_2014.lab[p])) > most_delta_e)
             return lk_fail(
                 err, LK_BAD_INPUT,
@@ -86,17 +50,14 @@ static lk_status accept(lk_chart_values *out, const table *t, const char *path, 
 }
 
 static lk_status read_csv(lk_chart_values *out, const char *path, lk_error *err) {
-    FILE *file;
-    size_t size;
-    const lk_status status = lk_file_open(&file, &size, path, err);
-    if (status) return status;
-    char text[MOST_BYTES + 1] = {0};
-    const bool whole = size <= MOST_BYTES && fread(text, 1, size, file) == size;
-    (void)fclose(file);
-    table t = {0};
-    if (!whole || strlen(text) < size || !parse(&t, text))
-        return lk_fail(err, LK_BAD_INPUT, "%s: not a CSV file in UTF-8 of 64 KiB or less", path);
-    return accept(out, &t, path, err);
+    lk_csv table;
+    const char **fields = NULL;
+    lk_status status = lk_csv_read(&table, path, MOST_BYTES, err);
+    if (!status) status = LK_ALLOCATE(fields, table.column_count, err);
+    if (!status) status = read_patches(out, &table, fields, path, err);
+    free((void *)fields);
+    lk_csv_free(&table);
+    return status;
 }
 
 lk_status lk_chart_values_read(lk_chart_values *out, const char *name, lk_error *err) {

@@ -1,6 +1,8 @@
 #include "cli/studio/describe.h"
 
 #include "core/file.h"
+#include "core/formats/actor.h"
+#include "core/formats/obj.h"
 #include "core/formats/ply.h"
 #include "core/formats/scan.h"
 #include "core/formats/take.h"
@@ -67,21 +69,24 @@ static lk_status describe_photo(json_t **out, const char *path, lk_error *err) {
     return LK_OK;
 }
 
-static lk_status describe_mesh(json_t **out, const char *path, lk_error *err) {
-    lk_mesh mesh;
-    lk_status status = lk_ply_read(&mesh, path, err);
-    if (status) return status;
-    *out = json_pack("{ss sI sI}", "kind", "mesh", "vertices", (json_int_t)mesh.vertex_count, "triangles",
-                     (json_int_t)mesh.triangle_count);
-    lk_vec3 low = mesh.positions_mm[0], high = low; // an empty mesh still has its spare
-    for (size_t i = 1; i < mesh.vertex_count; i++) {
-        lk_vec3 at = mesh.positions_mm[i];
+static json_t *mesh_summary(const lk_mesh *mesh) {
+    json_t *about = json_pack("{ss sI sI}", "kind", "mesh", "vertices", (json_int_t)mesh->vertex_count,
+                              "triangles", (json_int_t)mesh->triangle_count);
+    lk_vec3 low = mesh->positions_mm[0], high = low; // an empty mesh still has its spare
+    for (size_t i = 1; i < mesh->vertex_count; i++) {
+        lk_vec3 at = mesh->positions_mm[i];
         low = (lk_vec3){lk_min(low.x, at.x), lk_min(low.y, at.y), lk_min(low.z, at.z)};
         high = (lk_vec3){lk_max(high.x, at.x), lk_max(high.y, at.y), lk_max(high.z, at.z)};
     }
-    if (mesh.vertex_count) *out = set_vector(set_vector(*out, "least_mm", low), "greatest_mm", high);
+    return mesh->vertex_count ? set_vector(set_vector(about, "least_mm", low), "greatest_mm", high) : about;
+}
+
+static lk_status describe_ply(json_t **out, const char *path, lk_error *err) {
+    lk_mesh mesh;
+    const lk_status status = lk_ply_read(&mesh, path, err);
+    if (!status) *out = mesh_summary(&mesh);
     lk_mesh_free(&mesh);
-    return LK_OK;
+    return status;
 }
 
 static json_t *camera_summary(const char *name, const lk_camera *camera) {
@@ -199,11 +204,40 @@ static lk_status describe_scan(json_t **out, const char *path, lk_error *err) {
     return LK_OK;
 }
 
+static lk_status describe_actor(json_t **out, const char *path, lk_error *err) {
+    lk_actor actor;
+    const lk_status status = lk_actor_read(&actor, path, err);
+    if (status) return status;
+    json_t *scanned = json_array(), *derived = json_array(), *driven = json_array(), *tiles = json_array();
+    for (int s = 0; s < actor.shape_count; s++) {
+        json_t **list = actor.shapes[s].drive != LK_DRIVE_CONTROL ? &driven
+                        : s < actor.expression_count              ? &scanned
+                                                                  : &derived;
+        *list = lk_json_append(*list, json_string(actor.shapes[s].name));
+    }
+    for (int i = 0; i < actor.tile_count; i++) tiles = lk_json_append(tiles, json_integer(actor.tiles[i]));
+    *out =
+        json_pack("{ss si si si so so so so}", "kind", "actor", "vertices", (int)actor.template_vertex_count,
+                  "faces", (int)actor.template_face_count, "map_size", actor.map_size, "tiles", tiles,
+                  "expressions", scanned, "other_controls", derived, "driven_shapes", driven);
+    lk_actor_free(&actor);
+    return LK_OK;
+}
+
+static lk_status describe_obj(json_t **out, const char *path, lk_error *err) {
+    lk_obj obj;
+    const lk_status status = lk_obj_read(&obj, path, err);
+    if (!status) *out = mesh_summary(&obj.mesh);
+    lk_obj_free(&obj);
+    return status;
+}
+
 static const struct {
     const char *name, *format;
     describer *describe;
 } documents[] = {{LK_TAKE_MANIFEST, LK_TAKE_FORMAT, describe_take},
                  {LK_SCAN_MANIFEST, LK_SCAN_FORMAT, describe_scan},
+                 {LK_ACTOR_MANIFEST, LK_ACTOR_FORMAT, describe_actor},
                  {"rig.json", LK_RIG_FORMAT, describe_rig}};
 
 enum { DOCUMENT_COUNT = sizeof documents / sizeof *documents };
@@ -216,7 +250,8 @@ static lk_status describe_folder(json_t **out, const char *path, lk_error *err) 
         if (status) return status;
         if (!stat(inside, &about)) return documents[i].describe(out, inside, err);
     }
-    return lk_fail(err, LK_BAD_INPUT, "%s: a folder with no take.json, scan.json or rig.json", path);
+    return lk_fail(err, LK_BAD_INPUT, "%s: a folder with no take.json, scan.json, actor.json or rig.json",
+                   path);
 }
 
 // Goes by the "format" inside. A file that fits none is left to the reader that its name suggests, or
@@ -243,7 +278,8 @@ static lk_status describe_file(json_t **out, const char *path, lk_error *err) {
     (void)fread(start, 1, sizeof start - 1, file); // the reader reports a failure
     (void)fclose(file);
     const char *text = start + strspn(start, "\xef\xbb\xbf \t\r\n"), *extension = strrchr(path, '.');
-    if (!strncasecmp(text, "ply", 3)) return describe_mesh(out, path, err);
+    if (!strncasecmp(text, "ply", 3)) return describe_ply(out, path, err);
+    if (extension && !strcasecmp(extension, ".obj")) return describe_obj(out, path, err);
     if (*text == '{' || (extension && !strcasecmp(extension, ".json")))
         return describe_document(out, path, err);
     return describe_photo(out, path, err);

@@ -20,7 +20,7 @@ LK_MUST_CHECK lk_status lk_actor_write(const lk_output *output, const lk_actor *
 // `out` is empty.
 LK_MUST_CHECK lk_status lk_actor_read(lk_actor *out, const char *path, lk_error *err);
 
-// FOLDER/maps/NAME/MAP, to which a texture's reader and writer add the tile and ".exr". The neutral is
-// expression -1.
+// FOLDER/maps/NAME/MAP, or FOLDER/maps/MAP for the neutral, which is expression -1. A texture's reader and
+// writer add the tile and ".exr".
 LK_MUST_CHECK lk_status lk_actor_map_stem(char out[PATH_MAX], const lk_actor *actor, int expression,
                                           lk_baked map, lk_error *err);

@@ -39,7 +39,7 @@ static lk_status check_none_lost(const char *folder, const char *scan_path, lk_e
     lk_error reason;
     char path[PATH_MAX];
     if (lk_scan_read(&earlier, scan_path, &reason)) return LK_OK;
-    if (lk_contents_check(scan_path, &reason) && strstr(reason.message, "/mask.png has changed"))
+    if (lk_contents_check(scan_path, NULL, &reason) && strstr(reason.message, "/mask.png has changed"))
         return lk_fail(err, LK_BAD_INPUT,
                        "%s: not replaced, as %s; to use it, give --masks %s and name another folder with -o",
                        scan_path, reason.message, scan_path);
