@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define LK_NO_TRIANGLE UINT32_MAX
+
 typedef struct {
     uint32_t corner[3]; // anticlockwise from outside
 } lk_triangle;

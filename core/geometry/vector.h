@@ -25,6 +25,11 @@ LK_INLINE lk_vec3 lk_cross(lk_vec3 a, lk_vec3 b) {
     return (lk_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+// Within a triangle: `u` and `v` are the shares of its second and third corners.
+LK_INLINE lk_vec3 lk_within(lk_vec3 a, lk_vec3 b, lk_vec3 c, float u, float v) {
+    return lk_add_scaled(lk_lerp(a, b, u), lk_sub(c, a), v);
+}
+
 // Of linear sRGB.
 LK_INLINE float lk_luminance(lk_vec3 rgb) { return lk_dot(rgb, (lk_vec3){0.2126f, 0.7152f, 0.0722f}); }
 

@@ -15,6 +15,21 @@ static inline exr_context_initializer_t lk_exr_quiet_setup(void) {
     return setup;
 }
 
+// What the file uses that we cannot read, or NULL.
+static inline const char *lk_exr_unsupported(exr_storage_t storage, exr_compression_t compression,
+                                             const exr_attr_chlist_t *list) {
+    if (storage != EXR_STORAGE_SCANLINE && storage != EXR_STORAGE_TILED) return "deep samples";
+    if (compression > EXR_COMPRESSION_B44A) return "DWA compression";
+    for (int i = 0; i < list->num_channels; i++) {
+        const exr_attr_chlist_entry_t *channel = &list->entries[i];
+        if (channel->x_sampling != 1 || channel->y_sampling != 1) return "subsampled colour";
+        // OpenEXRCore 3.1 mixes these channels up.
+        if (compression >= EXR_COMPRESSION_B44 && channel->pixel_type != EXR_PIXEL_HALF)
+            return "32-bit channels under B44 compression";
+    }
+    return NULL;
+}
+
 // Decodes a chunk to the top left of `out`, which has a plane for each of the file's channels:
 // OpenEXRCore 3.1 gets some interleaved layouts wrong in silence. `decoder` starts zeroed.
 static inline exr_result_t lk_exr_decode(const lk_image *out, exr_decode_pipeline_t *decoder,

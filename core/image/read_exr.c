@@ -60,21 +60,6 @@ static int choose_channels(int out[3], const exr_attr_chlist_t *list) {
     return 0;
 }
 
-// What the file uses that we cannot read, or NULL.
-static const char *unsupported(exr_storage_t storage, exr_compression_t compression,
-                               const exr_attr_chlist_t *list) {
-    if (storage != EXR_STORAGE_SCANLINE && storage != EXR_STORAGE_TILED) return "deep samples";
-    if (compression > EXR_COMPRESSION_B44A) return "DWA compression";
-    for (int i = 0; i < list->num_channels; i++) {
-        const exr_attr_chlist_entry_t *channel = &list->entries[i];
-        if (channel->x_sampling != 1 || channel->y_sampling != 1) return "subsampled colour";
-        // OpenEXRCore 3.1 mixes these channels up.
-        if (compression >= EXR_COMPRESSION_B44 && channel->pixel_type != EXR_PIXEL_HALF)
-            return "32-bit channels under B44 compression";
-    }
-    return NULL;
-}
-
 static void place_chunk(const exr_reader *reader, const exr_chunk_info_t *chunk, int left, int top) {
     const lk_photo *photo = reader->photo;
     lk_image all = {photo->width, photo->height, photo->channels, photo->store->samples};
@@ -129,7 +114,7 @@ static lk_status read_part(exr_reader *reader, lk_error *err) {
     LK_TRY(check(exr_get_compression(reader->exr, 0, &compression), reader, err));
     LK_TRY(check(exr_get_data_window(reader->exr, 0, &window), reader, err));
     LK_TRY(check(exr_get_channels(reader->exr, 0, &list), reader, err));
-    const char *feature = unsupported(storage, compression, list);
+    const char *feature = lk_exr_unsupported(storage, compression, list);
     if (feature)
         return lk_fail(err, LK_BAD_INPUT,
                        "%s: an EXR with %s cannot be read; save it as plain RGB with ZIP or PIZ", path,

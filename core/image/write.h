@@ -25,6 +25,8 @@ typedef struct {
     bool wide; // kept as 32-bit floats, in place of halves
 } lk_exr_channel;
 
+typedef enum { LK_EXR_PIZ, LK_EXR_ZIP, LK_EXR_PLAIN, LK_EXR_RLE } lk_exr_compression;
+
 // Named planes of one size, in linear sRGB where they are colours.
 typedef struct {
     int width, height, channel_count;
@@ -32,6 +34,12 @@ typedef struct {
     bool stereo; // it has the views "left" and "right"
     bool acescg; // its colours are ACEScg instead
     const char *comment;
+    lk_exr_compression compression;
+    float pixel_aspect; // 0 stands for 1
+    // Optional, in place of the channels' planes, so that they need never be whole in memory. It fills `out`
+    // with the rows from `top` on, and is called from several threads at once.
+    void (*fetch)(const lk_image *out, int top, const void *context);
+    const void *context;
 } lk_exr_layers;
 
 // Compressed without loss.

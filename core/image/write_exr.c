@@ -10,7 +10,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <math.h>
-
+#include <omp.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -20,7 +20,6 @@ enum {
     // The library writes a row at a time. Large aligned writes let the kernel cache the file in large
     // pages, which is several times faster.
     BUFFER_BYTES = 1 << 19,
-    PIZ_ROWS = 32, // in a chunk, as the format fixes
 };
 
 typedef struct {
@@ -169,11 +168,15 @@ static exr_result_t write_layers_header(exr_context_t exr, const lk_exr_layers *
     static const exr_attr_chromaticities_t srgb = {0.64f, 0.33f, 0.3f, 0.6f, 0.15f, 0.06f, 0.3127f, 0.329f};
     static const exr_attr_chromaticities_t ap1 = {0.713f, 0.293f, 0.165f,   0.83f,
                                                   0.128f, 0.044f, 0.32168f, 0.33767f};
+    static const exr_compression_t codecs[] = {EXR_COMPRESSION_PIZ, EXR_COMPRESSION_ZIP, EXR_COMPRESSION_NONE,
+                                               EXR_COMPRESSION_RLE};
     int part;
     exr_result_t result = exr_add_part(exr, NULL, EXR_STORAGE_SCANLINE, &part);
     if (!result)
         result = exr_initialize_required_attr_simple(exr, part, layers->width, layers->height,
-                                                     EXR_COMPRESSION_PIZ);
+                                                     codecs[layers->compression]);
+    if (!result && layers->pixel_aspect > 0)
+        result = exr_set_pixel_aspect_ratio(exr, part, layers->pixel_aspect);
     for (const lk_exr_channel *c = layers->channels; !result && c < layers->channels + layers->channel_count;
          c++)
         result = exr_add_channel(exr, part, c->name, c->wide ? EXR_PIXEL_FLOAT : EXR_PIXEL_HALF,
@@ -206,16 +209,20 @@ static exr_result_t pack_chunk(exr_encode_pipeline_t *encoder) {
 static exr_result_t leave_to_caller(exr_encode_pipeline_t *encoder) { return (void)encoder, EXR_ERR_SUCCESS; }
 
 static exr_result_t compress_chunk(exr_encode_pipeline_t *encoder, exr_context_t exr,
-                                   const lk_exr_layers *layers, int top) {
+                                   const lk_exr_layers *layers, int top, float *scratch) {
     exr_chunk_info_t chunk;
     exr_result_t result = exr_write_scanline_chunk_info(exr, 0, top, &chunk);
     if (!result) result = exr_encoding_initialize(exr, 0, &chunk, encoder);
     if (result) return result;
+    const lk_image rows = {chunk.width, chunk.height, layers->channel_count, scratch};
+    if (layers->fetch) layers->fetch(&rows, top, layers->context);
     for (int c = 0; c < encoder->channel_count; c++) { // in the order of their names
         exr_coding_channel_info_t *channel = &encoder->channels[c];
         const lk_exr_channel *source = layers->channels;
         while (strcmp(source->name, channel->channel_name) != 0) source++;
-        channel->encode_from_ptr = (const uint8_t *)(source->plane + (size_t)top * (size_t)layers->width);
+        channel->encode_from_ptr =
+            (const uint8_t *)(layers->fetch ? lk_image_plane(&rows, (int)(source - layers->channels))
+                                            : source->plane + (size_t)top * (size_t)layers->width);
     }
     result = exr_encoding_choose_default_routines(exr, 0, encoder);
     encoder->convert_and_pack_fn = pack_chunk;
@@ -224,11 +231,18 @@ static exr_result_t compress_chunk(exr_encode_pipeline_t *encoder, exr_context_t
 }
 
 static exr_result_t write_chunks(exr_context_t exr, const lk_exr_layers *layers, const lk_job *job) {
-    exr_result_t result = EXR_ERR_SUCCESS;
-#pragma omp parallel for ordered schedule(dynamic) num_threads(lk_job_threads(job))
-    for (int top = 0; top < layers->height; top += PIZ_ROWS) {
+    int rows;
+    exr_result_t result = exr_get_scanlines_per_chunk(exr, 0, &rows);
+    if (result) return result;
+    const int threads = lk_job_threads(job);
+    const size_t fetched = layers->fetch ? (size_t)layers->width * (size_t)(rows * layers->channel_count) : 0;
+    float *scratch = malloc((fetched * (size_t)threads + 1) * sizeof *scratch);
+    if (!scratch) return EXR_ERR_OUT_OF_MEMORY;
+#pragma omp parallel for ordered schedule(dynamic) num_threads(threads)
+    for (int top = 0; top < layers->height; top += rows) {
         exr_encode_pipeline_t encoder = {0};
-        const exr_result_t compressed = compress_chunk(&encoder, exr, layers, top);
+        const exr_result_t compressed =
+            compress_chunk(&encoder, exr, layers, top, scratch + fetched * (size_t)omp_get_thread_num());
 #pragma omp ordered
         if (!result)
             result = compressed ? compressed
@@ -236,6 +250,7 @@ static exr_result_t write_chunks(exr_context_t exr, const lk_exr_layers *layers,
                                                            encoder.compressed_bytes);
         if (encoder.channels) exr_encoding_destroy(exr, &encoder);
     }
+    free(scratch);
     return result;
 }
 

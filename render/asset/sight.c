@@ -25,7 +25,7 @@
 #define NOTHING_MM FLT_MAX
 
 // The threads that draw have a depth picture each.
-enum { MOST_THREADS = 8 };
+enum { MOST_THREADS = 8, MOST_LAYER_CELLS = 50000000 };
 
 LK_INLINE lk_vec2 cell_of(const lk_sight *sight, lk_vec3 pixel) {
     const float scale = 1 / (float)sight->bin;
@@ -60,11 +60,12 @@ static void draw_triangle(const lk_image *depth_mm, lk_vec3 a, lk_vec3 b, lk_vec
         }
 }
 
-static lk_status draw_depth(const lk_image *out, const lk_camera *cells, const lk_mesh *mesh,
-                            const lk_job *job, lk_error *err) {
+lk_status lk_sight_draw_depth(const lk_image *out, const lk_camera *camera, const lk_mesh *mesh,
+                              const lk_job *job, lk_error *err) {
     enum { BLOCK = 4096 };
-    const int threads = lk_min_int(lk_job_threads(job), MOST_THREADS);
-    const lk_lens lens = lk_camera_lens(cells);
+    const int threads = lk_clamp_int((int)(MOST_LAYER_CELLS / lk_image_area(out)), 1,
+                                     lk_min_int(lk_job_threads(job), MOST_THREADS));
+    const lk_lens lens = lk_camera_lens(camera);
     lk_vec3 *at = NULL;
     lk_image layers;
     lk_status status;
@@ -176,7 +177,7 @@ lk_status lk_sight_open(lk_sight *out, const char *folder, const lk_scan_view *v
     LK_TRY(skim(&clear, out, folder, view, guide, err));
     if (view->has_map[LK_MAP_CONFIDENCE])
         LK_TRY(skim(&out->weight, out, folder, view, LK_MAP_CONFIDENCE, err));
-    LK_TRY(draw_depth(&depth_mm, &cells, mesh, job, err));
+    LK_TRY(lk_sight_draw_depth(&depth_mm, &cells, mesh, job, err));
     judge_cells(out, &clear, &depth_mm, &cell_lens);
     spread_distance(&clear);
     LK_TRY(lk_image_blur(&out->weight, SMOOTHING_CELLS, job, err));

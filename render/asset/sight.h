@@ -23,3 +23,7 @@ void lk_sight_free(lk_sight *sight);
 // the point is hidden, and otherwise by facing, resolution and confidence, fading toward every edge of what
 // the view measured. Beside such an edge the pixel itself may be unmeasured.
 lk_vec3 lk_sight_look(const lk_sight *sight, lk_vec3 point_mm, lk_vec3 normal);
+
+// The depth of `mesh` at each of the camera's pixels, or FLT_MAX, into a picture that the caller has created.
+LK_MUST_CHECK lk_status lk_sight_draw_depth(const lk_image *out, const lk_camera *camera, const lk_mesh *mesh,
+                                            const lk_job *job, lk_error *err);

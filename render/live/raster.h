@@ -5,8 +5,6 @@
 
 #include <stdatomic.h>
 
-#define LK_NO_TRIANGLE UINT32_MAX
-
 // Zeroed cells are empty.
 typedef struct {
     lk_rect rect;
