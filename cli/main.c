@@ -21,7 +21,7 @@ static const lk_command_entry commands[] = {
     {"calibrate", "Measure a stage's cameras, lights, polarisers and colour", lk_command_calibrate},
     {"reconstruct", "Turn a take's photographs into a scan", lk_command_reconstruct},
     {"check", "Say whether a take is sound, or must be shot again", lk_command_check},
-    {"render", "Render a scan, a mesh or a scene: stills, stereo and frame ranges", lk_command_render},
+    {"render", "Render a scan, an actor or a scene: stills, stereo and frame ranges", lk_command_render},
     {"view", "Show a scan in a window, to turn and relight", lk_command_view},
     {"export", "Write a scan as one web page", lk_command_export},
     {"info", "Show what is read in a photograph, mesh, rig, take, scan or actor", lk_command_info},

@@ -10,6 +10,9 @@
 enum {
     OPTION_SCENE = 0x100,
     OPTION_SUBJECT,
+    OPTION_ANIMATION,
+    OPTION_WEIGHT,
+    OPTION_RATE,
     OPTION_CAMERA,
     OPTION_RIG,
     OPTION_LIGHT,
@@ -53,7 +56,11 @@ static const struct argp_option options[] = {
     {"output", 'o', "FILE", 0, "An .exr, .png or .jpg. #### is the frame's number, and %V the eye", 0},
     {0, 0, 0, 0, "What is shown:", 1},
     {"scene", OPTION_SCENE, "SCENE", 0, "A scene's file, or the name of one that comes with likeness", 0},
-    {"subject", OPTION_SUBJECT, "SCAN", 0, "A scan or a mesh in place of the scene's subject", 0},
+    {"subject", OPTION_SUBJECT, "SCAN", 0, "A scan, an actor or a mesh in place of the scene's subject", 0},
+    {"animation", OPTION_ANIMATION, "FILE.csv", 0, "The actor's weights and pose over time", 0},
+    {"weight", OPTION_WEIGHT, "NAME=VALUE", 0,
+     "One of the actor's controls, such as jawOpen=0.5 or head.y_deg=20", 0},
+    {"rate", OPTION_RATE, "FPS", 0, "Frames a second (default: the scene's, or 24)", 0},
     {"camera", OPTION_CAMERA, "NAME", 0, "One of the rig's or the scene's cameras, or of the scan's views",
      0},
     {"light", OPTION_LIGHT, "INDEX", 0, "One of the rig's lights, in place of the scene's", 0},
@@ -133,10 +140,25 @@ static void read_shutter(lk_render_request *asked, char *text, const struct argp
     asked->shutter[1] = (float)lk_command_number(state, "the closing of --shutter", closing, open, 100);
 }
 
+static void read_weight(lk_staging_options *staging, char *text, const struct argp_state *state) {
+    char *value = strrchr(text, '=');
+    if (!value)
+        argp_error(state, "--weight is \"%s\", expected a name and a value such as jawOpen=0.5", text);
+    if (staging->weight_count == LK_MAX_GIVEN_WEIGHTS)
+        argp_error(state, "more than %d of --weight", LK_MAX_GIVEN_WEIGHTS);
+    if (value) *value++ = 0;
+    staging->weights[staging->weight_count].name = text;
+    staging->weights[staging->weight_count++].value = (float)lk_command_number(state, text, value, -1e6, 1e6);
+}
+
 static error_t parse_staging(lk_render_request *asked, int key, char *text, const struct argp_state *state) {
     lk_staging_options *staging = &asked->staging;
     if (key == OPTION_SCENE) staging->scene = text;
     if (key == OPTION_SUBJECT) staging->subject = text;
+    if (key == OPTION_ANIMATION) staging->animation = text;
+    if (key == OPTION_WEIGHT) read_weight(staging, text, state);
+    if (key == OPTION_RATE)
+        staging->frames_per_s = (float)lk_command_number(state, "--rate", text, 0.001, 1e5);
     if (key == OPTION_CAMERA) staging->camera = text;
     if (key == OPTION_RIG) staging->rig = text;
     if (key == OPTION_LIGHT)
@@ -249,7 +271,8 @@ static error_t parse_output(lk_render_request *asked, int key, char *text, const
 
 static void place_input(lk_staging_options *staging, const char *input, const struct argp_state *state) {
     const char *slash = strrchr(input, '/'), *name = slash ? slash + 1 : input, *dot = strrchr(name, '.');
-    const bool scene = dot && !strcasecmp(dot, ".json") && strcasecmp(name, "scan.json") != 0;
+    const bool scene = dot && !strcasecmp(dot, ".json") && strcasecmp(name, "scan.json") != 0 &&
+                       strcasecmp(name, "actor.json") != 0;
     const char **place = scene ? &staging->scene : &staging->subject;
     if (*place) argp_error(state, "%s and %s: name one %s", *place, input, scene ? "scene" : "subject");
     *place = input;
@@ -261,7 +284,8 @@ static void finish_reading(const reading *read, const struct argp_state *state) 
     const char *path = asked->order.name;
     lk_name_facts name;
     lk_error err;
-    if (!asked->staging.scene && !asked->staging.subject) argp_error(state, "name a scan, a mesh or a scene");
+    if (!asked->staging.scene && !asked->staging.subject)
+        argp_error(state, "name a scan, an actor, a mesh or a scene");
     if (asked->staging.has_light && !asked->staging.rig) argp_error(state, "--light needs --rig");
     if (!asked->staging.probe && (asked->staging.probe_layout || asked->staging.probe_turn_deg != 0))
         argp_error(state, "--probe-layout and --probe-turn need --probe");
@@ -306,8 +330,8 @@ void lk_render_request_parse(lk_render_request *out, lk_command *command, int ar
     static const struct argp parser = {
         .options = options,
         .parser = parse,
-        .args_doc = "SCAN_OR_MESH_OR_SCENE -o FILE",
-        .doc = "Render a picture, or a range of frames. A scan or a mesh with no scene gets a portrait's "
+        .args_doc = "SCAN_OR_ACTOR_OR_MESH_OR_SCENE -o FILE",
+        .doc = "Render a picture, or a range of frames. A subject with no scene gets a portrait's "
                "camera and lights. Options take the place of what the scene says."};
     *out = (lk_render_request){
         .order = {.options = lk_frame_defaults(), .frame_step = 1, .version = LK_VERSION}};

@@ -32,6 +32,9 @@ typedef struct {
     // A scan has a vertex for each pixel, and this in place of UVs and maps; it is NULL in any other asset.
     // Every value is usable: what no view measured has been filled in.
     lk_skin_vertex *skin;
+    // An actor has this in place of them, and its mesh has the look's `drawn` triangles; it is NULL in any
+    // other asset.
+    struct lk_look *look;
     float scatter_radius_mm[3]; // as in scan.json; 0 for skin's usual
 } lk_asset;
 

@@ -1,7 +1,9 @@
 #include "render/asset/open.h"
 
 #include "core/file.h"
+#include "core/formats/actor.h"
 #include "core/formats/ply.h"
+#include "core/look.h"
 #include "core/memory.h"
 #include "render/asset/gather.h"
 #include "render/asset/holes.h"
@@ -14,7 +16,7 @@
 // A thousand kilometres. The squares of areas must fit in a float.
 #define FARTHEST_MM 1e9f
 
-typedef enum { SCAN, PLY, OBJ } file_kind;
+typedef enum { SCAN, ACTOR, PLY, OBJ } file_kind;
 
 lk_asset_options lk_asset_defaults(void) {
     return (lk_asset_options){.unit_mm = 1,
@@ -29,8 +31,10 @@ static lk_status find_kind(file_kind *out, const char *path, lk_error *err) {
     const char *dot = strrchr(path, '.'), *ending = dot ? dot : "";
     const bool exists = !stat(path, &facts), folder = exists && S_ISDIR(facts.st_mode);
     *out = folder ? SCAN : !strcasecmp(ending, ".ply") ? PLY : !strcasecmp(ending, ".obj") ? OBJ : SCAN;
+    if (lk_is_actor(path)) *out = ACTOR;
     if (*out != SCAN || folder || !exists || !strcasecmp(ending, ".json")) return LK_OK;
-    return lk_fail(err, LK_BAD_INPUT, "%s: expected a scan's folder, or a mesh named .ply or .obj", path);
+    return lk_fail(err, LK_BAD_INPUT,
+                   "%s: expected a scan's or an actor's folder, or a mesh named .ply or .obj", path);
 }
 
 static lk_status finish_mesh(const lk_mesh *mesh, float unit_mm, const char *path, lk_error *err) {
@@ -65,6 +69,19 @@ done:
     return status;
 }
 
+static lk_status open_actor(lk_asset *out, const char *path, const lk_job *job, lk_error *err) {
+    lk_status status = lk_look_open(&out->look, path, 0, job, err);
+    if (status) return status;
+    const lk_look *look = out->look;
+    const lk_mesh *whole = &look->actor.head.polygons.mesh;
+    status = lk_mesh_create(&out->mesh, whole->vertex_count, look->drawn_count, err);
+    if (status) return status;
+    memcpy(out->mesh.positions_mm, whole->positions_mm, whole->vertex_count * sizeof *whole->positions_mm);
+    for (size_t t = 0; t < look->drawn_count; t++) out->mesh.triangles[t] = whole->triangles[look->drawn[t]];
+    memcpy(out->scatter_radius_mm, look->actor.scatter_radius_mm, sizeof out->scatter_radius_mm);
+    return LK_OK;
+}
+
 static lk_status open_obj(lk_asset *out, const char *path, const lk_asset_options *options, bool with_skin,
                           lk_error *err) {
     lk_obj obj;
@@ -95,8 +112,11 @@ static lk_status open_any(lk_asset *out, const char *path, const lk_asset_option
         LK_TRY(read_ply(&out->mesh, path, options->unit_mm, err));
         status = lk_asset_read_maps(out, options, path, err);
     } else if (lk_asset_names_maps(options) || options->unit_mm != 1) {
-        status = lk_fail(err, LK_BAD_INPUT,
-                         "%s: a scan has its own maps and is in millimetres, so it takes no others", path);
+        status =
+            lk_fail(err, LK_BAD_INPUT, "%s: %s has its own maps and is in millimetres, so it takes no others",
+                    path, kind == SCAN ? "a scan" : "an actor");
+    } else if (kind == ACTOR) {
+        status = open_actor(out, path, job, err);
     } else {
         status = open_scan(out, path, with_skin, job, err);
     }

@@ -20,8 +20,8 @@ typedef struct {
 // No maps, every scale 1, and the displacement's middle at 0.5.
 lk_asset_options lk_asset_defaults(void);
 
-// `path` is a scan's folder, its scan.json, a PLY or an OBJ. A scan has its small holes closed. `options` may
-// be NULL. The caller releases `out` with lk_asset_free; after a failure it is empty.
+// `path` is a scan or an actor (the folder or its JSON file), a PLY or an OBJ. A scan has its small holes
+// closed. `options` may be NULL. The caller releases `out` with lk_asset_free; after a failure it is empty.
 LK_MUST_CHECK lk_status lk_asset_open(lk_asset *out, const char *path, const lk_asset_options *options,
                                       const lk_job *job, lk_error *err);
 

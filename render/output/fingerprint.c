@@ -1,13 +1,15 @@
 // Structures are hashed field by field, since their padding and their unused steps may hold anything.
 #include "render/output/fingerprint.h"
 
+#include "core/look.h"
+
 #include <string.h>
 #include <xxhash.h>
 
 // A field that is added to one of these must be hashed below, or a resumed range would keep stale frames.
 #define ALL_HASHED(type, bytes) _Static_assert(sizeof(type) == (bytes), "hash each field of " #type)
-ALL_HASHED(lk_asset, 160);
-ALL_HASHED(lk_object, 1736);
+ALL_HASHED(lk_asset, 168);
+ALL_HASHED(lk_object, 1744);
 ALL_HASHED(lk_lamp, 1440);
 ALL_HASHED(lk_render_settings, 36);
 ALL_HASHED(lk_frame_options, 68);
@@ -35,6 +37,7 @@ static void add_asset(uint64_t *hash, const void *thing) {
     add_image(hash, &asset->albedo), add_image(hash, &asset->specular);
     add_image(hash, &asset->roughness), add_image(hash, &asset->displacement_mm);
     ADD(hash, asset->scatter_radius_mm);
+    if (asset->look) ADD(hash, asset->look->stamp);
 }
 
 static void add_once(uint64_t *hash, lk_hash_memory *memory, const void *thing,
@@ -63,6 +66,11 @@ static void add_object(uint64_t *hash, lk_hash_memory *memory, const lk_object *
     add_movement(hash, &object->motion);
     for (int i = 0; i < object->shape_count; i++) add_bytes(hash, object->shapes[i], shape_bytes);
     add_bytes(hash, object->shape_before, shape_bytes), add_bytes(hash, object->shape_after, shape_bytes);
+    const lk_guise *guise = object->guise;
+    if (!guise) return;
+    add_bytes(hash, guise->expressions, (size_t)guise->layer_count * sizeof *guise->expressions);
+    add_bytes(hash, guise->shares,
+              (size_t)guise->layer_count * object->asset->mesh.vertex_count * sizeof *guise->shares);
 }
 
 static void add_lamp(uint64_t *hash, lk_hash_memory *memory, const lk_lamp *lamp) {

@@ -19,7 +19,7 @@ static entry entry_at(const lk_point *point, float share) {
 }
 
 static bool spreads(const lk_walk *walk, const lk_point *point, bool thoroughly) {
-    return thoroughly && point->ready->spread && walk->settings->shading == LK_SHADING_SKIN;
+    return thoroughly && point->ready->spread && !point->opaque && walk->settings->shading == LK_SHADING_SKIN;
 }
 
 // The surface that lies `offset_mm` to one side, found from above. Where there is none, the point itself

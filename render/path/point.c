@@ -1,5 +1,6 @@
 #include "render/path/point.h"
 
+#include "core/look.h"
 #include "core/optics/lobe.h"
 #include "render/trace/surface.h"
 
@@ -78,6 +79,35 @@ static lk_rotation frame_of(lk_vec3 normal, const lk_vec3 corners_mm[3]) {
     return lk_rotation_from_axes(lk_cross(across, normal), across, normal);
 }
 
+static void gather_shape_normals(lk_vec3 normals[3], const lk_ready_object *ready, uint32_t triangle,
+                                 float time) {
+    const lk_object *object = ready->object;
+    const lk_mesh *mesh = &object->asset->mesh;
+    float share;
+    const int step = lk_movement_segment(&share, object->shape_count, time),
+              next = lk_min_int(step + 1, object->shape_count - 1);
+    gather_between(normals, ready->shape_normals + (size_t)step * mesh->vertex_count,
+                   ready->shape_normals + (size_t)next * mesh->vertex_count, share,
+                   mesh->triangles[triangle].corner);
+}
+
+// `normals` become those of the actor's shape. Its tangents turn too little within a frame to follow.
+static void read_look(lk_point *point, lk_vec3 normals[3], lk_hit hit, float time, lk_shading shading) {
+    const lk_object *object = point->ready->object;
+    const lk_look *look = object->asset->look;
+    const uint32_t triangle = look->drawn[hit.triangle];
+    const bool hybrid = shading == LK_SHADING_HYBRID || shading >= LK_SHADING_NORMAL_RED;
+    const lk_look_point found = lk_look_at(look, object->guise, triangle, hit.u, hit.v, hybrid);
+    lk_tangent_frame frame =
+        lk_tangent_frame_at(&object->guise->space, &look->actor.head.polygons, triangle, hit.u, hit.v);
+    gather_shape_normals(normals, point->ready, hit.triangle, time);
+    frame.normal = lk_blend_corners(normals, hit.u, hit.v);
+    point->albedo = found.albedo, point->reflectance = found.reflectance, point->roughness = found.roughness;
+    point->opaque = !found.is_skin, point->smooth = lk_unit(frame.normal);
+    set_normals(point, lk_tangent_decode(frame, found.normal));
+    for (int k = 0; hybrid && k < 3; k++) point->diffuse[k] = lk_tangent_decode(frame, found.diffuse[k]);
+}
+
 // Carries the normals along with the skin, from the mesh at rest to its shape. `normals` become the shape's.
 static void follow_shape(lk_point *point, lk_vec3 normals[3], const lk_vec3 corners_mm[3], lk_hit hit,
                          float time) {
@@ -87,11 +117,7 @@ static void follow_shape(lk_point *point, lk_vec3 normals[3], const lk_vec3 corn
     lk_vec3 rest_mm[3];
     gather(rest_mm, mesh->positions_mm, corner);
     const lk_vec3 rest = point->flat ? point->smooth : lk_unit(lk_blend_corners(normals, hit.u, hit.v));
-    float share;
-    const int step = lk_movement_segment(&share, object->shape_count, time),
-              next = lk_min_int(step + 1, object->shape_count - 1);
-    gather_between(normals, point->ready->shape_normals + (size_t)step * mesh->vertex_count,
-                   point->ready->shape_normals + (size_t)next * mesh->vertex_count, share, corner);
+    gather_shape_normals(normals, point->ready, hit.triangle, time);
     const lk_vec3 shaped = point->flat ? point->facet : lk_unit(lk_blend_corners(normals, hit.u, hit.v));
     const lk_rotation turn =
         lk_rotation_compose(frame_of(shaped, corners_mm), lk_rotation_inverse(frame_of(rest, rest_mm)));
@@ -163,17 +189,20 @@ void lk_point_at(lk_point *out, const lk_ready_object *ready, lk_hit hit, const 
     lk_vec3 corners_mm[3], normals[3] = {0};
     lk_object_corners(corners_mm, object, hit.triangle, ray->time);
     if (ready->normals) gather(normals, ready->normals, corner);
-    out->flat = object->flat, out->ready = ready, out->to_eye = lk_scale(ray->direction, -1);
+    out->opaque = false, out->flat = object->flat, out->ready = ready,
+    out->to_eye = lk_scale(ray->direction, -1);
     out->position_mm = lk_blend_corners(corners_mm, hit.u, hit.v);
     out->facet =
         lk_unit(lk_cross(lk_sub(corners_mm[1], corners_mm[0]), lk_sub(corners_mm[2], corners_mm[0])));
     out->behind =
         lk_dot(ready->unmoved ? out->facet : lk_place_normal(&placement, out->facet), out->to_eye) < 0;
-    if (object->asset->skin)
+    if (object->guise)
+        read_look(out, normals, hit, ray->time, shading);
+    else if (object->asset->skin)
         read_skin(out, object->asset->skin, corner, hit);
     else
         read_maps(out, ready, normals, hit, footprint_mm / placement.scale.x);
-    if (object->shape_count) follow_shape(out, normals, corners_mm, hit, ray->time);
+    if (object->shape_count && !object->guise) follow_shape(out, normals, corners_mm, hit, ray->time);
     apply_material(out, shading, lk_unit(lk_blend_corners(normals, hit.u, hit.v)));
     out->clear_mm = lk_add(out->position_mm, lift_mm(out, corners_mm, normals, hit, out->behind ? -1 : 1));
     if (!ready->unmoved) place(out, &placement);

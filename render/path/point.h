@@ -14,6 +14,7 @@ typedef struct {
     float gap_mm; // that keeps a ray from hitting the triangle that it leaves
     bool behind;  // the ray met the triangle's back
     bool flat;    // the triangle is shaded on its own normal
+    bool opaque;  // an actor's eye or tooth, in which no light spreads
 } lk_point;
 
 // `ray` has a unit direction. `footprint_mm` is the width of surface that it stands for; finer relief is

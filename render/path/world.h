@@ -35,7 +35,8 @@ typedef struct {
     // in lk_movement.
     int shape_count;
     const lk_vec3 *shapes[LK_MAX_MOTION_STEPS], *shape_before, *shape_after;
-    bool flat; // shaded facet by facet, as a box or a floor should be
+    const struct lk_guise *guise; // an actor's, at shutter time 0.5. It has shapes too.
+    bool flat;                    // shaded facet by facet, as a box or a floor should be
 } lk_object;
 
 typedef enum {

@@ -58,7 +58,7 @@ static lk_status measure(lk_depth_range *out, lk_staging *staging, int frame, lk
     lk_render_passes passes = {0};
     lk_status status;
     LK_TRY(lk_stereo_camera_eye(&eye, &(lk_stereo_camera){.camera = &small}, 0, &exposure, err));
-    LK_TRY(lk_staging_set_world(parts, &exposure, err));
+    LK_TRY(lk_staging_set_world(parts, &exposure, job, err));
     LK_TRY(lk_renderer_set_world(renderer, &parts->world, &quiet, err));
     LK_TRY(lk_render_geometry(&passes, renderer, &eye, &quiet, err));
     *out = range_of(&passes.depth_mm, &eye, shows_far_world(staging),

@@ -1,10 +1,11 @@
 #include "render/scene/framing.h"
 
 #include "core/image/statistics.h"
+#include "core/look.h"
 #include "core/memory.h"
 #include "render/scene/outline.h"
 
-enum { MOST_POINTS = 40000 };
+enum { MOST_POINTS = 40000, CHIN = 8 };
 
 #define STRAY_SHARE 0.001f // of a scan's points, ignored at each end of an axis
 #define MARGIN 0.07f       // round the subject, as a share of its size
@@ -14,6 +15,7 @@ enum { MOST_POINTS = 40000 };
 #define NEAREST 3.0f
 #define USUAL 3.6f
 #define FARTHEST 6.0f
+#define NECK_MM 45.0f // that shows under an actor's chin
 #define MOST_SWING_RAD 0.3f
 #define UPRIGHT 1.25f // a portrait's height over its width
 #define CLOSEST 0.6f  // a close-up shows at least this share of the subject's height
@@ -196,7 +198,22 @@ static float focus_depth_mm(const cloud *c, lk_vec3 middle, lk_vec2 window_mm) {
     return middle.z + lk_select(c->scratch, count, 0.65f);
 }
 
+static float actor_albedo(const cloud *c, const lk_look *look) {
+    const lk_actor *actor = &look->actor;
+    const lk_polygons *polygons = &actor->head.polygons;
+    int count = 0;
+    for (size_t i = 0; i < (size_t)c->count; i++) {
+        const lk_face_corner corner =
+            polygons->corners[lk_polygons_corner_count(polygons) * i / (size_t)c->count];
+        if (actor->seen[corner.vertex] > 0.5f && actor->head.regions[corner.vertex] == LK_REGION_SKIN)
+            c->scratch[count++] =
+                lk_luminance(lk_texture_sample(&look->neutral[LK_BAKED_ALBEDO], polygons->uvs[corner.uv]));
+    }
+    return count ? lk_select(c->scratch, count, 0.65f) : 0.5f;
+}
+
 static float typical_albedo(const cloud *c, const lk_asset *asset) {
+    if (asset->look) return actor_albedo(c, asset->look);
     if (!asset->skin && !(asset->uvs && asset->albedo.channels >= 3)) return 0.5f;
     for (int i = 0; i < c->count; i++) {
         float color[3];
@@ -213,12 +230,25 @@ static float typical_albedo(const cloud *c, const lk_asset *asset) {
     return lk_select(c->scratch, c->count, 0.65f); // above the median, which hair would darken
 }
 
+// An actor's portrait ends on the neck, above the template's open base.
+static void cut_below_chin(cloud *c, const lk_actor *actor) {
+    const lk_vec3 *positions_mm = actor->head.polygons.mesh.positions_mm;
+    const float foot_mm = positions_mm[actor->head.landmarks[CHIN]].y - NECK_MM;
+    int count = 0;
+    for (int i = 0; i < c->count; i++) {
+        const float rise_mm = positions_mm[(size_t)i * c->stride].y - foot_mm;
+        if (rise_mm >= 0) c->points[count] = c->points[i], c->cut[count++] = rise_mm < NECK_MM / 8;
+    }
+    if (count) c->count = count;
+}
+
 static lk_status frame_from(lk_framing *out, const lk_asset *asset, const lk_scan *scan,
                             const lk_placement *placed, lk_rotation front, lk_error *err) {
     *out = (lk_framing){.front = front};
     cloud c = {0};
     lk_status status;
     LK_TRY(gather(&c, &asset->mesh, scan, placed, front, err));
+    if (asset->look) cut_below_chin(&c, &asset->look->actor);
     const lk_vec2 x = range_along(&c, (lk_vec3){1, 0, 0}), y = range_along(&c, (lk_vec3){0, 1, 0});
     const lk_vec2 z = range_along(&c, (lk_vec3){0, 0, 1});
     lk_vec3 middle = {(x.x + x.y) / 2, (y.x + y.y) / 2, (z.x + z.y) / 2};

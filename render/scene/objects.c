@@ -99,7 +99,7 @@ lk_status lk_scene_object_read(lk_scene_object *out, lk_json field, const char *
     lk_status status;
     LK_TRY(lk_values_read(&out->values, field, LK_HAS(LK_POSITION) | LK_HAS(LK_ROTATION) | LK_HAS(LK_SCALE),
                           LK_NAMES("file", "shape", "size_mm", "subject", "unit_mm", "fit_mm", "pivot_mm",
-                                   "maps", "material", "flat", "vertices"),
+                                   "maps", "material", "flat", "vertices", "animation", "weights"),
                           err));
     LK_TRY(lk_json_optional_bool(&out->is_subject, field, "subject", err));
     out->replaced = out->is_subject && subject;
@@ -159,7 +159,21 @@ static lk_status guess_unit(lk_scene_object *o, lk_error *err) {
     return status;
 }
 
-lk_status lk_scene_object_open(lk_scene_object *objects, int index, const lk_job *job, lk_error *err) {
+static lk_status open_acting(lk_scene_object *o, const lk_scene_settings *settings, lk_error *err) {
+    const lk_look *look = o->asset->look;
+    if (look && o->deformation.order.count)
+        return lk_json_fail(o->deformation.field, err,
+                            "an actor is moved by \"animation\" and \"weights\" instead");
+    if (look)
+        return lk_acting_read(&o->acting, &look->actor, o->field, settings->first_frame,
+                              settings->frames_per_s, err);
+    if (!lk_json_key(o->field, "animation").value && !lk_json_key(o->field, "weights").value) return LK_OK;
+    return lk_fail(err, LK_BAD_INPUT, "%s: is not an actor, so it takes no animation or weights",
+                   o->path ? o->path : o->field.file);
+}
+
+lk_status lk_scene_object_open(lk_scene_object *objects, int index, const lk_scene_settings *settings,
+                               const lk_job *job, lk_error *err) {
     lk_scene_object *o = &objects[index];
     lk_status status;
     LK_TRY(open_asset(objects, index, job, err));
@@ -167,11 +181,13 @@ lk_status lk_scene_object_open(lk_scene_object *objects, int index, const lk_job
         LK_TRY(LK_ALLOCATE(o->scan, 1, err));
         LK_TRY(lk_scan_read(o->scan, o->path, err));
     }
-    if (o->material < 0) o->material = o->scan || o->is_subject ? LK_MATERIAL_SKIN : LK_MATERIAL_PAINT;
+    if (o->material < 0)
+        o->material = o->scan || o->asset->look || o->is_subject ? LK_MATERIAL_SKIN : LK_MATERIAL_PAINT;
     if (o->fit_mm > 0)
-        status = fit(o, err);
+        LK_TRY(fit(o, err));
     else if (o->replaced && !o->scan)
-        status = guess_unit(o, err);
+        LK_TRY(guess_unit(o, err));
+    return open_acting(o, settings, err);
 done:
     return o->replaced ? status : lk_scene_blame(status, o->field, err);
 }
@@ -179,6 +195,7 @@ done:
 void lk_scene_object_free(lk_scene_object *object) {
     lk_values_free(&object->values);
     lk_deformation_free(&object->deformation);
+    lk_acting_free(&object->acting);
     lk_asset_free(&object->own_asset);
     for (int i = 0; i < LK_OBJECT_MAPS; i++) free(object->map_paths[i]);
     free(object->path);
@@ -189,8 +206,14 @@ void lk_scene_object_free(lk_scene_object *object) {
 static lk_placement place(const lk_scene_object *o, double frame, lk_rotation rotation) {
     const lk_placement own = {lk_values_vector(&o->values, LK_POSITION, frame, (lk_vec3){0}), rotation,
                               lk_values_vector(&o->values, LK_SCALE, frame, (lk_vec3){1, 1, 1})};
-    return (lk_placement){lk_place_point(&own, lk_sub(o->fit.translation_mm, o->pivot_mm)),
-                          lk_rotation_compose(rotation, o->fit.rotation), lk_times(own.scale, o->fit.scale)};
+    const lk_placement fitted = {lk_place_point(&own, lk_sub(o->fit.translation_mm, o->pivot_mm)),
+                                 lk_rotation_compose(rotation, o->fit.rotation),
+                                 lk_times(own.scale, o->fit.scale)};
+    if (!o->asset->look) return fitted;
+    lk_actor_pose acted;
+    lk_acting_pose(&acted, &o->acting, frame);
+    return (lk_placement){lk_place_point(&fitted, acted.placement.translation_mm),
+                          lk_rotation_compose(fitted.rotation, acted.placement.rotation), fitted.scale};
 }
 
 static lk_placement pose(const void *object, double frame) {
@@ -199,7 +222,7 @@ static lk_placement pose(const void *object, double frame) {
 }
 
 static lk_vec3 default_color(const lk_scene_object *o) {
-    const bool mapped = o->asset->skin || o->asset->albedo.pixels;
+    const bool mapped = o->asset->skin || o->asset->look || o->asset->albedo.pixels;
     const float grey = mapped || o->material == LK_MATERIAL_GLASS ? 1
                        : o->material == LK_MATERIAL_METAL         ? 0.9f
                                                                   : 0.5f;
@@ -226,10 +249,12 @@ static lk_material material_at(const lk_scene_object *o, double frame) {
                          .index = lk_values_number(v, LK_INDEX, frame, usual.index)};
 }
 
-lk_status lk_scene_object_at(lk_object *out, lk_scene_object *o, const lk_exposure *exposure, lk_error *err) {
+lk_status lk_scene_object_at(lk_object *out, lk_scene_object *o, const lk_exposure *exposure,
+                             const lk_job *job, lk_error *err) {
     *out = (lk_object){
         .asset = o->asset, .material = material_at(o, lk_exposure_middle(exposure)), .flat = o->flat};
     const lk_status status = lk_exposure_follow(&out->motion, exposure, pose, o, o->field, err);
+    if (!status && o->asset->look) return lk_acting_apply(out, &o->acting, exposure, job, err);
     if (status || !o->deformation.order.count) return status;
     return lk_deformation_apply(out, &o->deformation, o->unit_mm, exposure, err);
 }

@@ -1,6 +1,7 @@
 // render/scene/objects.h: a scene's scans, meshes and shapes.
 #pragma once
 #include "render/asset/open.h"
+#include "render/scene/acting.h"
 #include "render/scene/deformation.h"
 #include "render/scene/framing.h"
 #include "render/scene/values.h"
@@ -23,6 +24,7 @@ typedef struct {
     // Once it is open:
     lk_asset own_asset;
     const lk_asset *asset; // that, or an earlier object's
+    lk_acting acting;      // at rest unless it is an actor
     lk_scan *scan;         // NULL unless it is one
     lk_placement fit;      // what `fit_mm` or a guessed unit does, before the object's own placement
 } lk_scene_object;
@@ -33,7 +35,8 @@ LK_MUST_CHECK lk_status lk_scene_object_read(lk_scene_object *out, lk_json field
                                              lk_error *err);
 
 // Opens object `index`, after those before it. Objects from the same file share it.
-LK_MUST_CHECK lk_status lk_scene_object_open(lk_scene_object *objects, int index, const lk_job *job,
+LK_MUST_CHECK lk_status lk_scene_object_open(lk_scene_object *objects, int index,
+                                             const lk_scene_settings *settings, const lk_job *job,
                                              lk_error *err);
 void lk_scene_object_free(lk_scene_object *object);
 
@@ -43,4 +46,4 @@ LK_MUST_CHECK lk_status lk_scene_object_frame(lk_framing *out, const lk_scene_ob
 
 // `out` borrows from `object` until the next call.
 LK_MUST_CHECK lk_status lk_scene_object_at(lk_object *out, lk_scene_object *object,
-                                           const lk_exposure *exposure, lk_error *err);
+                                           const lk_exposure *exposure, const lk_job *job, lk_error *err);

@@ -38,7 +38,7 @@ LK_MUST_CHECK lk_status lk_staging_read(lk_staging *staging, const lk_staging_op
 
 // Makes `parts->world` that of an exposure.
 LK_MUST_CHECK lk_status lk_staging_set_world(lk_staging_parts *parts, const lk_exposure *exposure,
-                                             lk_error *err);
+                                             const lk_job *job, lk_error *err);
 
 // A range that holds all that the camera sees in `frame`, and that changes smoothly from frame to frame. It
 // changes the world, and the renderer's.

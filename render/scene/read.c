@@ -4,6 +4,7 @@
 #include "core/file.h"
 #include "core/memory.h"
 
+#include <errno.h>
 #include <string.h>
 
 #define SCENE_FORMAT "likeness-scene"
@@ -180,6 +181,21 @@ static lk_status load(lk_staging_parts *parts, const lk_staging_options *options
     return lk_path_format(parts->path, err, "%s", options->subject);
 }
 
+// Writes the options into the subject's own keys, which are read once it is open.
+static lk_status direct_subject(const lk_staging_parts *parts, const lk_staging_options *options,
+                                lk_error *err) {
+    json_t *subject = parts->objects[parts->subject].field.value;
+    char path[PATH_MAX];
+    if (options->animation && !realpath(options->animation, path))
+        return lk_fail(err, LK_BAD_INPUT, "%s: %s", options->animation, strerror(errno));
+    bool failed = options->animation && json_object_set_new(subject, "animation", json_string_nocheck(path));
+    if (options->weight_count) failed |= json_object_set_new(subject, "weights", json_object()) != 0;
+    for (int i = 0; i < options->weight_count; i++)
+        failed |= json_object_set_new_nocheck(json_object_get(subject, "weights"), options->weights[i].name,
+                                              json_real(options->weights[i].value)) != 0;
+    return failed ? lk_fail(err, LK_NO_MEMORY, "out of memory") : LK_OK;
+}
+
 lk_status lk_staging_read(lk_staging *staging, const lk_staging_options *options, lk_error *err) {
     lk_staging_parts *parts = staging->parts;
     lk_scene_settings *settings = &staging->settings;
@@ -195,12 +211,14 @@ lk_status lk_staging_read(lk_staging *staging, const lk_staging_options *options
     // A portrait has its backdrop.
     if (!lights.value) staging->render.background = options->probe || !options->has_light;
     LK_TRY(read_frames(settings, lk_json_key(root, "frames"), err));
+    if (options->frames_per_s > 0) settings->frames_per_s = options->frames_per_s;
     parts->first_frame = settings->first_frame, parts->last_frame = settings->last_frame;
     LK_TRY(read_shutter(&settings->shutter, lk_json_key(root, "shutter"), err));
     LK_TRY(read_render(staging, lk_json_key(root, "render"), err));
     staging->render.geometry |= settings->shutter.instant;
     LK_TRY(lk_scene_stereo_read(&parts->stereo, &settings->stereo, lk_json_key(root, "stereo"), err));
     LK_TRY(read_objects(parts, lk_json_key(root, "objects"), options->subject, err));
+    LK_TRY(direct_subject(parts, options, err));
     LK_TRY(read_lights(parts, lights, err));
     if (options->probe || options->has_light) LK_TRY(replace_lights(parts, options, err));
     status = read_cameras(parts, lk_json_key(root, "cameras"), options, err);

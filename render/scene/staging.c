@@ -5,12 +5,13 @@
 // Of its distance. A scan's ragged rim lies well behind the eyes, and this leaves it soft.
 #define PORTRAIT_APERTURE 0.01f
 
-static lk_status open_parts(lk_staging_parts *parts, const lk_job *job, lk_error *err) {
+static lk_status open_parts(lk_staging_parts *parts, const lk_scene_settings *settings, const lk_job *job,
+                            lk_error *err) {
     const lk_scene_object *subject = &parts->objects[parts->subject];
     lk_status status;
     for (int i = 0; i < parts->object_count; i++) {
         LK_TRY(lk_job_check(job, err));
-        LK_TRY(lk_scene_object_open(parts->objects, i, job, err));
+        LK_TRY(lk_scene_object_open(parts->objects, i, settings, job, err));
     }
     LK_TRY(lk_scene_object_frame(&parts->framing, subject, parts->first_frame, err));
     LK_TRY(lk_scene_camera_open(&parts->camera, subject, &parts->framing, err));
@@ -28,13 +29,26 @@ done:
     return status;
 }
 
+// Unless the scene says otherwise, it lasts as long as its animations, and has a film camera's shutter.
+static void follow_animations(lk_staging *staging) {
+    lk_staging_parts *parts = staging->parts;
+    for (const lk_scene_object *o = parts->objects; o < parts->objects + parts->object_count; o++) {
+        if (o->acting.animation.keys.count < 2) continue;
+        if (!lk_json_key(lk_json_key(parts->root, "frames"), "last").value)
+            staging->settings.last_frame = parts->last_frame =
+                lk_max_int(parts->last_frame, lk_acting_last_frame(&o->acting));
+        if (!lk_json_key(parts->root, "shutter").value) staging->settings.shutter.close = 0.5f;
+    }
+}
+
 lk_status lk_staging_open(lk_staging *out, const lk_staging_options *options, const lk_job *job,
                           lk_error *err) {
     *out = (lk_staging){0};
     lk_status status;
     LK_TRY(LK_ALLOCATE(out->parts, 1, err));
     LK_TRY(lk_staging_read(out, options, err));
-    LK_TRY(open_parts(out->parts, job, err));
+    LK_TRY(open_parts(out->parts, &out->settings, job, err));
+    follow_animations(out);
     out->middle_mm = out->parts->framing.centre_mm;
     out->radius_mm = lk_length(out->parts->framing.extent_mm) / 2;
 done:
@@ -88,7 +102,7 @@ lk_status lk_staging_frame(lk_staged_frame *out, lk_staging *staging, int frame,
     }
     LK_TRY(
         lk_stereo_camera_eye(&out->eyes[0], &camera, settings->stereo.on ? LK_LEFT_EYE : 0, &exposure, err));
-    LK_TRY(lk_staging_set_world(parts, &exposure, err));
+    LK_TRY(lk_staging_set_world(parts, &exposure, job, err));
     if (renderer) status = lk_renderer_set_world(renderer, &parts->world, job, err);
 done:
     return status;

@@ -4,10 +4,12 @@
 #include "render/path/render.h"
 #include "render/scene/settings.h"
 
+enum { LK_MAX_GIVEN_WEIGHTS = 128 };
+
 // What must be known before the files are opened. Each may be NULL or 0.
 typedef struct {
     const char *scene; // a file, or a name in data/scenes; without it, `subject` gets a portrait
-    // A scan's folder or a mesh file. It stands in for the scene's object that is marked as the subject.
+    // A scan, an actor or a mesh file. It stands in for the scene's object that is marked as the subject.
     const char *subject;
     // By name: one of `rig`'s cameras, or else one of the scene's or of the subject's views. Without it, the
     // scene's first.
@@ -18,6 +20,14 @@ typedef struct {
     const char *rig; // a rig.json, for `camera` and `light`
     bool has_light;  // its light of this index, in place of the scene's lights
     int light;
+    // For a subject that is an actor: its animation, and controls by name, in place of the scene's.
+    const char *animation;
+    int weight_count;
+    struct {
+        const char *name;
+        float value;
+    } weights[LK_MAX_GIVEN_WEIGHTS];
+    float frames_per_s; // in place of the scene's
 } lk_staging_options;
 
 typedef struct lk_staging_parts lk_staging_parts;
