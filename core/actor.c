@@ -85,7 +85,9 @@ void lk_actor_free(lk_actor *actor) {
 
 int lk_actor_find_shape(const lk_actor *actor, const char *name) {
     for (int s = 0; s < actor->shape_count; s++)
-        if (!strcasecmp(actor->shapes[s].name, name)) return s;
+        if (!strcasecmp(actor->shapes[s].name, name) ||
+            (*name && !strcasecmp(actor->shapes[s].action_unit, name)))
+            return s;
     return -1;
 }
 

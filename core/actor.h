@@ -83,7 +83,8 @@ typedef enum {
 
 typedef struct {
     char name[LK_ACTOR_NAME_BYTES];
-    lk_vec3 *offsets_mm; // from the neutral, for every vertex
+    char action_unit[LK_ACTOR_NAME_BYTES]; // its name in FACS, such as "AU12L", or empty
+    lk_vec3 *offsets_mm;                   // from the neutral, for every vertex
     // The expression whose maps come on with it, or -1, and by how much at each vertex; NULL is 1 everywhere.
     int expression;
     float *map_shares;
@@ -144,7 +145,7 @@ void lk_actor_free(lk_actor *actor);
 LK_MUST_CHECK lk_status lk_actor_add_shape(lk_blendshape **out, lk_actor *actor, const char *name,
                                            lk_error *err);
 
-// In any letter case; -1 if there is none.
+// By its name or its action unit, in any letter case; -1 if there is none.
 int lk_actor_find_shape(const lk_actor *actor, const char *name);
 
 // Adds the mesh, parts and regions of `prop`. No shape moves the new vertices, and the head joint holds them.

@@ -40,6 +40,7 @@ static json_t *part_to_json(const lk_head_part *part) {
 
 static json_t *shape_to_json(const lk_actor *actor, const lk_blendshape *shape) {
     json_t *out = json_pack("{ss ss}", "name", shape->name, "drive", drive_names[shape->drive]);
+    if (shape->action_unit[0]) out = lk_json_set(out, "action_unit", json_string(shape->action_unit));
     if (shape->expression >= 0)
         out = lk_json_set(out, "maps", json_string(actor->shapes[shape->expression].name));
     if (shape->map_shares) out = lk_json_set(out, "masked", json_true());
@@ -247,6 +248,8 @@ static lk_status read_shape(lk_actor *actor, lk_json field, lk_error *err) {
     LK_TRY(read_name(name, named, err));
     if (!lk_name_suits_folder(name)) return lk_json_fail(named, err, "may hold none of " LK_NOT_IN_NAMES);
     if (lk_actor_add_shape(&shape, actor, name, err)) return lk_json_fail(named, err, "%s", err->message);
+    if (lk_json_key(field, "action_unit").value)
+        LK_TRY(read_name(shape->action_unit, lk_json_key(field, "action_unit"), err));
     if (maps.value) LK_TRY(read_reference(&shape->expression, actor, actor->expression_count, maps, err));
     LK_TRY(lk_json_optional_bool(&shape->redundant, field, "redundant", err));
     LK_TRY(lk_json_optional_bool(&masked, field, "masked", err));

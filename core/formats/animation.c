@@ -64,6 +64,8 @@ static void name_channel(char out[LK_ACTOR_NAME_BYTES], const lk_actor *actor, i
 
 lk_status lk_animation_channel(int *out, const lk_actor *actor, const char *name, lk_error *err) {
     char known[LK_ACTOR_NAME_BYTES];
+    const int shape = lk_actor_find_shape(actor, name);
+    if (shape >= 0) name = actor->shapes[shape].name;
     for (*out = 0; *out < WEIGHTS + actor->shape_count; ++*out) {
         name_channel(known, actor, *out);
         if (strcasecmp(known, name) != 0) continue;
