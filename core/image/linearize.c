@@ -67,6 +67,15 @@ void lk_photo_linearize(lk_tile *out, const lk_photo *photo, lk_rect rect) {
         linearize_pixels(out, photo, rect);
 }
 
+void lk_photo_read_alpha(float *out, const lk_photo *photo, int y) {
+    const lk_photo_store *store = photo->store;
+    size_t at = (size_t)y * store->row_stride + (size_t)store->alpha_sample * store->channel_stride;
+    for (int x = 0; x < photo->width; x++, at += store->pixel_stride)
+        out[x] = store->kind == LK_STORE_UINT8    ? (float)((const uint8_t *)store->samples)[at] / UINT8_MAX
+                 : store->kind == LK_STORE_UINT16 ? (float)((const uint16_t *)store->samples)[at] / UINT16_MAX
+                                                  : lk_clamp(((const float *)store->samples)[at], 0, 1);
+}
+
 lk_status lk_photo_to_image(lk_image *out, const lk_photo *photo, lk_error *err) {
     lk_status status = lk_image_create(out, photo->width, photo->height, photo->channels, err);
     if (status) return status;

@@ -76,7 +76,7 @@ lk_status lk_photo_read(lk_photo *out, const char *path, const lk_photo_options 
     LK_TRY(LK_ALLOCATE(out->store, 1, err));
     LK_TRY(decode(out, &file, err));
     if (out->store->kind == LK_STORE_UINT8 || out->store->kind == LK_STORE_UINT16)
-        LK_TRY(tabulate_codes(out->store, out->facts.srgb, err));
+        LK_TRY(tabulate_codes(out->store, out->facts.srgb && !file.options.codes, err));
 done:
     free(file.bytes);
     if (status) lk_photo_free(out);

@@ -19,16 +19,21 @@ typedef struct {
 
 typedef struct {
     bool linear;         // an integer PNG or TIFF holds linear values, not sRGB
+    bool codes;          // leave sRGB-encoded values so, from 0 to 1, for the caller to decode
+    bool alpha;          // keep a PNG's or a TIFF's alpha, for lk_photo_read_alpha
     bool has_raw_origin; // then a raw file is read over `raw_area` of its mosaic, not LibRaw's visible area
     lk_rect raw_area;
 } lk_photo_options;
 
+typedef enum { LK_ALPHA_NONE, LK_ALPHA_STRAIGHT, LK_ALPHA_PREMULTIPLIED } lk_alpha_kind;
+
 // What a file says of itself. What it does not say is empty or 0.
 typedef struct {
-    const char *format; // "raw", "JPEG", "PNG", "TIFF" or "EXR"
-    int bits;           // of a sample
-    bool srgb;          // the samples are stored sRGB-encoded
-    char pattern[8];    // a raw file's: "RGGB" and the like from the top left, "6x6" (X-Trans) or "none"
+    const char *format;  // "raw", "JPEG", "PNG", "TIFF" or "EXR"
+    int bits;            // of a sample
+    bool srgb;           // the samples are stored sRGB-encoded
+    lk_alpha_kind alpha; // none unless the options asked for it
+    char pattern[8];     // a raw file's: "RGGB" and the like from the top left, "6x6" (X-Trans) or "none"
     // A raw file's levels, in its own counts: those read as 0 and as 1, and the first taken as clipped.
     float black, white, clip;
     int origin[2];    // left and top, within a raw file's mosaic, of the area that was read: a rig's
@@ -63,6 +68,9 @@ void lk_photo_match_scale(lk_photo *photo, const lk_photo *reference);
 
 // `rect` lies within the photograph and is no larger than a tile. Safe to call from several threads.
 void lk_photo_linearize(lk_tile *out, const lk_photo *photo, lk_rect rect);
+
+// Row `y` of the alpha of a photograph that has one, from 0 to 1.
+void lk_photo_read_alpha(float *out, const lk_photo *photo, int y);
 
 // For binning a Bayer mosaic several times faster than through tiles: adds `gain` times the sum of each
 // column of `rect` to the first three rows of `sums`, and about how many of its pixels are clipped to the

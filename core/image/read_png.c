@@ -1,4 +1,4 @@
-// PNG through libpng. Samples are taken as stored: gamma and profile chunks, and alpha, are ignored.
+// PNG through libpng. Samples are taken as stored: gamma and profile chunks are ignored.
 #include "core/image/codec.h"
 
 #include <png.h>
@@ -24,8 +24,9 @@ static void on_read(png_structp png, png_bytep out, size_t count) {
     source->position += count;
 }
 
-static lk_status read_pixels(lk_photo *photo, png_structp png, png_infop info, const char *path,
+static lk_status read_pixels(lk_photo *photo, png_structp png, png_infop info, const lk_photo_file *file,
                              lk_error *err) {
+    const char *path = file->path;
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); // ours are lower, and say more
     png_read_info(png, info);
     int64_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
@@ -33,7 +34,7 @@ static lk_status read_pixels(lk_photo *photo, png_structp png, png_infop info, c
     if (status) return status;
     photo->facts.bits = png_get_bit_depth(png, info);
     png_set_expand(png);
-    png_set_strip_alpha(png);
+    if (!file->options.alpha) png_set_strip_alpha(png);
     if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) png_set_swap(png);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
@@ -41,6 +42,8 @@ static lk_status read_pixels(lk_photo *photo, png_structp png, png_infop info, c
     lk_store_kind kind = photo->facts.bits == 16 ? LK_STORE_UINT16 : LK_STORE_UINT8;
     status = lk_store_create(photo, kind, width, height, png_get_channels(png, info), path, err);
     if (status) return status;
+    if (png_get_channels(png, info) > photo->channels)
+        photo->facts.alpha = LK_ALPHA_STRAIGHT, photo->store->alpha_sample = photo->channels;
     size_t row_bytes = png_get_rowbytes(png, info);
     for (int pass = 0; pass < passes; pass++)
         for (int y = 0; y < photo->height; y++)
@@ -53,7 +56,7 @@ static lk_status read_pixels(lk_photo *photo, png_structp png, png_infop info, c
 static lk_status read_guarded(lk_photo *photo, png_structp png, png_infop info, png_source *source) {
     if (setjmp(png_jmpbuf(png))) return LK_BAD_INPUT;
     png_set_read_fn(png, source, on_read);
-    return read_pixels(photo, png, info, source->file->path, source->err);
+    return read_pixels(photo, png, info, source->file, source->err);
 }
 
 lk_status lk_codec_read_png(lk_photo *photo, const lk_photo_file *file, lk_error *err) {

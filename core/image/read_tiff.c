@@ -67,6 +67,7 @@ static lk_status read_converted(lk_photo *photo, TIFF *tiff, const tiff_layout *
     if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
         TIFFSwabArrayOfLong(pixels, (tmsize_t)layout->width * layout->height);
     if (layout->photometric <= PHOTOMETRIC_MINISBLACK) photo->channels = 1;
+    if (photo->facts.alpha) photo->facts.alpha = LK_ALPHA_PREMULTIPLIED, photo->store->alpha_sample = 3;
     return LK_OK;
 }
 
@@ -121,7 +122,9 @@ static lk_status read_as_stored(lk_photo *photo, TIFF *tiff, const tiff_layout *
     if (layout->photometric != PHOTOMETRIC_RGB) photo->channels = 1;
     bool planar = layout->planar == PLANARCONFIG_SEPARATE;
     if (planar) lk_store_make_planar(photo);
-    int planes = planar ? photo->channels : 1;
+    if (layout->samples <= photo->channels) photo->facts.alpha = LK_ALPHA_NONE;
+    store->alpha_sample = photo->channels;
+    int planes = planar ? photo->channels + (photo->facts.alpha != LK_ALPHA_NONE) : 1;
     size_t piece_samples = (size_t)piece_size.width * (size_t)piece_size.height * store->pixel_stride;
     LK_TRY(LK_ALLOCATE(piece, piece_samples * lk_store_sample_bytes(store), err));
     for (int plane = 0; !status && plane < planes; plane++)
@@ -129,6 +132,14 @@ static lk_status read_as_stored(lk_photo *photo, TIFF *tiff, const tiff_layout *
 done:
     free(piece);
     return status;
+}
+
+// An extra sample of no stated meaning is a saved selection, not transparency.
+static lk_alpha_kind find_alpha(TIFF *tiff) {
+    uint16_t count, *kinds;
+    if (!TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds) || !count) return LK_ALPHA_NONE;
+    if (kinds[0] == EXTRASAMPLE_ASSOCALPHA) return LK_ALPHA_PREMULTIPLIED;
+    return kinds[0] == EXTRASAMPLE_UNASSALPHA ? LK_ALPHA_STRAIGHT : LK_ALPHA_NONE;
 }
 
 static lk_status read_picture(lk_photo *photo, TIFF *tiff, tiff_source *source, lk_error *err) {
@@ -151,6 +162,7 @@ static lk_status read_picture(lk_photo *photo, TIFF *tiff, tiff_source *source, 
     bool plain_colours = layout.photometric == PHOTOMETRIC_MINISBLACK ||
                          (layout.photometric == PHOTOMETRIC_RGB && layout.samples >= 3);
     photo->facts.bits = layout.bits;
+    if (source->file->options.alpha) photo->facts.alpha = find_alpha(tiff);
     photo->facts.srgb = whole && !source->file->options.linear;
     if (layout.samples <= MAX_SAMPLES && plain_numbers && plain_colours)
         return read_as_stored(photo, tiff, &layout, piece_size, source, err);

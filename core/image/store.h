@@ -22,6 +22,8 @@ typedef struct lk_photo_store {
     // In samples, from one pixel, row or channel to the next.
     size_t pixel_stride, row_stride, channel_stride;
 
+    int alpha_sample; // its place among the channels, where the photograph has alpha
+
     float *linear_from_code; // owned; for the UINT kinds
 
     // For a sensor's counts: a count, less its black, times `scale` is linear.

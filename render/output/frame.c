@@ -109,13 +109,6 @@ done:
     return status;
 }
 
-// A message that names the hidden file would send the user looking for it.
-static void name_destination(lk_error *err, const char *partial, const char *path) {
-    const lk_error found = *err;
-    if (!strncmp(found.message, partial, strlen(partial)))
-        lk_error_set(err, "%s%s", path, found.message + strlen(partial));
-}
-
 static lk_status write_file(sheet file, int index, int count, const lk_rendered_frame *frame, lk_error *err) {
     if (file.options->density && index == count - 1) return write_density(file, frame, err);
     if (file.options->stereo && file.options->packing == LK_PACK_FILES)
@@ -133,10 +126,8 @@ lk_status lk_frame_write(const lk_frame_files *files, const lk_rendered_frame *f
         LK_TRY(lk_file_partial(partials[i], files->paths[i], err));
         begun++;
         const sheet file = {partials[i], comment, frame->views, options->stereo ? 2 : 1, options, job};
-        status = write_file(file, i, files->count, frame, err);
-        if (!status) status = lk_seal_close(partials[i], err);
-        if (status) name_destination(err, partials[i], files->paths[i]);
-        if (status) goto done;
+        LK_TRY(
+            lk_seal_finish(partials[i], files->paths[i], write_file(file, i, files->count, frame, err), err));
     }
     uint64_t earlier; // a file may have come while the frame was being rendered
     status = lk_frame_survey(&earlier, files, err);

@@ -11,6 +11,9 @@ static const char *last_part(const char *name) {
     return slash ? slash + 1 : name;
 }
 
+bool lk_name_is_numbered(const char *name) { return strchr(last_part(name), '#') != NULL; }
+bool lk_name_has_eye(const char *name) { return strstr(name, EYE) != NULL; }
+
 lk_status lk_name_read(lk_name_facts *out, const char *name, lk_error *err) {
     static const struct {
         const char *extension;
@@ -20,8 +23,7 @@ lk_status lk_name_read(lk_name_facts *out, const char *name, lk_error *err) {
     const char *dot = strrchr(last_part(name), '.');
     for (size_t i = 0; dot && i < sizeof kinds / sizeof *kinds; i++) {
         if (strcasecmp(dot, kinds[i].extension) != 0) continue;
-        *out =
-            (lk_name_facts){kinds[i].kind, strchr(last_part(name), '#') != NULL, strstr(name, EYE) != NULL};
+        *out = (lk_name_facts){kinds[i].kind, lk_name_is_numbered(name), lk_name_has_eye(name)};
         return LK_OK;
     }
     return lk_fail(err, LK_BAD_INPUT, "%s: the name must end in .exr, .png or .jpg", name);
@@ -54,6 +56,12 @@ static lk_status spell(char out[PATH_MAX], const char *name, int frame, const ch
     const lk_status status = lk_path_format(out, err, "%.*s%s%s%.*s%s", (int)(number - name), name, inserted,
                                             digits, (int)(dot - end), end, extension ? extension : dot);
     return status || !word ? status : replace_eyes(out, word, err);
+}
+
+lk_status lk_name_spell(char out[PATH_MAX], const char *name, int frame, const char *eye, lk_error *err) {
+    const char *dot = strrchr(last_part(name), '.');
+    if (dot && !strchr(dot, '#')) return spell(out, name, frame, eye, NULL, err);
+    return lk_fail(err, LK_BAD_INPUT, "%s: the name must end in an extension, such as .exr", name);
 }
 
 lk_status lk_name_files(lk_frame_files *out, const char *name, int frame, const lk_frame_options *options,

@@ -15,6 +15,14 @@ typedef struct {
 
 LK_MUST_CHECK lk_status lk_name_read(lk_name_facts *out, const char *name, lk_error *err);
 
+bool lk_name_is_numbered(const char *name);
+bool lk_name_has_eye(const char *name);
+
+// One file of a name with any extension. `eye` is "left", "right" or NULL, and goes where lk_name_files puts
+// it.
+LK_MUST_CHECK lk_status lk_name_spell(char out[PATH_MAX], const char *name, int frame, const char *eye,
+                                      lk_error *err);
+
 // The picture, or the left eye's and the right eye's; then the sample-density picture, if there is one.
 typedef struct {
     int count;

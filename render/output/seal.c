@@ -71,6 +71,15 @@ lk_status lk_seal_close(const char *path, lk_error *err) {
     return status ? status : lk_fail(err, LK_IO_FAILED, "%s: changed while it was being written", path);
 }
 
+lk_status lk_seal_finish(const char *partial, const char *path, lk_status written, lk_error *err) {
+    const lk_status status = written ? written : lk_seal_close(partial, err);
+    if (!status) return status;
+    const lk_error found = *err;
+    if (!strncmp(found.message, partial, strlen(partial)))
+        lk_error_set(err, "%s%s", path, found.message + strlen(partial));
+    return status;
+}
+
 lk_status lk_seal_read(uint64_t *fingerprint, const char *path, lk_error *err) {
     *fingerprint = 0;
     struct stat facts;
