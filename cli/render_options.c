@@ -116,24 +116,8 @@ typedef struct {
     bool axis_given, stereo_off;
 } reading;
 
-// Ends `text` at the first of `marks`, and gives what follows; or NULL.
-static char *split(char *text, const char *marks) {
-    char *mark = *text ? strpbrk(text + 1, marks) : NULL; // past a minus sign
-    if (mark) *mark++ = 0;
-    return mark;
-}
-
-static void read_frames(lk_render_request *asked, char *text, const struct argp_state *state) {
-    char *last = split(text, "-"), *step = last ? split(last, "x") : NULL;
-    asked->first_frame = lk_command_count(state, "the first of --frames", text, 0, LK_MAX_FRAME);
-    asked->last_frame =
-        lk_command_count(state, "the last of --frames", last ? last : text, asked->first_frame, LK_MAX_FRAME);
-    asked->order.frame_step =
-        step ? lk_command_count(state, "the step of --frames", step, 1, LK_MAX_FRAME) : 1;
-}
-
 static void read_shutter(lk_render_request *asked, char *text, const struct argp_state *state) {
-    const char *closing = split(text, ",");
+    const char *closing = lk_command_split(text, ",");
     if (!closing) argp_error(state, "--shutter is \"%s\", expected two times such as 0,0.5", text);
     const double open = lk_command_number(state, "the opening of --shutter", text, -100, 100);
     asked->shutter[0] = (float)open, asked->shutter_given = true;
@@ -172,14 +156,16 @@ static error_t parse_staging(lk_render_request *asked, int key, char *text, cons
     if (key == OPTION_WIDTH) asked->width = lk_command_count(state, "--width", text, 1, LK_MAX_PICTURE_SIDE);
     if (key == OPTION_HEIGHT)
         asked->height = lk_command_count(state, "--height", text, 1, LK_MAX_PICTURE_SIDE);
-    if (key == OPTION_FRAMES) read_frames(asked, text, state);
+    if (key == OPTION_FRAMES)
+        lk_command_frames(&asked->first_frame, &asked->last_frame, &asked->order.frame_step, state, text,
+                          LK_MAX_FRAME);
     if (key == OPTION_SHUTTER) read_shutter(asked, text, state);
     if (key == OPTION_INSTANT) asked->instant = true;
     return 0;
 }
 
 static void read_samples(lk_render_request *asked, char *text, const struct argp_state *state) {
-    const char *most = split(text, "-");
+    const char *most = lk_command_split(text, "-");
     asked->least_samples =
         most ? lk_command_count(state, "the least of --samples", text, 1, MAX_SAMPLES) : -1;
     asked->most_samples = lk_command_count(state, "--samples", most ? most : text,
@@ -226,7 +212,7 @@ static error_t parse_stereo(reading *read, int key, const char *text, const stru
 
 static void read_passes(lk_render_request *asked, char *text, const struct argp_state *state) {
     for (char *rest; text; text = rest) {
-        rest = split(text, ",");
+        rest = lk_command_split(text, ",");
         if (!strcasecmp(text, "all"))
             asked->all_passes = true;
         else

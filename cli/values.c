@@ -25,3 +25,17 @@ void lk_command_size(int *width, int *height, const struct argp_state *state, ch
     *width = lk_command_count(state, "the width of --size", text, 1, most);
     *height = lk_command_count(state, "the height of --size", mark + 1, 1, most);
 }
+
+char *lk_command_split(char *text, const char *marks) {
+    char *mark = *text ? strpbrk(text + 1, marks) : NULL; // past a minus sign
+    if (mark) *mark++ = 0;
+    return mark;
+}
+
+void lk_command_frames(int *first, int *last, int *step, const struct argp_state *state, char *text,
+                       int most) {
+    char *end = lk_command_split(text, "-"), *stride = end ? lk_command_split(end, "x") : NULL;
+    *first = lk_command_count(state, "the first of --frames", text, 0, most);
+    *last = lk_command_count(state, "the last of --frames", end ? end : text, *first, most);
+    *step = stride ? lk_command_count(state, "the step of --frames", stride, 1, most) : 1;
+}
