@@ -15,3 +15,9 @@ typedef struct {
 // 0 in the dark. The caller releases the one-channel `out`.
 LK_MUST_CHECK lk_status lk_texture_extract(lk_image *out, const lk_image *picture, lk_texture_options options,
                                            const lk_job *job, lk_error *err);
+
+// The same for one plane, in place, at any scale: what is left is detail about `wide_px` across. Detail
+// weaker than `faintest` is not raised. `strength`, of the same size, becomes its root mean square before
+// scaling.
+LK_MUST_CHECK lk_status lk_texture_band(const lk_image *plane, const lk_image *strength, float wide_px,
+                                        float faintest, const lk_job *job, lk_error *err);
