@@ -73,18 +73,18 @@ done:
 
 lk_status lk_bust_create(lk_asset *out, const lk_bust_options *options, const lk_job *job, lk_error *err) {
     *out = (lk_asset){0};
-    lk_cage cage = {0};
+    lk_sculpt sculpt = {0};
     lk_status status;
     LK_TRY(check_options(options, err));
     LK_TRY(lk_job_step(job, "Sculpting the bust", 0, err));
-    LK_TRY(lk_bust_shape(&cage, options->subdivisions, job, err));
-    LK_TRY(lk_cage_triangulate(&out->mesh, &out->uvs, &cage, err));
+    LK_TRY(lk_sculpt_create(&sculpt, &lk_sealed_lattice, options->subdivisions, job, err));
+    LK_TRY(lk_cage_triangulate(&out->mesh, &out->uvs, &sculpt.cage, err));
     LK_TRY(lk_job_step(job, "Painting its skin", 0.4, err));
     LK_TRY(lk_bust_bake(out, options, job, err));
     LK_TRY(add_parts(out, options, job, err));
     break_symmetry(&out->mesh);
 done:
-    lk_cage_free(&cage);
+    lk_sculpt_free(&sculpt);
     if (status) lk_asset_free(out);
     return status;
 }

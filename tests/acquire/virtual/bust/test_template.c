@@ -5,17 +5,28 @@
 
 #include <stdlib.h>
 
-static lk_cage cage;
+static lk_template head;
+static lk_cage cage; // borrows its positions
 
 static int create_cage(void **state) {
     (void)state;
     lk_error err;
-    return lk_bust_template(&cage, &(lk_job){0}, &err);
+    assert_ok(lk_bust_template(&head, &lk_one_thread, &err), &err);
+    const lk_polygons *polygons = &head.polygons;
+    cage = (lk_cage){polygons->mesh.vertex_count, polygons->face_count, polygons->mesh.positions_mm,
+                     calloc(polygons->face_count, sizeof *cage.quads)};
+    assert_int_equal(lk_polygons_corner_count(polygons), 4 * cage.quad_count);
+    for (size_t c = 0; c < 4 * cage.quad_count; c++) {
+        cage.quads[c / 4].corner[c % 4] = polygons->corners[c].vertex;
+        cage.quads[c / 4].uv[c % 4] = polygons->uvs[polygons->corners[c].uv];
+    }
+    return 0;
 }
 
 static int free_cage(void **state) {
     (void)state;
-    lk_cage_free(&cage);
+    free(cage.quads);
+    lk_template_free(&head);
     return 0;
 }
 
@@ -38,21 +49,70 @@ static float uv_area(size_t quad) {
 }
 
 // Subdivision refuses an edge that is not manifold, and adds a vertex for every face and edge.
-static void is_a_manifold_disc_within_budget(void **state) {
+static void is_a_manifold_with_four_openings(void **state) {
     (void)state;
     assert_in_range(cage.quad_count, 10000, 30000);
     lk_cage fine;
     lk_error err;
     assert_ok(lk_cage_subdivide(&fine, &cage, &err), &err);
     size_t edge_count = fine.vertex_count - cage.vertex_count - cage.quad_count;
-    assert_int_equal(cage.vertex_count + cage.quad_count - edge_count, 1);
+    assert_int_equal(cage.vertex_count + cage.quad_count + 4, edge_count + 2); // Euler's formula
     lk_cage_free(&fine);
 
-    size_t lowest_count = 0;
+    // The only borders are the base, and the second loop of each rim.
+    size_t lowest_count = 0, rim_count = 0;
     float lowest_mm = 0;
     for (size_t v = 0; v < cage.vertex_count; v++) lowest_mm = fminf(lowest_mm, cage.positions_mm[v].y);
-    for (size_t v = 0; v < cage.vertex_count; v++) lowest_count += cage.positions_mm[v].y < lowest_mm + 0.01f;
-    assert_int_equal(2 * edge_count - 4 * cage.quad_count, lowest_count); // the only opening is the base
+    for (size_t v = 0; v < cage.vertex_count; v++) {
+        lowest_count += cage.positions_mm[v].y < lowest_mm + 0.01f;
+        rim_count += head.regions[v] != LK_REGION_SKIN;
+    }
+    assert_int_equal(2 * edge_count - 4 * cage.quad_count, lowest_count + rim_count / 2);
+}
+
+// Loops that are concentric have no pole between them, so each step outward finds as many vertices.
+static void loops_ring_the_eyes_and_mouth(void **state) {
+    (void)state;
+    enum { LOOPS = 12 };
+    static int steps[30000];
+    for (int region = LK_REGION_MOUTH; region <= LK_REGION_SOCKET; region++) {
+        int rim_count = 0;
+        for (size_t v = 0; v < cage.vertex_count; v++) rim_count += steps[v] = head.regions[v] == region;
+        assert_in_range(rim_count, 100, 400);
+        for (int step = 1; step <= LOOPS; step++) {
+            int count = 0;
+            for (size_t c = 0; c < 4 * cage.quad_count; c++) {
+                const uint32_t from = cage.quads[c / 4].corner[c % 4],
+                               to = cage.quads[c / 4].corner[(c + 1) % 4];
+                if (steps[from] == step && !steps[to]) steps[to] = step + 1, count++;
+            }
+            assert_int_equal(count, rim_count / 2);
+        }
+    }
+}
+
+static lk_vec3 landmark_mm(int index) { return cage.positions_mm[head.landmarks[index]]; }
+static float apart_mm(int a, int b) { return lk_length(lk_sub(landmark_mm(a), landmark_mm(b))); }
+
+static void landmarks_are_those_of_a_relaxed_face(void **state) {
+    (void)state;
+    for (int i = 0; i < LK_LANDMARK_COUNT; i++) {
+        assert_int_equal(head.regions[head.landmarks[i]], LK_REGION_SKIN);
+        for (int j = 0; j < i; j++)
+            if (head.landmarks[i] == head.landmarks[j]) fail_msg("landmarks %d and %d are one vertex", j, i);
+    }
+    // Each of these runs goes from the sitter's right to the left, or back.
+    static const int runs[][3] = {{2, 14, 1},   {17, 26, 1}, {31, 35, 1},  {36, 39, 1},
+                                  {39, 41, -1}, {42, 45, 1}, {45, 47, -1}, {48, 54, 1},
+                                  {54, 59, -1}, {60, 64, 1}, {64, 67, -1}};
+    for (size_t r = 0; r < sizeof runs / sizeof *runs; r++)
+        for (int i = runs[r][0]; i < runs[r][1]; i++)
+            assert_true((float)runs[r][2] * (landmark_mm(i + 1).x - landmark_mm(i).x) > 1);
+    assert_between(apart_mm(36, 45), 85, 95);
+    assert_between(landmark_mm(43).y - landmark_mm(47).y, 7, 10);
+    for (int i = 0; i < 3; i++) assert_between(landmark_mm(61 + i).y - landmark_mm(67 - i).y, 0, 0.2);
+    for (size_t v = 0; v < cage.vertex_count; v++)
+        assert_true(cage.positions_mm[v].z < landmark_mm(30).z + 0.5f);
 }
 
 static void is_symmetric(void **state) {
@@ -60,9 +120,17 @@ static void is_symmetric(void **state) {
     size_t half = cage.quad_count / 2;
     for (size_t q = 0; q < half; q++)
         for (int k = 0; k < 4; k++) {
-            lk_vec3 left = corner_mm(q, k), right = corner_mm(half + q, 3 - k);
+            lk_vec3 left = corner_mm(q, k), right = corner_mm(half + q, 6 - k);
             assert_true(left.x >= 0 && left.x == -right.x && left.y == right.y && left.z == right.z);
         }
+}
+
+// Of an eye or the mouth, where two quads share a whole turn and the rims meet face to face.
+static bool is_in_corner(lk_vec3 p) {
+    static const int corners[] = {36, 39, 42, 45, 60, 64};
+    for (int i = 0; i < 6; i++)
+        if (lk_length(lk_sub(p, landmark_mm(corners[i]))) < 0.01f) return true;
+    return false;
 }
 
 // Every corner turns the way that its quad faces, and the quad faces as its neighbours do.
@@ -79,6 +147,7 @@ static void has_no_folded_quad(void **state) {
     for (size_t q = 0; q < cage.quad_count; q++)
         for (int k = 0; k < 4; k++) {
             lk_vec3 facing = lk_cage_quad_area(&cage, q), p = corner_mm(q, k);
+            if (is_in_corner(p)) continue;
             if (lk_dot(lk_cross(side_mm(q, k + 3), side_mm(q, k)), facing) > 0 &&
                 lk_dot(around[cage.quads[q].corner[k]], facing) > 0)
                 continue;
@@ -105,7 +174,9 @@ static void quads_are_square_and_smallest_on_the_face(void **state) {
     print_message(
         "%zu quads: %.1f mm on the face, %.1f mm elsewhere; %.1f%% longer than 2:1, the worst %.1f:1\n",
         cage.quad_count, face_mm, rest_mm, 100 * oblong / (double)cage.quad_count, worst);
+    assert_between(face_mm, 1.5, 2.5);
     assert_between(face_mm, 1, 0.7 * rest_mm);
+    assert_true(count[1] > count[0]);
     assert_between(oblong / (double)cage.quad_count, 0, 0.15);
     assert_between(worst, 1, 7); // in the ear
 }
@@ -136,7 +207,10 @@ static void uvs_neither_flip_nor_overlap(void **state) {
     static bool covered[SIZE * SIZE];
     for (size_t q = 0; q < cage.quad_count; q++) {
         const lk_vec2 *uv = cage.quads[q].uv;
-        for (int k = 0; k < 4; k++) assert_true(uv_turn(uv[k], uv[(k + 1) % 4], uv[(k + 2) % 4]) > 0);
+        for (int k = 0; k < 4; k++)
+            if (!(uv_turn(uv[k], uv[(k + 1) % 4], uv[(k + 2) % 4]) > 0))
+                fail_msg("quad %zu's UVs flip near (%.1f, %.1f, %.1f)", q, corner_mm(q, k).x,
+                         corner_mm(q, k).y, corner_mm(q, k).z);
         assert_int_equal(cover_samples(covered, SIZE, uv), 0);
     }
 }
@@ -161,7 +235,9 @@ static void face_gets_most_texels(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(is_a_manifold_disc_within_budget),
+        cmocka_unit_test(is_a_manifold_with_four_openings),
+        cmocka_unit_test(loops_ring_the_eyes_and_mouth),
+        cmocka_unit_test(landmarks_are_those_of_a_relaxed_face),
         cmocka_unit_test(is_symmetric),
         cmocka_unit_test(has_no_folded_quad),
         cmocka_unit_test(quads_are_square_and_smallest_on_the_face),
