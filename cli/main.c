@@ -20,6 +20,7 @@ static const lk_command_entry commands[] = {
     {"stage", "Start a stage.json, and work out what to build from it", lk_command_stage},
     {"calibrate", "Measure a stage's cameras, lights, polarisers and colour", lk_command_calibrate},
     {"reconstruct", "Turn a take's photographs into a scan", lk_command_reconstruct},
+    {"merge", "Join scans of a turned head into one, from ear to ear", lk_command_merge},
     {"check", "Say whether a take is sound, or must be shot again", lk_command_check},
     {"render", "Render a scan, an actor or a scene: stills, stereo and frame ranges", lk_command_render},
     {"view", "Show a scan in a window, to turn and relight", lk_command_view},

@@ -131,16 +131,30 @@ done:
     return status;
 }
 
-lk_status lk_builder_mesh(lk_builder *builder, const lk_fusion *surface, lk_error *err) {
+lk_status lk_scan_write_mesh(lk_scan *scan, const lk_output *output, const lk_fusion *surface,
+                             const lk_job *job, lk_error *err) {
     lk_mesh mesh;
     char path[PATH_MAX];
     lk_status status;
-    LK_TRY(lk_fusion_mesh(&mesh, surface, 1, builder->job, err));
-    builder->scan->vertex_count = mesh.vertex_count, builder->scan->triangle_count = mesh.triangle_count;
-    LK_TRY(lk_output_path(path, &builder->output, err, LK_SCAN_MESH));
+    LK_TRY(lk_fusion_mesh(&mesh, surface, 1, job, err));
+    scan->vertex_count = mesh.vertex_count, scan->triangle_count = mesh.triangle_count;
+    LK_TRY(lk_output_path(path, output, err, LK_SCAN_MESH));
     LK_TRY(lk_ply_write(path, &mesh, err));
 done:
     lk_mesh_free(&mesh);
+    return status;
+}
+
+lk_status lk_scan_finish(lk_output *output, const lk_scan *scan, const lk_fusion *surface,
+                         const lk_verdict *verdict, const lk_job *job, lk_error *err) {
+    char path[PATH_MAX];
+    lk_status status;
+    LK_TRY(lk_report_write(output, scan, surface, verdict, job, err));
+    LK_TRY(lk_output_path(path, output, err, LK_SCAN_MANIFEST));
+    LK_TRY(lk_scan_write(path, scan, err));
+    LK_TRY(lk_job_check(job, err));
+    LK_TRY(lk_output_commit(output, err));
+done:
     return status;
 }
 
@@ -151,11 +165,7 @@ lk_status lk_builder_finish(lk_builder *builder, const lk_fusion *surface, const
     LK_TRY(lk_preview_set_surface(&builder->preview, surface, builder->job, err));
     LK_TRY(lk_output_path(path, &builder->output, err, LK_SCAN_PREVIEW));
     LK_TRY(lk_preview_write(path, &builder->preview, builder->job, err));
-    LK_TRY(lk_report_write(&builder->output, builder->scan, surface, verdict, builder->job, err));
-    LK_TRY(lk_output_path(path, &builder->output, err, LK_SCAN_MANIFEST));
-    LK_TRY(lk_scan_write(path, builder->scan, err));
-    LK_TRY(lk_job_check(builder->job, err));
-    LK_TRY(lk_output_commit(&builder->output, err));
+    LK_TRY(lk_scan_finish(&builder->output, builder->scan, surface, verdict, builder->job, err));
 done:
     return status;
 }

@@ -43,7 +43,13 @@ LK_MUST_CHECK lk_status lk_view_builder_photograph(lk_view_builder *view, const 
                                                    lk_error *err);
 
 // Writes the surface's mesh. It may turn out empty; the scan has its counts.
-LK_MUST_CHECK lk_status lk_builder_mesh(lk_builder *builder, const lk_fusion *surface, lk_error *err);
+LK_MUST_CHECK lk_status lk_scan_write_mesh(lk_scan *scan, const lk_output *output, const lk_fusion *surface,
+                                           const lk_job *job, lk_error *err);
+
+// Adds the report and scan.json to a folder that has all else, and puts it in place. A merged scan has no
+// `verdict`.
+LK_MUST_CHECK lk_status lk_scan_finish(lk_output *output, const lk_scan *scan, const lk_fusion *surface,
+                                       const lk_verdict *verdict, const lk_job *job, lk_error *err);
 
 // Draws the preview and the report with the same surface, and puts the whole scan in place.
 LK_MUST_CHECK lk_status lk_builder_finish(lk_builder *builder, const lk_fusion *surface,

@@ -28,7 +28,7 @@ static const struct {
     [LK_PANEL_CLOSE_UP] = {"CLOSE-UP", 0.9f, 0.42f},
 };
 
-static void expose(const lk_image *image, lk_panel panel) {
+void lk_preview_expose(const lk_image *image, lk_panel panel) {
     float spots[METER_SPOTS];
     size_t area = lk_image_area(image), count = 0;
     for (size_t spot = 0; spot < METER_SPOTS; spot++) {
@@ -64,7 +64,7 @@ static lk_status crop_panel(lk_image *out, lk_panel panel, const lk_image *image
     if (panel == LK_PANEL_NORMALS)
         color_normals(out);
     else
-        expose(out, panel);
+        lk_preview_expose(out, panel);
     return LK_OK;
 }
 
@@ -94,11 +94,11 @@ lk_status lk_preview_set_surface(lk_preview *preview, const lk_fusion *surface, 
     lk_image_free(close_up);
     choose_crop(preview, &surface->depth_mm);
     lk_status status;
-    LK_TRY(lk_clay_draw(mesh, surface, preview->crop, orientation, job, err));
-    expose(mesh, LK_PANEL_MESH);
+    LK_TRY(lk_clay_draw(mesh, surface, surface->camera, preview->crop, orientation, job, err));
+    lk_preview_expose(mesh, LK_PANEL_MESH);
     LK_TRY(lk_clay_draw_close_up(close_up, preview->close_up_mm, surface->camera, &surface->depth_mm,
                                  preview->crop, orientation, job, err));
-    expose(close_up, LK_PANEL_CLOSE_UP);
+    lk_preview_expose(close_up, LK_PANEL_CLOSE_UP);
 done:
     return status;
 }

@@ -31,6 +31,9 @@ typedef struct {
 LK_MUST_CHECK lk_status lk_preview_set_image(lk_preview *preview, lk_panel panel, const lk_image *image,
                                              const lk_job *job, lk_error *err);
 
+// Scales a picture, in place, to the brightness at which that panel is shown.
+void lk_preview_expose(const lk_image *image, lk_panel panel);
+
 // Draws the mesh and its close-up in grey, as the first camera sees them.
 LK_MUST_CHECK lk_status lk_preview_set_surface(lk_preview *preview, const lk_fusion *surface,
                                                const lk_job *job, lk_error *err);

@@ -187,7 +187,7 @@ static lk_status write_normals(work *w, int camera, lk_error *err) {
 }
 
 static lk_status write_surface(work *w, lk_error *err) {
-    const lk_status status = lk_builder_mesh(&w->builder, &w->surface, err);
+    const lk_status status = lk_scan_write_mesh(w->scan, &w->builder.output, &w->surface, w->job, err);
     if (status || w->scan->triangle_count) return status;
     return lk_fail(
         err, LK_BAD_INPUT,

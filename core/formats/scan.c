@@ -31,6 +31,15 @@ static json_t *view_to_json(const lk_scan_view *view) {
     return lk_json_set(item, "roughness", lk_json_from_float(view->roughness));
 }
 
+static json_t *source_to_json(const lk_scan_source *source) {
+    return json_pack("{ss so so so so so so so}", "name", source->name, "turn_deg",
+                     lk_json_from_float(source->turn_deg), "overlap", lk_json_from_float(source->overlap),
+                     "residual_mm", lk_json_from_float(source->residual_mm), "bend_mm",
+                     lk_json_from_float(source->bend_mm), "left_out", lk_json_from_float(source->left_out),
+                     "color_gain", lk_json_from_floats(source->color_gain, 3), "specular_gain",
+                     lk_json_from_float(source->specular_gain));
+}
+
 json_t *lk_scan_to_json(const lk_scan *scan) {
     json_t *views = json_array();
     for (int i = 0; i < scan->view_count; i++) views = lk_json_append(views, view_to_json(&scan->views[i]));
@@ -38,8 +47,13 @@ json_t *lk_scan_to_json(const lk_scan *scan) {
                                  scan->settings.draft, "remove_dots", scan->settings.remove_dots);
     json_t *mesh = json_pack("{ss sI sI}", "surface", surface_kind_names[scan->surface], "vertices",
                              (json_int_t)scan->vertex_count, "triangles", (json_int_t)scan->triangle_count);
-    return json_pack("{ss si so so so}", "format", LK_SCAN_FORMAT, "version", VERSION, "settings", settings,
-                     "mesh", mesh, "views", views);
+    json_t *root = json_pack("{ss si so so so}", "format", LK_SCAN_FORMAT, "version", VERSION, "settings",
+                             settings, "mesh", mesh, "views", views);
+    if (!scan->source_count) return root;
+    json_t *sources = json_array();
+    for (int i = 0; i < scan->source_count; i++)
+        sources = lk_json_append(sources, source_to_json(&scan->sources[i]));
+    return lk_json_set(root, "sources", sources);
 }
 
 lk_status lk_scan_write(const char *path, const lk_scan *scan, lk_error *err) {

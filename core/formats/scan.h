@@ -57,12 +57,25 @@ typedef struct {
     const char *masks; // a folder of repainted masks, or NULL; borrowed, and not stored
 } lk_scan_settings;
 
+// One of the scans that a merged scan was made from. The first has no turn, overlap or residual.
+typedef struct {
+    char name[LK_NAME_BYTES];
+    float turn_deg;    // from the first
+    float overlap;     // the share of its surface that lies on the scans placed before it
+    float residual_mm; // the median distance between the two there
+    float bend_mm;     // the most that it had to be bent, but for a hundredth
+    float left_out;    // the share of its surface that did not move with the head
+    float color_gain[3], specular_gain;
+} lk_scan_source;
+
 typedef struct {
     lk_scan_settings settings;
     lk_surface_kind surface;
     size_t vertex_count, triangle_count;
     int view_count;
     lk_scan_view views[LK_MAX_CAMERAS];
+    int source_count; // 0 unless it was merged; stored for people and scripts, and not read back
+    lk_scan_source sources[LK_MAX_CAMERAS];
 } lk_scan;
 
 // What scan.json holds. The caller releases it; NULL if a number is not finite.

@@ -101,15 +101,15 @@ done:
     return status;
 }
 
-lk_status lk_clay_draw(lk_image *out, const lk_fusion *surface, lk_window window, lk_orientation orientation,
-                       const lk_job *job, lk_error *err) {
+lk_status lk_clay_draw(lk_image *out, const lk_fusion *surface, const lk_camera *camera, lk_window window,
+                       lk_orientation orientation, const lk_job *job, lk_error *err) {
     const lk_rect area = lk_window_pixels(window, &surface->depth_mm);
     const int stride = (int)ceilf(sqrtf((float)area.width * (float)area.height / MOST_MESH_CELLS));
-    const shot s = {window, stride > 1, portrait_lamps, lk_scale(lk_camera_lens(surface->camera).forward, -1),
+    const shot s = {window, stride > 1, portrait_lamps, lk_scale(lk_camera_lens(camera).forward, -1),
                     orientation};
     lk_mesh mesh;
     lk_status status = lk_fusion_mesh(&mesh, surface, stride, job, err);
-    if (!status) status = draw(out, surface->camera, &mesh, &s, job, err);
+    if (!status) status = draw(out, camera, &mesh, &s, job, err);
     lk_mesh_free(&mesh);
     return status;
 }

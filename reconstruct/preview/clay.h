@@ -4,10 +4,11 @@
 #include "reconstruct/preview/window.h"
 #include "reconstruct/surface/fusion.h"
 
-// The window's panel, lit from the top left as shown, at no particular exposure. The mesh is thinned to suit
-// the panel.
-LK_MUST_CHECK lk_status lk_clay_draw(lk_image *out, const lk_fusion *surface, lk_window window,
-                                     lk_orientation orientation, const lk_job *job, lk_error *err);
+// The panel of `camera`'s window, lit from the top left as shown, at no particular exposure. The mesh is
+// thinned to suit the panel.
+LK_MUST_CHECK lk_status lk_clay_draw(lk_image *out, const lk_fusion *surface, const lk_camera *camera,
+                                     lk_window window, lk_orientation orientation, const lk_job *job,
+                                     lk_error *err);
 
 // A smooth part of the window that faces the camera, with every vertex and under raking light. `size_mm`
 // is its width and height.

@@ -102,11 +102,12 @@ lk_status lk_report_write(const lk_output *folder, const lk_scan *scan, const lk
     LK_TRY(lk_output_path(path, folder, err, LK_SCAN_PREVIEW));
     LK_TRY(lk_page_file(&preview, path, err));
     LK_TRY(lk_output_path(path, folder, err, LK_SCAN_REPORT));
-    status = lk_page_write(
-        path, lk_report_page, lk_report_script,
-        json_pack("{so so so sO sO}", "scan", lk_scan_to_json(scan), "verdict", lk_verdict_to_json(verdict),
-                  "mesh", mesh_to_json(&mesh, surface->camera), "preview", preview, "pictures", views),
-        err);
+    status =
+        lk_page_write(path, lk_report_page, lk_report_script,
+                      json_pack("{so so so sO sO}", "scan", lk_scan_to_json(scan), "verdict",
+                                verdict ? lk_verdict_to_json(verdict) : json_null(), "mesh",
+                                mesh_to_json(&mesh, surface->camera), "preview", preview, "pictures", views),
+                      err);
 done:
     json_decref(views), json_decref(preview);
     lk_mesh_free(&mesh);

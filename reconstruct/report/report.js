@@ -7,8 +7,8 @@
  * @typedef {{name: string, white?: number, jpeg?: string, png?: string}} Picture
  * @typedef {{name: string, width: number, height: number, orientation: number}} View
  * @typedef {{positions: string, triangles: string, toEye: number[]}} Mesh
- * @typedef {{scan: {mesh: object, settings: object, views: View[]}, verdict: Verdict, mesh: Mesh,
- *            preview: string, pictures: Picture[][]}} Report
+ * @typedef {{scan: {mesh: object, settings: object, views: View[], sources?: {name: string}[]},
+ *            verdict: Verdict | null, mesh: Mesh, preview: string, pictures: Picture[][]}} Report
  */
 
 /** @param {string} id */
@@ -30,7 +30,7 @@ function element(tag, className, ...children) {
 }
 
 /** @param {string} key */
-const words = (key) => key.replace(/_(px|mm)$/, " ($1)").replace(/_/g, " ");
+const words = (key) => key.replace(/_(px|mm|deg)$/, " ($1)").replace(/_/g, " ");
 
 /**
  * @param {unknown} value
@@ -65,6 +65,13 @@ function showVerdict(verdict) {
   for (const [text, advice] of notes)
     byId("notes").append(element("div", "note", element("p", "", text), element("p", "dim", advice)));
   if (!notes.length) byId("notes").append("The take passed every check.");
+}
+
+/** @param {{name: string}[]} sources */
+function showSources([first, ...others]) {
+  byId("judged").textContent = "Merged from";
+  byId("notes").append(element("p", "", `${first.name}, which gives the frame and the colour`));
+  for (const { name, ...figures } of others) byId("notes").append(element("p", "", name), facts(Object.entries(figures)));
 }
 
 // For each EXIF orientation, where the stored picture's x and y axes point once it is upright.
@@ -227,7 +234,8 @@ function showMesh(mesh) {
 /** @type {Report} */
 const report = JSON.parse(String(byId("data").textContent));
 byId("summary").append(facts([...Object.entries(report.scan.mesh), ...Object.entries(report.scan.settings)]));
-showVerdict(report.verdict);
+if (report.verdict) showVerdict(report.verdict);
+if (report.scan.sources) showSources(report.scan.sources);
 byId("preview").setAttribute("src", `data:image/png;base64,${report.preview}`);
 report.scan.views.forEach((view, index) => showView(view, report.pictures[index]));
 byId("manifest").append(JSON.stringify(report.scan, null, 2).replace(/\[[^[\]{}]*\]/g, (list) => list.replace(/\n */g, " ")));

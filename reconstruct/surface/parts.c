@@ -28,17 +28,6 @@ typedef struct {
     bool chosen;
 } survey;
 
-static float block_depth(const lk_image *depth_mm, int x, int y, int bin, float step_limit) {
-    float least = FLT_MAX, most = 0, sum = 0;
-    for (int row = y * bin; row < (y + 1) * bin; row++)
-        for (int column = x * bin; column < (x + 1) * bin; column++) {
-            const float z = lk_image_row(
-                depth_mm, 0, lk_min_int(row, depth_mm->height - 1))[lk_min_int(column, depth_mm->width - 1)];
-            least = lk_min(least, z), most = lk_max(most, z), sum += z;
-        }
-    return lk_depths_joined(least, most, step_limit) ? sum / (float)(bin * bin) : 0;
-}
-
 static void measure_sharpness(const survey *s, float focal_px, float step_limit, int y) {
     const float *z = lk_image_row(&s->depth_mm, 0, y);
     const int width = s->depth_mm.width;
@@ -67,7 +56,8 @@ static lk_status survey_view(survey *s, const lk_normal_view *view, const lk_job
 #pragma omp for
         for (int y = 0; y < camera.height; y++)
             for (int x = 0; x < camera.width; x++)
-                lk_image_row(&s->depth_mm, 0, y)[x] = block_depth(&range->depth_mm, x, y, s->bin, step_limit);
+                lk_image_row(&s->depth_mm, 0, y)[x] =
+                    lk_depth_of_block(&range->depth_mm, x, y, s->bin, step_limit);
 #pragma omp for
         for (int y = 1; y < camera.height - 1; y++)
             measure_sharpness(s, (float)view->camera->focal_px[0], step_limit, y);

@@ -14,6 +14,17 @@ float lk_range_map_step_limit(const lk_range_map *map) {
     return lk_max(LK_STEEPEST_SLOPE, 0.75f * map->disparity_slope) / (float)map->camera.focal_px[0];
 }
 
+float lk_depth_of_block(const lk_image *depth_mm, int x, int y, int bin, float step_limit) {
+    float least = FLT_MAX, most = 0, sum = 0;
+    for (int row = y * bin; row < (y + 1) * bin; row++)
+        for (int column = x * bin; column < (x + 1) * bin; column++) {
+            const float z = lk_image_row(
+                depth_mm, 0, lk_min_int(row, depth_mm->height - 1))[lk_min_int(column, depth_mm->width - 1)];
+            least = lk_min(least, z), most = lk_max(most, z), sum += z;
+        }
+    return lk_depths_joined(least, most, step_limit) ? sum / (float)(bin * bin) : 0;
+}
+
 // Clears the stretches of fine row `y` that lie between binned pixels of different surfaces.
 static void clear_gaps(float *row, int width, const lk_range_map *map, int y) {
     const lk_image *coarse = &map->depth_mm;

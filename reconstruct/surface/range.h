@@ -39,6 +39,9 @@ LK_MUST_CHECK lk_status lk_range_map_transfer(lk_range_map *out, const lk_camera
 // The bin at which a camera is matched.
 int lk_range_map_bin(const lk_camera *camera, bool for_embossing);
 
+// The mean of block (x, y), of `bin` by `bin` depths; 0 unless all are within `step_limit` of each other.
+float lk_depth_of_block(const lk_image *depth_mm, int x, int y, int bin, float step_limit);
+
 LK_INLINE bool lk_depths_joined(float a_mm, float b_mm, float step_limit) {
     return fabsf(a_mm - b_mm) < step_limit * lk_min(a_mm, b_mm);
 }
