@@ -1,7 +1,7 @@
 // reconstruct/actor/follow/lids.h: follows the eyelids by their rims. A lid that unrolls shows skin that the
 // neutral hid, so its pores cannot lead it.
 #pragma once
-#include "core/geometry/deform.h"
+#include "core/solve/deform.h"
 #include "reconstruct/actor/follow/matches.h"
 
 enum { LK_MAX_RIM_VERTICES = 256 };

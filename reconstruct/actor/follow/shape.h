@@ -1,6 +1,6 @@
 // reconstruct/actor/follow/shape.h: moves the whole mesh with the skin that has been matched.
 #pragma once
-#include "core/geometry/deform.h"
+#include "core/solve/deform.h"
 #include "reconstruct/actor/follow/matches.h"
 
 // Zeroed, it is empty and safe to free.

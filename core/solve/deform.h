@@ -1,4 +1,4 @@
-// core/geometry/deform.h: pulls points of a mesh toward targets or planes, and carries the rest along
+// core/solve/deform.h: pulls points of a mesh toward targets or planes, and carries the rest along
 // smoothly.
 #pragma once
 #include "core/geometry/links.h"

@@ -1,4 +1,4 @@
-#include "core/geometry/deform.h"
+#include "core/solve/deform.h"
 
 #include "core/geometry/nearest.h"
 #include "core/memory.h"

@@ -1,6 +1,6 @@
 // Nearest points, links, the sparse solver and the deformation that is built on them.
-#include "core/geometry/deform.h"
 #include "core/geometry/nearest.h"
+#include "core/solve/deform.h"
 #include "core/solve/sparse.h"
 #include "tests/support/support.h"
 

@@ -1,0 +1,21 @@
+// reconstruct/actor/fit/locate.h: finds a face on a surface, whichever way it is turned.
+#pragma once
+#include "core/actor.h"
+#include "reconstruct/actor/fit/pins.h"
+#include "reconstruct/actor/fit/surface.h"
+
+// surface = lk_pose_point(pose, scale * head)
+typedef struct {
+    lk_pose pose;
+    double scale;
+    float misfit; // 0 for the head itself, up to 1
+} lk_whereabouts;
+
+// Faces have measured up to 0.3, and other things from 0.5.
+#define LK_MOST_MISFIT 0.42f
+
+// The best place for the face of `head`, within a third of its size. Three pins or more that are far apart
+// decide where the search begins. `pins` may be NULL.
+LK_MUST_CHECK lk_status lk_face_locate(lk_whereabouts *out, const lk_template *head,
+                                       const lk_fit_surface *surface, const lk_pins *pins, const lk_job *job,
+                                       lk_error *err);

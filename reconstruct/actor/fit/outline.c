@@ -1,0 +1,234 @@
+// An open eye is what the masks say that it is. A shut eye or a mouth is the deepest, darkest furrow near
+// where it is expected, and ends where that fades.
+#include "reconstruct/actor/fit/outline.h"
+
+#include "core/image/statistics.h"
+#include "core/memory.h"
+
+enum { PER_MM = 4, COLUMNS = 90 * PER_MM, ROWS = 30 * PER_MM, STEEPEST = 2 };
+static const float SLOPE_COST = 0.04f, CORNER_DOUBT_MM = 5;
+
+// Part of a portrait, whose middle row follows the expected line.
+typedef struct {
+    const lk_portrait *portrait;
+    int left, width, corners[2]; // the last are columns, first as expected and then as found
+    float reach_mm;              // how far off the line may be
+    float middles[COLUMNS];
+    float strengths[COLUMNS][ROWS], best[COLUMNS][ROWS];
+    signed char steps[COLUMNS][ROWS];
+    float lows[COLUMNS], highs[COLUMNS]; // rows of the edges
+} strip;
+
+static float row_y(const strip *s, int column, float row) { return s->middles[column] + row - ROWS / 2.0f; }
+
+static float look(const strip *s, int plane, int column, int row) {
+    return lk_portrait_at(s->portrait, plane, (float)(s->left + column), row_y(s, column, (float)row));
+}
+
+static void lay_out(strip *s, const lk_template *head, lk_gap gap) {
+    const int first = lk_gap_first_mark[gap], count = lk_gap_mark_count[gap];
+    const lk_vec2 from =
+        lk_portrait_pixel(s->portrait, lk_mark_mm(head, gap == LK_MOUTH ? LK_MARK_MOUTH_RIGHT : first));
+    const lk_vec2 to = lk_portrait_pixel(
+        s->portrait, lk_mark_mm(head, gap == LK_MOUTH ? LK_MARK_MOUTH_LEFT : first + count / 2));
+    // Lids shut where the lower one is.
+    const float lower = lk_portrait_pixel(s->portrait, lk_lerp(lk_mark_mm(head, first + count / 2 + 1),
+                                                               lk_mark_mm(head, first + count - 1), 0.5f))
+                            .y;
+    const int spare = (gap == LK_MOUTH ? 10 : 7) * PER_MM,
+              span = (int)lk_clamp(to.x - from.x, 8 * PER_MM, (float)(COLUMNS - 2 * spare - 1));
+    s->left = (int)lk_clamp(from.x, -1e4f, 1e4f) - spare, s->width = span + 2 * spare + 1;
+    s->corners[0] = spare, s->corners[1] = spare + span;
+    s->reach_mm = gap == LK_MOUTH ? 11 : 8;
+    for (int c = 0; c < s->width; c++) {
+        const float t = lk_clamp((float)(c - spare) / (float)span, 0, 1);
+        s->middles[c] = roundf(lk_mix(from.y, to.y, t) + (lower - (from.y + to.y) / 2) * 4 * t * (1 - t));
+    }
+}
+
+static float mean_light(const strip *s, int column, int from, int to) {
+    float sum = 0;
+    for (int row = from; row <= to; row++) sum += look(s, LK_PORTRAIT_LIGHT, column, row);
+    return sum / (float)(to - from + 1);
+}
+
+// In radians of bend, to which darkness adds.
+static float furrow(const strip *s, int column, int row) {
+    if (look(s, LK_PORTRAIT_OPEN, column, row) > 0) return 2;
+    const float z_mm = look(s, LK_PORTRAIT_Z, column, row);
+    float bend_rad = 0;
+    for (int reach = 2; reach <= 6; reach += 2) {
+        const float above_mm = look(s, LK_PORTRAIT_Z, column, row + reach),
+                    below_mm = look(s, LK_PORTRAIT_Z, column, row - reach);
+        if (lk_min(above_mm, below_mm) > LK_PORTRAIT_EMPTY_MM)
+            bend_rad += (atanf((above_mm - z_mm) * PER_MM / (float)reach) +
+                         atanf((below_mm - z_mm) * PER_MM / (float)reach)) /
+                        3;
+    }
+    const float darker =
+        lk_min(mean_light(s, column, row + 4, row + 9), mean_light(s, column, row - 9, row - 4)) -
+        mean_light(s, column, row - 1, row + 1);
+    return lk_clamp(bend_rad, 0, 1.5f) + lk_clamp(darker, 0, 0.7f);
+}
+
+// The path from side to side with the most furrow in it, by dynamic programming.
+static void trace(strip *s) {
+    for (int c = 0; c < s->width; c++)
+        for (int row = 0; row < ROWS; row++) {
+            const float off = ((float)row - ROWS / 2.0f) / (s->reach_mm * PER_MM);
+            // What lies past the corners must not draw the line away from what lies between them.
+            const float worth = c < s->corners[0] || c > s->corners[1] ? 0.4f : 1;
+            float before = c ? -INFINITY : 0;
+            for (int step = -STEEPEST; c && step <= STEEPEST; step++) {
+                if (row - step < 0 || row - step >= ROWS) continue;
+                const float climb = (float)step + s->middles[c] - s->middles[c - 1];
+                const float value = s->best[c - 1][row - step] - worth * SLOPE_COST * climb * climb;
+                if (value > before) before = value, s->steps[c][row] = (signed char)step;
+            }
+            s->strengths[c][row] = fabsf(off) < 1.3f ? furrow(s, c, row) : 0;
+            s->best[c][row] = before + worth * s->strengths[c][row] * expf(-off * off);
+        }
+    int row = 0;
+    for (int r = 0; r < ROWS; r++)
+        if (s->best[s->width - 1][r] > s->best[s->width - 1][row]) row = r;
+    for (int c = s->width - 1; c >= 0; row -= s->steps[c--][row]) s->lows[c] = s->highs[c] = (float)row;
+}
+
+// False if there is no furrow to speak of.
+static bool find_corners(strip *s) {
+    float along[COLUMNS];
+    int count = 0;
+    for (int c = s->corners[0]; c <= s->corners[1]; c++) along[count++] = s->strengths[c][(int)s->lows[c]];
+    const float usual = lk_min(lk_select(along, count, 0.5f), 1.2f);
+    if (usual < 0.08f) return false;
+    const int middle = s->width / 2;
+    for (int side = 0; side < 2; side++) {
+        const int expected = s->corners[side];
+        float sum_mm = 0, best = -INFINITY;
+        for (int c = middle; c >= 0 && c < s->width; c += side ? 1 : -1) {
+            sum_mm += (lk_min(s->strengths[c][(int)s->lows[c]] / usual, 1) - 0.45f) / PER_MM;
+            const float value = sum_mm - lk_square((float)(c - expected) / PER_MM / CORNER_DOUBT_MM);
+            if (value > best) best = value, s->corners[side] = c;
+        }
+    }
+    return s->corners[1] - s->corners[0] > 8 * PER_MM;
+}
+
+// Parts the edges wherever the line runs through something open.
+static void part(strip *s) {
+    for (int c = 0; c < s->width; c++) {
+        int low = (int)s->lows[c], high = low;
+        if (look(s, LK_PORTRAIT_OPEN, c, low) == 0) continue;
+        while (low > 0 && look(s, LK_PORTRAIT_OPEN, c, low) > 0) low--;
+        while (high < ROWS - 1 && look(s, LK_PORTRAIT_OPEN, c, high) > 0) high++;
+        s->lows[c] = (float)low, s->highs[c] = (float)high;
+    }
+}
+
+// False unless a good length of the eye is open.
+static bool find_open_eye(strip *s) {
+    int best[2] = {0}, first = 0;
+    for (int c = 0; c < s->width; c++) {
+        int tallest = 0;
+        for (int row = 0, run = 0; row < ROWS; row++) {
+            run = look(s, LK_PORTRAIT_OPEN, c, row) > 0 ? run + 1 : 0;
+            if (run > tallest) tallest = run, s->lows[c] = (float)(row - run / 2);
+        }
+        if (!tallest)
+            first = c + 1;
+        else if (c - first > best[1] - best[0])
+            best[0] = first, best[1] = c;
+    }
+    if (best[1] - best[0] < 14 * PER_MM) return false;
+    for (int c = 0; c < s->width; c++) {
+        const int within = lk_clamp_int(c, best[0], best[1]);
+        s->highs[c] = s->lows[c] =
+            lk_clamp(s->lows[within] + s->middles[within] - s->middles[c], 0, ROWS - 1);
+    }
+    // The white stops short of the corners: the inner one holds the caruncle.
+    s->corners[0] =
+        lk_clamp_int(s->corners[0], lk_max_int(best[0] - 3 * PER_MM, 0), lk_max_int(best[0] - 2, 0));
+    s->corners[1] = lk_clamp_int(s->corners[1], lk_min_int(best[1] + 2, s->width - 1),
+                                 lk_min_int(best[1] + 3 * PER_MM, s->width - 1));
+    return true;
+}
+
+// A line fitted to a millimetre or so either side of a column.
+static float smooth_y(const strip *s, const float *rows, float column) {
+    float sum = 0, weights = 0;
+    for (int c = lk_max_int((int)column - 8, 0); c <= lk_min_int((int)column + 8, s->width - 1); c++) {
+        const float weight = expf(-lk_square(((float)c - column) / 4));
+        sum += weight * row_y(s, c, rows[c]), weights += weight;
+    }
+    return sum / weights;
+}
+
+// The depth of the skin at an edge: the nearest that is neither open nor a hole, going away from the gap.
+static float edge_z_mm(const strip *s, float x, float y, float away) {
+    for (int step = 0; step < 3 * PER_MM; step++) {
+        const float row = y + away * (float)step, z_mm = lk_portrait_at(s->portrait, LK_PORTRAIT_Z, x, row);
+        if (z_mm > LK_PORTRAIT_EMPTY_MM && lk_portrait_at(s->portrait, LK_PORTRAIT_OPEN, x, row) == 0)
+            return z_mm;
+    }
+    return NAN;
+}
+
+// Takes the median of each three depths, since one may have fallen down a crack. False if most are unknown.
+static bool mend_depths(lk_vec3 *edge_mm) {
+    float mended[LK_OUTLINE_POINTS];
+    for (int i = 0; i < LK_OUTLINE_POINTS; i++) {
+        float near[LK_OUTLINE_POINTS];
+        int count = 0;
+        for (int reach = 0; reach < LK_OUTLINE_POINTS / 3 && (reach < 2 || !count); reach++)
+            for (int j = i - reach; j <= i + reach; j += lk_max_int(2 * reach, 1)) {
+                const float z_mm = edge_mm[lk_clamp_int(j, 0, LK_OUTLINE_POINTS - 1)].z;
+                if (!isnan(z_mm)) near[count++] = z_mm;
+            }
+        if (!count) return false;
+        mended[i] = lk_select(near, count, 0.5f);
+    }
+    for (int i = 0; i < LK_OUTLINE_POINTS; i++) edge_mm[i].z = mended[i];
+    return true;
+}
+
+static bool lift(lk_outline *out, const strip *s) {
+    for (int i = 0; i < LK_OUTLINE_POINTS; i++) {
+        const float column =
+            lk_mix((float)s->corners[0], (float)s->corners[1], (float)i / (LK_OUTLINE_POINTS - 1));
+        const float x = (float)s->left + column, high = smooth_y(s, s->highs, column),
+                    low = smooth_y(s, s->lows, column);
+        const bool corner = i == 0 || i == LK_OUTLINE_POINTS - 1;
+        for (int edge = 0; edge < 2; edge++) {
+            const float y = corner ? (high + low) / 2 : edge ? low : high;
+            out->edges_mm[edge][i] = lk_portrait_point(s->portrait, x, y);
+            out->edges_mm[edge][i].z = edge_z_mm(s, x, y, edge && !corner ? -1 : 1);
+        }
+    }
+    return mend_depths(out->edges_mm[0]) && mend_depths(out->edges_mm[1]);
+}
+
+lk_status lk_outline_find(lk_outline *out, const lk_portrait *portrait, const lk_template *head, lk_gap gap,
+                          lk_error *err) {
+    strip *s;
+    *out = (lk_outline){0};
+    if (LK_ALLOCATE(s, 1, err)) return LK_NO_MEMORY;
+    s->portrait = portrait;
+    lay_out(s, head, gap);
+    out->found = gap != LK_MOUTH && find_open_eye(s);
+    if (!out->found) trace(s), out->found = find_corners(s);
+    part(s);
+    out->found = out->found && lift(out, s);
+    free(s);
+    return LK_OK;
+}
+
+lk_vec3 lk_outline_at(const lk_outline *outline, int edge, float share) {
+    const lk_vec3 *points = outline->edges_mm[edge];
+    float along_mm[LK_OUTLINE_POINTS] = {0};
+    for (int i = 1; i < LK_OUTLINE_POINTS; i++)
+        along_mm[i] = along_mm[i - 1] + hypotf(points[i].x - points[i - 1].x, points[i].y - points[i - 1].y);
+    const float wanted_mm = lk_clamp(share, 0, 1) * along_mm[LK_OUTLINE_POINTS - 1];
+    int i = 1;
+    while (i < LK_OUTLINE_POINTS - 1 && along_mm[i] < wanted_mm) i++;
+    return lk_lerp(points[i - 1], points[i], (wanted_mm - along_mm[i - 1]) / (along_mm[i] - along_mm[i - 1]));
+}

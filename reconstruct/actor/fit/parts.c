@@ -1,0 +1,128 @@
+#include "reconstruct/actor/fit/parts.h"
+
+#include "core/geometry/nearest.h"
+#include "core/geometry/rays.h"
+#include "core/memory.h"
+#include "reconstruct/actor/fit/anatomy.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const float IRIS_MM = 6.5f; // in radius
+
+typedef enum { KIND_SKIN, KIND_LINING, KIND_JAW, KIND_EYE, KIND_ATTACHED, KIND_CORNEA, KIND_COUNT } kind;
+
+static const char *const KIND_NAMES[KIND_COUNT] = {"skin", "lining", "teeth", "eyes", "attached", "cornea"};
+
+// The first whose word is in a material's name, or else whose kind it is, gives it a look.
+static const struct {
+    const char *word;
+    kind kind;
+    lk_vec3 color;
+    float roughness;
+} LOOKS[] = {
+    {"sclera", KIND_EYE, {0.65f, 0.6f, 0.56f}, 0.05f}, {"teeth", KIND_JAW, {0.7f, 0.64f, 0.5f}, 0.15f},
+    {"gum", KIND_LINING, {0.35f, 0.07f, 0.07f}, 0.2f}, {"tongue", KIND_LINING, {0.35f, 0.07f, 0.07f}, 0.2f},
+    {"iris", KIND_EYE, {0.08f, 0.045f, 0.02f}, 0.05f}, {"pupil", KIND_EYE, {0.005f, 0.005f, 0.005f}, 0.05f},
+};
+
+static kind kind_of(const lk_template *head, size_t face) {
+    static const kind kinds[LK_REGION_COUNT] = {KIND_SKIN, KIND_LINING, KIND_LINING, KIND_JAW,
+                                                KIND_JAW,  KIND_EYE,    KIND_EYE,    KIND_ATTACHED};
+    const lk_polygons *polygons = &head->polygons;
+    kind most = KIND_SKIN;
+    for (uint32_t c = polygons->face_starts[face]; c < polygons->face_starts[face + 1]; c++)
+        if (kinds[head->regions[polygons->corners[c].vertex]] > most)
+            most = kinds[head->regions[polygons->corners[c].vertex]];
+    return most;
+}
+
+static void dress(lk_head_part *part, kind own, const lk_obj_material *material) {
+    const int count = sizeof LOOKS / sizeof *LOOKS;
+    int look = 0;
+    while (look < count && !(material && strcasestr(material->name, LOOKS[look].word))) look++;
+    for (int i = 0; i < count && look == count; i++)
+        if (LOOKS[i].kind == own || i == count - 1) look = i;
+    part->baked = own == KIND_SKIN;
+    part->clear =
+        own >= KIND_ATTACHED || (own == KIND_EYE && material && strcasestr(material->name, "cornea"));
+    part->color = material && material->has_color ? material->color : LOOKS[look].color;
+    part->roughness = LOOKS[look].roughness;
+}
+
+// A cornea is the middle of an eye's front, where another material's face lies well behind it.
+static lk_status find_corneas(uint8_t *kinds, const lk_template *head, lk_region region, lk_error *err) {
+    const lk_polygons *polygons = &head->polygons;
+    const lk_vec3 *positions_mm = polygons->mesh.positions_mm;
+    lk_ray_scene *scene;
+    lk_vec3 low = {INFINITY, INFINITY, INFINITY}, high = lk_scale(low, -1);
+    for (size_t v = 0; v < polygons->mesh.vertex_count; v++)
+        if (head->regions[v] == region)
+            low = lk_lowest(low, positions_mm[v]), high = lk_highest(high, positions_mm[v]);
+    if (isinf(low.x)) return LK_OK;
+    const lk_status status = lk_ray_scene_create(&scene, &polygons->mesh, &lk_one_thread, err);
+    const lk_vec3 centre = lk_lerp(low, high, 0.5f);
+    for (size_t t = 0; !status && t < polygons->mesh.triangle_count; t++) {
+        const lk_triangle triangle = polygons->mesh.triangles[t];
+        const lk_vec3 at = lk_triangle_blend(positions_mm, triangle, (float[]){1.0f / 3, 1.0f / 3, 1.0f / 3});
+        const uint32_t face = polygons->triangle_faces[t];
+        lk_hit hit;
+        if (head->regions[triangle.corner[0]] != region || at.z < centre.z ||
+            hypotf(at.x - centre.x, at.y - centre.y) > IRIS_MM)
+            continue;
+        if (lk_ray_cast(&hit, scene, lk_add(at, (lk_vec3){0, 0, -0.02f}), (lk_vec3){0, 0, -1}) &&
+            head->regions[polygons->mesh.triangles[hit.triangle].corner[0]] == region &&
+            polygons->face_parts[polygons->triangle_faces[hit.triangle]] != polygons->face_parts[face] &&
+            hit.distance < 8)
+            kinds[face] = KIND_CORNEA;
+    }
+    lk_ray_scene_free(scene);
+    return status;
+}
+
+static void name_part(lk_template *head, int part, const char *stem, const char *ending) {
+    char *name = head->parts[part].name;
+    int length = lk_min_int((int)strlen(stem), LK_ACTOR_NAME_BYTES - 24);
+    while (length && (stem[length] & 0xC0) == 0x80) length--; // never half a character
+    for (int copy = 1, taken = 1; taken; copy++) {
+        const int used = snprintf(name, LK_ACTOR_NAME_BYTES, "%.*s%s%s", length, stem,
+                                  length && *ending ? "_" : "", ending);
+        if (copy > 1) (void)snprintf(name + used, (size_t)(LK_ACTOR_NAME_BYTES - used), "_%d", copy);
+        taken = 0;
+        for (int other = 0; other < part; other++) taken |= !strcmp(name, head->parts[other].name);
+    }
+}
+
+lk_status lk_parts_find(lk_template *head, const lk_obj *obj, const char *path, lk_error *err) {
+    const lk_polygons *polygons = &head->polygons;
+    uint8_t *kinds, least[LK_MAX_PARTS], split[LK_MAX_PARTS][KIND_COUNT] = {{0}};
+    lk_status status;
+    LK_TRY(LK_ALLOCATE(kinds, polygons->face_count, err));
+    for (size_t f = 0; f < polygons->face_count; f++) kinds[f] = (uint8_t)kind_of(head, f);
+    LK_TRY(find_corneas(kinds, head, LK_REGION_LEFT_EYE, err));
+    LK_TRY(find_corneas(kinds, head, LK_REGION_RIGHT_EYE, err));
+    memset(least, KIND_CORNEA, sizeof least);
+    for (size_t f = 0; f < polygons->face_count; f++)
+        if (kinds[f] < least[polygons->face_parts[f]]) least[polygons->face_parts[f]] = kinds[f];
+    head->part_count = obj->material_count;
+    for (int i = 0; i < head->part_count; i++) {
+        name_part(head, i, obj->materials[i].name, obj->materials[i].name[0] ? "" : KIND_NAMES[least[i]]);
+        dress(&head->parts[i], least[i], &obj->materials[i]);
+    }
+    for (size_t f = 0; f < polygons->face_count; f++) {
+        const int material = polygons->face_parts[f];
+        if (kinds[f] == least[material] || kinds[f] == KIND_LINING) continue;
+        uint8_t *part = &split[material][kinds[f]];
+        if (!*part) {
+            if (head->part_count == LK_MAX_PARTS)
+                LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: has too many materials", path));
+            *part = (uint8_t)head->part_count++;
+            name_part(head, *part, obj->materials[material].name, KIND_NAMES[kinds[f]]);
+            dress(&head->parts[*part], kinds[f], NULL);
+        }
+        polygons->face_parts[f] = *part;
+    }
+done:
+    free(kinds);
+    return status;
+}
