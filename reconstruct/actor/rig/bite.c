@@ -1,7 +1,7 @@
 #include "reconstruct/actor/rig/bite.h"
 
-#include "reconstruct/actor/rig/sight.h"
 #include "reconstruct/actor/rig/teeth.h"
+#include "reconstruct/actor/rig/views.h"
 
 // A scan's mesh does not keep the teeth, but its cameras' pictures do.
 
@@ -12,7 +12,7 @@
 enum { HALF_COLUMNS = 56, MOST_ROWS = 56 };
 
 typedef struct {
-    lk_sight sight;
+    lk_face_views cameras;
     lk_vec3 bite_mm;
     float top_mm; // of the rows, under the upper lip
     int rows;
@@ -60,8 +60,8 @@ static void frame_window(window *w, const lk_anatomy *a, const lk_vec3 *offsets_
 // How bright a point of the arch is, if it is as pale as a tooth. Lips, gums and tongue are far redder.
 static float paleness(const window *w, int view, int row, int column, float front_mm) {
     const float x_mm = (float)(column - HALF_COLUMNS) * STEP_MM;
-    const lk_vec3 color = lk_sight_color(
-        &w->sight, view,
+    const lk_vec3 color = lk_face_views_color(
+        &w->cameras, view,
         (lk_vec3){w->bite_mm.x + x_mm, w->top_mm - (float)row * STEP_MM, front_mm - lk_teeth_sweep_mm(x_mm)});
     return color.y * lk_smoothstep(0.6f, 0.75f, color.y / (color.x + 0.02f));
 }
@@ -84,7 +84,7 @@ static bool find_rows(int *end, const window *w) {
 // The correlation between the cameras of what changes along the rows: the gaps between the teeth.
 static float agreement(const window *w, int rows, float front_mm) {
     float products = 0, squares[2] = {1e-6f, 1e-6f};
-    for (int view = 1; view < w->sight.view_count; view++)
+    for (int view = 1; view < w->cameras.view_count; view++)
         for (int r = 0; r < rows; r++) {
             float values[2][2 * HALF_COLUMNS + 1];
             for (int c = 0; c <= 2 * HALF_COLUMNS; c++) {
@@ -116,10 +116,10 @@ lk_status lk_bite_find(lk_vec3 *out_mm, const lk_anatomy *anatomy, const lk_rigg
     int end;
     lk_status status = LK_OK;
     if (expression < LK_MAX_EXPRESSIONS) {
-        LK_TRY(lk_sight_open(&w.sight, anatomy, &scans[expression + 1], LK_SIGHT_VIEWS, job, err));
+        LK_TRY(lk_face_views_open(&w.cameras, anatomy, &scans[expression + 1], LK_FACE_VIEWS, job, err));
         frame_window(&w, anatomy, expression < 0 ? NULL : anatomy->actor->shapes[expression].offsets_mm);
     }
-    if (w.sight.view_count && find_rows(&end, &w)) {
+    if (w.cameras.view_count && find_rows(&end, &w)) {
         depth = find_depth(&w, lk_min_int(end + 2, w.rows));
         height = find_rows(&end, &w) && end < w.rows - 2;
         const float edge_mm = w.top_mm - ((float)end - 0.5f) * STEP_MM;
@@ -135,6 +135,6 @@ lk_status lk_bite_find(lk_vec3 *out_mm, const lk_anatomy *anatomy, const lk_rigg
                                         depth ? name : NULL));
     *out_mm = w.bite_mm;
 done:
-    lk_sight_free(&w.sight);
+    lk_face_views_free(&w.cameras);
     return status;
 }

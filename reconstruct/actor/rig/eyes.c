@@ -25,17 +25,17 @@ static int choose_expression(const lk_anatomy *a) {
 }
 
 // The picture depends on where the ball is, and the ball on the picture.
-static lk_status refine(lk_eyeball *ball, lk_portrait *portrait, lk_sight *sight, int eye,
+static lk_status refine(lk_eyeball *ball, lk_portrait *portrait, lk_face_views *cameras, int eye,
                         const lk_vec3 *offsets_mm, const lk_job *job, lk_error *err) {
-    const bool own = lk_anatomy_has(sight->anatomy, region_of(eye));
-    lk_status status = lk_portrait_take(portrait, sight, eye, offsets_mm, ball, err);
+    const bool own = lk_anatomy_has(cameras->anatomy, region_of(eye));
+    lk_status status = lk_portrait_take(portrait, cameras, eye, offsets_mm, ball, err);
     for (int round = 0; round < 2 && !status && portrait->found && !own; round++) {
         const lk_image *depths_mm;
         lk_eye_evidence evidence = {0};
-        status = lk_actor_source_depth(&depths_mm, &sight->source, sight->views[0], job, err);
-        if (!status) status = lk_portrait_measure(&evidence, portrait, sight, depths_mm, ball, err);
-        if (!status) status = lk_eyeball_fit(ball, sight->anatomy, eye, &evidence, err);
-        if (!status) status = lk_portrait_take(portrait, sight, eye, offsets_mm, ball, err);
+        status = lk_actor_source_depth(&depths_mm, &cameras->source, cameras->views[0], job, err);
+        if (!status) status = lk_portrait_measure(&evidence, portrait, cameras, depths_mm, ball, err);
+        if (!status) status = lk_eyeball_fit(ball, cameras->anatomy, eye, &evidence, err);
+        if (!status) status = lk_portrait_take(portrait, cameras, eye, offsets_mm, ball, err);
         free((void *)evidence.white_mm);
     }
     return status;
@@ -155,24 +155,24 @@ static json_t *eye_to_json(const lk_anatomy *a, int eye, const lk_eyeball *ball,
 static lk_status fit_eyes(lk_eyeball balls[2], lk_portrait portraits[2], const lk_anatomy *a,
                           const lk_rigging_scan *scans, const lk_job *job, lk_error *err) {
     const int expression = choose_expression(a);
-    lk_sight sight = {0};
+    lk_face_views cameras = {0};
     lk_status status = LK_OK;
     if (expression < LK_MAX_EXPRESSIONS)
-        LK_TRY(lk_sight_open(&sight, a, &scans[expression + 1], 1, job, err));
+        LK_TRY(lk_face_views_open(&cameras, a, &scans[expression + 1], 1, job, err));
     for (int eye = 0; eye < 2; eye++) {
         LK_TRY(lk_anatomy_has(a, region_of(eye)) ? lk_eyeball_measure(&balls[eye], a, eye, err)
                                                  : lk_eyeball_fit(&balls[eye], a, eye, NULL, err));
-        if (sight.view_count)
-            LK_TRY(refine(&balls[eye], &portraits[eye], &sight, eye,
+        if (cameras.view_count)
+            LK_TRY(refine(&balls[eye], &portraits[eye], &cameras, eye,
                           expression < 0 ? NULL : a->actor->shapes[expression].offsets_mm, job, err));
         (void)json_object_set_new(a->notes, eye ? "eye_right" : "eye_left",
                                   eye_to_json(a, eye, &balls[eye], &portraits[eye]));
     }
-    if (sight.view_count && !(portraits[0].found && portraits[1].found))
+    if (cameras.view_count && !(portraits[0].found && portraits[1].found))
         lk_anatomy_warn(a, "%s: no iris was found in an open eye, which is painted brown",
                         scans[expression + 1].path);
 done:
-    lk_sight_free(&sight);
+    lk_face_views_free(&cameras);
     return status;
 }
 

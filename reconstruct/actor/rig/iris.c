@@ -84,9 +84,9 @@ static void average_rings(lk_portrait *p) {
     }
 }
 
-lk_status lk_portrait_take(lk_portrait *portrait, const lk_sight *sight, int eye, const lk_vec3 *offsets_mm,
-                           const lk_eyeball *ball, lk_error *err) {
-    const lk_anatomy *a = sight->anatomy;
+lk_status lk_portrait_take(lk_portrait *portrait, const lk_face_views *cameras, int eye,
+                           const lk_vec3 *offsets_mm, const lk_eyeball *ball, lk_error *err) {
+    const lk_anatomy *a = cameras->anatomy;
     lk_portrait *p = portrait;
     if (!p->picture.pixels && lk_image_create(&p->picture, SIDE, SIDE, 4, err)) return LK_NO_MEMORY;
     p->middle_mm = (lk_vec2){ball->centre_mm.x, ball->centre_mm.y};
@@ -101,7 +101,8 @@ lk_status lk_portrait_take(lk_portrait *portrait, const lk_sight *sight, int eye
                                 lk_smoothstep(0.6f, 1.5f, at.y - bottom_mm) *
                                 lk_smoothstep(0.9f, 0.75f, aside);
             const size_t index = lk_image_index(&p->picture, x, y);
-            const lk_vec3 color = trust > 0 ? lk_sight_color(sight, 0, on_ball(ball, at)) : (lk_vec3){0};
+            const lk_vec3 color =
+                trust > 0 ? lk_face_views_color(cameras, 0, on_ball(ball, at)) : (lk_vec3){0};
             lk_image_set3(&p->picture, index, color);
             lk_image_plane(&p->picture, TRUST)[index] = lk_luminance(color) > 0 ? trust : 0;
         }
@@ -117,8 +118,9 @@ lk_status lk_portrait_take(lk_portrait *portrait, const lk_sight *sight, int eye
     return LK_OK;
 }
 
-lk_status lk_portrait_measure(lk_eye_evidence *evidence, const lk_portrait *portrait, const lk_sight *sight,
-                              const lk_image *depths_mm, const lk_eyeball *ball, lk_error *err) {
+lk_status lk_portrait_measure(lk_eye_evidence *evidence, const lk_portrait *portrait,
+                              const lk_face_views *cameras, const lk_image *depths_mm, const lk_eyeball *ball,
+                              lk_error *err) {
     enum { STRIDE = 4, FEWEST = 20 };
     lk_vec3 *white_mm;
     if (LK_ALLOCATE(white_mm, SIDE / STRIDE * SIDE / STRIDE, err)) return LK_NO_MEMORY;
@@ -131,7 +133,7 @@ lk_status lk_portrait_measure(lk_eye_evidence *evidence, const lk_portrait *port
             if (lk_image_row(&portrait->picture, TRUST, y)[x] > 0.7f &&
                 hypotf(at.x - portrait->iris_mm.x, at.y - portrait->iris_mm.y) >
                     portrait->iris_radius_mm + 0.8f &&
-                lk_sight_surface(&point_mm, sight, depths_mm))
+                lk_face_views_surface(&point_mm, cameras, depths_mm))
                 white_mm[evidence->count++] = point_mm;
         }
     if (evidence->count < FEWEST) evidence->count = 0;

@@ -1,7 +1,7 @@
 // reconstruct/actor/rig/iris.h: what a scan shows of an open eye, and a whole eye's colours from that.
 #pragma once
 #include "reconstruct/actor/rig/eyeball.h"
-#include "reconstruct/actor/rig/sight.h"
+#include "reconstruct/actor/rig/views.h"
 
 enum { LK_IRIS_RINGS = 64 };
 
@@ -17,12 +17,12 @@ typedef struct {
 
 // Takes the picture afresh, as it would lie on `ball` between the lids that `offsets_mm` give, and finds the
 // iris.
-LK_MUST_CHECK lk_status lk_portrait_take(lk_portrait *portrait, const lk_sight *sight, int eye,
+LK_MUST_CHECK lk_status lk_portrait_take(lk_portrait *portrait, const lk_face_views *cameras, int eye,
                                          const lk_vec3 *offsets_mm, const lk_eyeball *ball, lk_error *err);
 
 // Fills `evidence`, whose points the caller releases with free(). The iris was found.
 LK_MUST_CHECK lk_status lk_portrait_measure(lk_eye_evidence *evidence, const lk_portrait *portrait,
-                                            const lk_sight *sight, const lk_image *depths_mm,
+                                            const lk_face_views *cameras, const lk_image *depths_mm,
                                             const lk_eyeball *ball, lk_error *err);
 
 // The albedo at `at_mm` from the iris's middle. What the lids hid is made up, and a brown eye if none was

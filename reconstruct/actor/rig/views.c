@@ -1,14 +1,14 @@
-#include "reconstruct/actor/rig/sight.h"
+#include "reconstruct/actor/rig/views.h"
 
 #define LEAST_FACING 0.6f // the cosine of the widest angle from which a camera sees into an opening
 
-static lk_vec3 scan_point(const lk_sight *s, lk_vec3 point_mm) {
+static lk_vec3 scan_point(const lk_face_views *s, lk_vec3 point_mm) {
     return lk_pose_point(&s->scan_from_neutral, lk_place_point(&s->anatomy->stage_from_face, point_mm));
 }
 
-lk_status lk_sight_open(lk_sight *out, const lk_anatomy *anatomy, const lk_rigging_scan *scan, int most_views,
-                        const lk_job *job, lk_error *err) {
-    *out = (lk_sight){.anatomy = anatomy, .scan_from_neutral = lk_pose_inverse(scan->neutral_from_scan)};
+lk_status lk_face_views_open(lk_face_views *out, const lk_anatomy *anatomy, const lk_rigging_scan *scan,
+                             int most_views, const lk_job *job, lk_error *err) {
+    *out = (lk_face_views){.anatomy = anatomy, .scan_from_neutral = lk_pose_inverse(scan->neutral_from_scan)};
     if (!scan->path) return LK_OK;
     lk_status status = lk_actor_source_open(&out->source, scan->path, job, err);
     const lk_vec3 origin = scan_point(out, (lk_vec3){0}),
@@ -32,10 +32,10 @@ lk_status lk_sight_open(lk_sight *out, const lk_anatomy *anatomy, const lk_riggi
     return status;
 }
 
-void lk_sight_free(lk_sight *sight) {
-    for (int i = 0; i < LK_SIGHT_VIEWS; i++) lk_image_free(&sight->colors[i]);
-    lk_actor_source_free(&sight->source);
-    *sight = (lk_sight){0};
+void lk_face_views_free(lk_face_views *cameras) {
+    for (int i = 0; i < LK_FACE_VIEWS; i++) lk_image_free(&cameras->colors[i]);
+    lk_actor_source_free(&cameras->source);
+    *cameras = (lk_face_views){0};
 }
 
 static bool is_within(const lk_image *image, lk_vec3 pixel) {
@@ -43,24 +43,24 @@ static bool is_within(const lk_image *image, lk_vec3 pixel) {
            pixel.y <= (float)image->height - 1;
 }
 
-lk_vec3 lk_sight_color(const lk_sight *sight, int view, lk_vec3 point_mm) {
-    const lk_image *image = &sight->colors[view];
-    const lk_vec3 pixel = lk_lens_project(&sight->lenses[view], scan_point(sight, point_mm));
+lk_vec3 lk_face_views_color(const lk_face_views *cameras, int view, lk_vec3 point_mm) {
+    const lk_image *image = &cameras->colors[view];
+    const lk_vec3 pixel = lk_lens_project(&cameras->lenses[view], scan_point(cameras, point_mm));
     if (!is_within(image, pixel)) return (lk_vec3){0};
     return (lk_vec3){lk_image_sample(image, 0, pixel.x, pixel.y),
                      lk_image_sample(image, image->channels / 2, pixel.x, pixel.y),
                      lk_image_sample(image, image->channels - 1, pixel.x, pixel.y)};
 }
 
-bool lk_sight_surface(lk_vec3 *point_mm, const lk_sight *sight, const lk_image *depths_mm) {
-    const lk_vec3 pixel = lk_lens_project(&sight->lenses[0], scan_point(sight, *point_mm));
+bool lk_face_views_surface(lk_vec3 *point_mm, const lk_face_views *cameras, const lk_image *depths_mm) {
+    const lk_vec3 pixel = lk_lens_project(&cameras->lenses[0], scan_point(cameras, *point_mm));
     if (!is_within(depths_mm, pixel)) return false;
     const float x = roundf(pixel.x), y = roundf(pixel.y),
                 depth_mm = lk_image_row(depths_mm, 0, (int)y)[(int)x];
     if (depth_mm <= 0) return false;
-    const lk_pose neutral_from_scan = lk_pose_inverse(sight->scan_from_neutral);
-    *point_mm =
-        lk_unplace_point(&sight->anatomy->stage_from_face,
-                         lk_pose_point(&neutral_from_scan, lk_lens_point(&sight->lenses[0], x, y, depth_mm)));
+    const lk_pose neutral_from_scan = lk_pose_inverse(cameras->scan_from_neutral);
+    *point_mm = lk_unplace_point(
+        &cameras->anatomy->stage_from_face,
+        lk_pose_point(&neutral_from_scan, lk_lens_point(&cameras->lenses[0], x, y, depth_mm)));
     return true;
 }
