@@ -33,7 +33,7 @@ lk_status lk_footage_name(char *out, const char *name, lk_error *err) {
     const char *mark = strrchr(name, '%');
     while (mark && mark[1] == 'V') mark = memrchr(name, '%', (size_t)(mark - name));
     const bool padded = mark && mark[1] == '0' && mark[2] > '0' && mark[2] <= '9' && mark[3] == 'd';
-    if (!mark || strchr(mark, '/') || (!padded && mark[1] != 'd'))
+    if (!mark || lk_video_is_named(name) || strchr(mark, '/') || (!padded && mark[1] != 'd'))
         return lk_path_format(out, err, "%s", name);
     return lk_path_format(out, err, "%.*s%.*s%s", (int)(mark - name), name, padded ? mark[2] - '0' : 1,
                           "#########", mark + (padded ? 4 : 2));

@@ -55,6 +55,6 @@ LK_MUST_CHECK lk_status lk_footage_read(const lk_image *out, lk_footage *footage
 // Whether `path` is one of its files, under any name.
 bool lk_footage_holds(const lk_footage *footage, const char *path);
 
-// `name` with any "%04d" respelt as "####".
+// `name`, unless it is a video's, with any "%04d" respelt as "####".
 LK_MUST_CHECK lk_status lk_footage_name(char *out, const char *name,
                                         lk_error *err); // `out` has PATH_MAX bytes

@@ -4,7 +4,7 @@
 #include "core/image/marks.h"
 #include "core/image/statistics.h"
 
-enum { SAMPLES = 1 << 16, PLATE_CELLS = 256, PLATE_ROUNDS = 3 };
+enum { SAMPLES = 1 << 16, PLATE_ROUNDS = 3 };
 
 static float excess_at(const lk_image *image, size_t at, int channel, float balance) {
     return lk_backing_excess(lk_image_plane(image, channel)[at], lk_image_plane(image, (channel + 1) % 3)[at],
@@ -62,13 +62,13 @@ static void find_bare(const lk_image *bare, const lk_image *cells, const lk_imag
 
 // Thin dark hair leaves the screen's purity alone, and so is told from it only by the smoother estimate of
 // the round before.
-lk_status lk_backing_clean_plate(lk_image *out, int *bin, const lk_image *picture, const lk_backing *backing,
+lk_status lk_backing_clean_plate(lk_image *out, const lk_image *picture, const lk_backing *backing,
                                  const lk_job *job, lk_error *err) {
     const lk_image colors = lk_image_channels(picture, 0, 3);
     lk_image cells = {0}, bare = {0};
-    *bin = lk_max_int(2, lk_max_int(picture->width, picture->height) / PLATE_CELLS);
+
     lk_status status;
-    LK_TRY(lk_image_bin(&cells, &colors, *bin, job, err));
+    LK_TRY(lk_image_bin(&cells, &colors, lk_backing_bin(picture), job, err));
     LK_TRY(lk_image_create(&bare, cells.width, cells.height, 1, err));
     LK_TRY(lk_image_create(out, cells.width, cells.height, 3, err));
     const size_t area = lk_image_area(&cells);
@@ -85,20 +85,4 @@ lk_status lk_backing_clean_plate(lk_image *out, int *bin, const lk_image *pictur
 done:
     lk_image_free(&cells), lk_image_free(&bare);
     return status;
-}
-
-LK_KERNEL static void despill_run(lk_rgba_row row, float balance, float amount, float grey_share, int count) {
-#pragma omp simd
-    for (int x = 0; x < count; x++) {
-        const float spill = amount * lk_max(lk_backing_excess(row.r[x], row.g[x], row.b[x], balance), 0),
-                    grey = grey_share * spill;
-        row.r[x] += grey - spill, row.g[x] += grey, row.b[x] += grey;
-    }
-}
-
-void lk_backing_despill(const lk_image *image, int y, const lk_backing *backing, float amount,
-                        float restore) {
-    const int k = backing->channel;
-    despill_run(lk_backing_rows(image, k, y), backing->balance, amount,
-                restore * lk_luminance((lk_vec3){k == 0, k == 1, k == 2}), image->width);
 }

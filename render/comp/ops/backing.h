@@ -19,15 +19,19 @@ LK_INLINE lk_rgba_row lk_backing_rows(const lk_image *image, int channel, int y)
                          lk_image_row(image, (channel + 2) % 3, y), lk_image_row(image, 3, y)};
 }
 
+LK_INLINE float lk_channel_luminance(int channel) {
+    return lk_luminance((lk_vec3){channel == 0, channel == 1, channel == 2});
+}
+
+// What changes slowly is worked out on cells of this many pixels a side.
+static inline int lk_backing_bin(const lk_image *picture) {
+    return lk_max_int(2, lk_max_int(picture->width, picture->height) / 256);
+}
+
 // The median of the plainly green pixels, or of the blue if those are more. Fails if there are few of either.
 LK_MUST_CHECK lk_status lk_backing_find(float color[3], const lk_image *picture, lk_step *step,
                                         lk_error *err);
 
-// The screen as it would look with nothing before it, smooth and `*bin` times smaller than the picture. The
-// caller frees it.
-LK_MUST_CHECK lk_status lk_backing_clean_plate(lk_image *out, int *bin, const lk_image *picture,
+// The screen as it would look with nothing before it, on those cells. The caller frees it.
+LK_MUST_CHECK lk_status lk_backing_clean_plate(lk_image *out, const lk_image *picture,
                                                const lk_backing *backing, const lk_job *job, lk_error *err);
-
-// Takes `amount` of the screen's excess out of a row, and puts `restore` of the luminance that went with it
-// back as grey.
-void lk_backing_despill(const lk_image *image, int y, const lk_backing *backing, float amount, float restore);

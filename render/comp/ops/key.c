@@ -2,7 +2,7 @@
 // foreground is taken to have no excess of the screen's channel. The excess then gives alpha, and subtracting
 // that much screen leaves the foreground, with any light that glass reflects.
 #include "core/image/filter.h"
-#include "render/comp/ops/backing.h"
+#include "render/comp/ops/fringe.h"
 #include "render/comp/ops/matte.h"
 #include "render/comp/ops/table.h"
 
@@ -12,10 +12,10 @@ enum { INPUT, GARBAGE, CORE };
 
 typedef struct {
     float screen[3], gain, balance, clip_black, clip_white, despot, markers, dilate, soften, despill,
-        reflections, restore;
+        edge_color, reflections;
     bool even;
     float found[3];
-    int channel;
+
 } settings;
 
 #define SHARE(field, start)                                                                                  \
@@ -27,26 +27,22 @@ static const lk_param key_params[] = {
     {LK_PARAM(gain, NUMBERS), LK_RANGE(1, 0.1f, 10)},
     SHARE(balance, 0.5f),
     SHARE(clip_black, 0.06f),
-    SHARE(clip_white, 0.9f),
+    SHARE(clip_white, 0.85f),
     {LK_PARAM(despot, NUMBERS), LK_RANGE(0, 0, 1000)},
     {LK_PARAM(markers, NUMBERS), LK_RANGE(NAN, 0, 1000)},
     {LK_PARAM(dilate, NUMBERS), LK_RANGE(0, -LK_MOST_GROWTH_PX, LK_MOST_GROWTH_PX)},
     {LK_PARAM(soften, NUMBERS), LK_RANGE(0, 0, 1000)},
     SHARE(despill, 1),
+    SHARE(edge_color, 0.8f),
     SHARE(reflections, 1),
     {0}};
-
-static const lk_param despill_params[] = {{LK_PARAM(channel, CHOICE), .choices = LK_NAMES("green", "blue")},
-                                          SHARE(balance, 0.5f),
-                                          SHARE(restore, 0),
-                                          {0}};
 
 // One frame's work.
 typedef struct {
     const settings *s;
     lk_backing backing;
     lk_image plate; // coarse; empty where the screen is taken to be flat
-    int bin;
+
     lk_image lines, matte;
 } keying;
 
@@ -77,7 +73,8 @@ static lk_rgba_row screen_row(const keying *key, int y) {
     const lk_image lines = {key->lines.width, 1, 4, lk_image_plane(&key->lines, omp_get_thread_num())};
     for (int c = 0; c < 3; c++) {
         float *line = lk_image_plane(&lines, c);
-        if (key->plate.pixels) lk_image_expand_row(line, &key->plate, c, key->bin, 0, y, lines.width);
+        if (key->plate.pixels)
+            lk_image_expand_row(line, &key->plate, c, lk_backing_bin(&key->matte), 0, y, lines.width);
         for (int x = 0; !key->plate.pixels && x < lines.width; x++) line[x] = key->backing.color[c];
     }
     return lk_backing_rows(&lines, key->backing.channel, 0);
@@ -93,7 +90,12 @@ LK_KERNEL static void pull_key(lk_rgba_row out, float *restrict matte, lk_rgba_r
 #pragma omp simd
     for (int x = 0; x < count; x++) {
         const float full = lk_max(lk_backing_excess(screen.r[x], screen.g[x], screen.b[x], s.balance), 1e-6f);
-        const float shown = lk_clamp(lk_backing_excess(in.r[x], in.g[x], in.b[x], s.balance) / full, 0, 1);
+        // Yellow cloth and clipped highlights are solid: where another channel rivals the screen's, only the
+        // greater counts.
+        const float rival =
+            (lk_max(in.g[x], in.b[x]) - lk_max(screen.g[x], screen.b[x])) / (screen.r[x] + 1e-9f);
+        const float balance = lk_mix(s.balance, 1, lk_smoothstep(0.3f, 0.9f, rival));
+        const float shown = lk_clamp(lk_backing_excess(in.r[x], in.g[x], in.b[x], balance) / full, 0, 1);
         out.r[x] = lk_max(in.r[x] - shown * screen.r[x], lk_min(in.r[x], 0));
         out.g[x] = lk_max(in.g[x] - shown * screen.g[x], lk_min(in.g[x], 0));
         out.b[x] = lk_max(in.b[x] - shown * screen.b[x], lk_min(in.b[x], 0));
@@ -136,7 +138,7 @@ static void finish_row(const lk_step *step, const keying *key, int y) {
         matte[x] = lk_max(matte[x], lk_min(lk_image_row(step->in[CORE], 3, y)[x], 1));
     finish_key(lk_backing_rows(&step->out, k, y), matte, lk_backing_rows(step->in[INPUT], k, y),
                screen_row(key, y).r, *key->s, width);
-    lk_backing_despill(&step->out, y, &key->backing, key->s->despill, 0);
+
     if (!step->in[GARBAGE]) return;
     for (int x = 0; x < width; x++) matte[x] = 1 - lk_clamp(lk_image_row(step->in[GARBAGE], 3, y)[x], 0, 1);
     for (int c = 0; c < 4; c++) lk_alpha_multiply(lk_image_row(&step->out, c, y), matte, width);
@@ -148,7 +150,7 @@ static lk_status run(lk_step *step, lk_error *err) {
     keying key = {.s = s};
     lk_status status;
     LK_TRY(choose_backing(&key.backing, s, err));
-    if (s->even) LK_TRY(lk_backing_clean_plate(&key.plate, &key.bin, in, &key.backing, step->job, err));
+    if (s->even) LK_TRY(lk_backing_clean_plate(&key.plate, in, &key.backing, step->job, err));
     LK_TRY(lk_step_scratch(&key.lines, step, &(lk_image){.width = in->width, .height = 4},
                            lk_job_threads(step->job), err));
     LK_TRY(lk_step_scratch(&key.matte, step, in, 1, err));
@@ -162,16 +164,10 @@ static lk_status run(lk_step *step, lk_error *err) {
     LK_TRY(lk_matte_reshape(&key.matte, s->dilate, s->soften, step, err));
     LK_EACH_ROW
     for (int y = 0; y < in->height; y++) finish_row(step, &key, y);
+    status = lk_fringe_remove(step, &key.backing, s->despill, s->edge_color, err);
 done:
     lk_image_free(&key.plate);
     return status;
-}
-
-// Scaling a colour scales its spill, so alpha need not be divided out.
-static void despill_row(const lk_step *step, int y) {
-    const settings *s = step->settings;
-    lk_backing_despill(&step->out, y, &(lk_backing){.channel = 1 + s->channel, .balance = s->balance}, 1,
-                       s->restore);
 }
 
 const lk_op lk_op_key = {
@@ -182,9 +178,3 @@ const lk_op lk_op_key = {
     .check_frame = check_frame,
     .measure = measure,
     .run = run};
-const lk_op lk_op_despill = {.name = "despill",
-                             .inputs = {{.name = "input"}},
-                             LK_OP_SETTINGS(despill_params),
-                             .in_place = true,
-                             .masked = true,
-                             .row = despill_row};

@@ -70,7 +70,7 @@ static void clear_patches(const lk_image *matte, const lk_image *work, float gro
         if ((float)patch.count > size_px * size_px) continue;
         const lk_rect bounds = bounds_of(patch, matte->width);
         if ((float)lk_max_int(bounds.width, bounds.height) > size_px ||
-            (distance && !is_apart(patch, distance, size_px / 2)))
+            (distance && !is_apart(patch, distance, size_px / 4)))
             continue;
         for (int i = 0; i < patch.count; i++) matte->pixels[patch.cells[i]] = ground;
     }

@@ -9,6 +9,6 @@ LK_MUST_CHECK lk_status lk_matte_reshape(const lk_image *matte, float grow_px, f
                                          lk_error *err);
 
 // Clears the specks, and fills the pinholes, that are no more than `spot_px` across. Also clears the blots
-// that are no more than `marker_px` across, and at least half as far from anything solid.
+// that are no more than `marker_px` across, and at least a quarter as far from anything solid.
 LK_MUST_CHECK lk_status lk_matte_despot(const lk_image *matte, float spot_px, float marker_px, lk_step *step,
                                         lk_error *err);
