@@ -16,7 +16,7 @@ endif
 Q := $(if $(V),,@)
 
 MODULES := libraw_r libturbojpeg libpng libtiff-4 jansson lapacke openblas kissfft-float \
-	apriltag cminpack yaml-0.1 libgphoto2 glfw3 epoxy libmicrohttpd cairo libxxhash zlib
+	apriltag cminpack yaml-0.1 libgphoto2 glfw3 epoxy libmicrohttpd cairo libxxhash zlib libdeflate
 pkg_config = $(shell pkg-config $(1) 2>/dev/null)
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 FLAGS := -std=c17 -D_GNU_SOURCE -I. -fopenmp -fno-math-errno -fno-trapping-math -ffp-contract=off \

@@ -107,20 +107,23 @@ static const char *const *append(const char **words, int *count, const char *con
 
 lk_status lk_video_create(lk_video *video, const char *path, lk_video_codec codec, int quality,
                           const char *comment, lk_error *err) {
-    static const char *const curves[LK_TRANSFER_COUNT] = {"bt709", "linear",  "iec61966-2-1",
-                                                          "bt709", "gamma22", "bt709"};
+    static const char *const curves[LK_TRANSFER_COUNT] = {"bt709", "linear", "iec61966-2-1",
+                                                          "bt709", "bt470m", "bt709"};
     lk_video_facts *facts = &video->facts;
     facts->rgb = facts->full_range = codec == LK_VIDEO_FFV1;
     facts->bits = codec == LK_VIDEO_H264 ? 8 : codec == LK_VIDEO_PRORES ? 10 : 16;
     const char *stored = codec == LK_VIDEO_H264                      ? "yuv420p"
                          : codec == LK_VIDEO_PRORES && !facts->alpha ? "yuv422p10le"
                                                                      : NULL;
-    char address[PATH_MAX], planes[32], size[32], rate[32], filters[160], crf[16], label[128];
+    char address[PATH_MAX], planes[32], size[32], rate[32], filters[320], crf[16], label[128];
+    // ProRes takes its tags from the frames, and the containers from the stream.
+    const char *range = facts->rgb ? "pc" : "tv", *curve = curves[facts->transfer];
     name_planes(planes, facts), spell_rate(rate, facts->rate);
     (void)snprintf(size, sizeof size, "%dx%d", facts->width, facts->height);
     (void)snprintf(filters, sizeof filters,
-                   "scale=out_h_chr_pos=0:flags=bicubic+accurate_rnd,format=%s,setsar=%.6f:max=1000",
-                   stored ? stored : planes, facts->pixel_aspect);
+                   "scale=out_h_chr_pos=0:flags=bicubic+accurate_rnd,format=%s,setsar=%.6f:max=1000,"
+                   "setparams=range=%s:colorspace=%s:color_primaries=bt709:color_trc=%s",
+                   stored ? stored : planes, facts->pixel_aspect, range, facts->rgb ? "gbr" : "bt709", curve);
     (void)snprintf(crf, sizeof crf, "%d", 12 + (100 - quality) * 39 / 99);
     // Of each container's fields, the one that lies near the start of the file.
     (void)snprintf(label, sizeof label, "%s=%s", codec == LK_VIDEO_FFV1 ? "comment" : "handler_name",
@@ -132,9 +135,9 @@ lk_status lk_video_create(lk_video *video, const char *path, lk_video_codec code
     int count = 0;
     append(words, &count,
            LK_NAMES("ffmpeg", "-v", "error", "-f", "rawvideo", "-pixel_format", planes, "-video_size", size,
-                    "-framerate", rate, "-i", "pipe:0", "-vf", filters, "-color_range",
-                    facts->rgb ? "pc" : "tv", "-colorspace", facts->rgb ? "rgb" : "bt709", "-color_primaries",
-                    "bt709", "-color_trc", curves[facts->transfer], "-metadata:s:v", label));
+                    "-framerate", rate, "-i", "pipe:0", "-vf", filters, "-color_range", range, "-colorspace",
+                    facts->rgb ? "rgb" : "bt709", "-color_primaries", "bt709", "-color_trc",
+                    facts->transfer == LK_TRANSFER_GAMMA22 ? "gamma22" : curve, "-metadata:s:v", label));
     if (codec == LK_VIDEO_H264)
         append(words, &count,
                LK_NAMES("-c:v", "libx264", "-crf", crf, "-movflags", "+faststart+write_colr", "-f", "mp4"));

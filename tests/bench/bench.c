@@ -1,6 +1,7 @@
 // tests/bench/bench.c: runs likeness and the published method on the referee's faces and on real captures,
 // OpenCV on chessboards and Cycles on a head, and prints their figures. Exits with 1 if a run fails or a
 // limit is missed.
+#include "tests/bench/compositing.h"
 #include "tests/bench/rendering.h"
 #include "tests/bench/table.h"
 
@@ -31,7 +32,8 @@ static const data_set sets[] = {{"still", SIMULATED, {NULL}},
                                 {"calib-24mp", SIMULATED_BOARDS, {NULL}},
                                 {"render-photograph", RENDERED, {NULL}},
                                 {"render-noise", RENDERED, {NULL}},
-                                {"render-pair", RENDERED, {NULL}}};
+                                {"render-pair", RENDERED, {NULL}},
+                                {"comp", RENDERED, {NULL}}};
 
 enum { SET_COUNT = sizeof sets / sizeof *sets, STILL = 0, FULL = 3, LARGE = 4, PHOTOGRAPH = 10, NOISE, PAIR };
 
@@ -138,6 +140,7 @@ static void run_boards(json_t **ours, json_t **opencv, bench *b, const data_set 
 static void run_rendering(json_t **ours, json_t **cycles, bench *b, const data_set *set) {
     if (set == &sets[PHOTOGRAPH] && have_set(b, &sets[STILL]))
         *ours = match_photograph(b, join(b->sets, sets[STILL].name).text);
+    if (!strcmp(set->name, "comp")) *ours = race_oiiotool(b);
     if (set == &sets[NOISE]) race_to_noise(ours, cycles, b);
     if (set == &sets[PAIR] && have_set(b, &sets[FULL]))
         race_pair(ours, cycles, b, join(b->sets, sets[FULL].name).text);

@@ -98,6 +98,17 @@ static const row rows[] = {
     {"render-pair", "times_faster", .least = 10},
     {"render-pair", .figure = "samples_at_same_noise"},
     {"render-pair", .figure = "faster_at_same_noise"},
+    {"comp", "over_none_faster", .least = 1},
+    {"comp", "over_zip_faster", .least = 1},
+    {"comp", "over_piz_faster", .least = 1},
+    {"comp", "premultiply_none_faster", .least = 1},
+    {"comp", "premultiply_zip_faster", .least = 1},
+    {"comp", "premultiply_piz_faster", .least = 1},
+    {"comp", "resize_none_faster", .least = 1},
+    {"comp", "resize_zip_faster", .least = 1},
+    {"comp", "resize_piz_faster", .least = 1},
+    {"comp", .figure = "peak_gb"},
+    {"comp", "peak_40_frames_vs_2", .most = 1.05},
 };
 
 #define ROW_FORMAT "| %-21s | %-24s | %-14s | %-8s | %-16s | %-3s |\n"

@@ -91,17 +91,39 @@ static lk_status fit_size(float *size_px, float *gain, float ratio, lk_error *er
     return LK_OK;
 }
 
-// A level that the plate lacks follows the nearest that it has, as photon noise would.
+// Noise grows no faster than the light, and hardly falls. A level that breaks this against most of the plate
+// is all texture.
+static void drop_textured(int counts[LK_GRAIN_LEVELS], const float sums[LK_GRAIN_LEVELS]) {
+    int votes[LK_GRAIN_LEVELS] = {0};
+    for (int level = 0; level < LK_GRAIN_LEVELS; level++) {
+        votes[level] = -counts[level] / 4; // so that a few crushed blocks overrule nothing
+        for (int other = 0; counts[level] && other < LK_GRAIN_LEVELS; other++) {
+            if (!counts[other] || other == level) continue;
+            const float most = 2 * powf(level > other ? 4 : 1.5f, (float)abs(level - other)) * sums[other] /
+                               (float)counts[other];
+            votes[level] += sums[level] / (float)counts[level] > most ? counts[other] : -counts[other];
+        }
+    }
+
+    for (int level = 0; level < LK_GRAIN_LEVELS; level++)
+        if (votes[level] > 0) counts[level] = 0;
+}
+
+// A level that the plate lacks lies between those on either side, or beyond the last goes on as photon noise
+// would.
 static void fill_levels(float deviations[LK_GRAIN_LEVELS], const float sums[LK_GRAIN_LEVELS],
                         const int counts[LK_GRAIN_LEVELS], int least) {
     for (int level = 0; level < LK_GRAIN_LEVELS; level++) {
-        int nearest = -1;
-        for (int other = 0; other < LK_GRAIN_LEVELS; other++)
-            if (counts[other] >= least && (nearest < 0 || abs(other - level) < abs(nearest - level)))
-                nearest = other;
-        if (nearest >= 0)
-            deviations[level] =
-                sqrtf(sums[nearest] / (float)counts[nearest] * exp2f((float)(level - nearest)));
+        int below = level, above = level;
+        while (below >= 0 && counts[below] < least) below--;
+        while (above < LK_GRAIN_LEVELS && counts[above] < least) above++;
+        if (below < 0 && above == LK_GRAIN_LEVELS) return;
+        if (below < 0) below = above;
+        if (above == LK_GRAIN_LEVELS) above = below;
+        const float from = log2f(sums[below] / (float)counts[below]),
+                    to = log2f(sums[above] / (float)counts[above]);
+        const float slope = above > below ? (to - from) / (float)(above - below) : 1;
+        deviations[level] = exp2f((from + slope * (float)(level - below)) / 2);
     }
 }
 
@@ -122,6 +144,7 @@ static lk_status fit_channel(lk_grain *out, const survey *all, int c, lk_error *
     const lk_status status = fit_size(&out->size_px[c], &gain, lk_select(all->values, count, 0.5f), err);
     if (status) return status;
     for (int level = 0; level < LK_GRAIN_LEVELS; level++) sums[level] /= gain;
+    drop_textured(counts, sums);
     fill_levels(out->deviation[c], sums, counts,
                 lk_min_int(LEAST_BLOCKS + count / 100, 1 + count / LK_GRAIN_LEVELS / 2));
     return LK_OK;

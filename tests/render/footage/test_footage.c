@@ -188,6 +188,9 @@ static void each_packing_comes_back_as_two_eyes(void **state) {
                                     ramp_picture(2 + eye, false)),
                         0, 3e-4); // a half's rounding
     }
+    run_tool("oiiotool", "above.2.exr", "--compression", "none", "-o", "unzipped.exr");
+    assert_near(
+        picture_gap(load_picture("above.2.exr", 1, 0, NULL), load_picture("unzipped.exr", 1, 0, NULL)), 0, 0);
     options.packing = LK_PACK_ANAGLYPH_PLAIN;
     assert_fails(deliver("glasses.exr", &options, true), LK_BAD_INPUT, &err, "glasses.exr", "anaglyph");
     assert_ok(deliver("glasses.#.png", &options, true), &err);
