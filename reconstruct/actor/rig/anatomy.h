@@ -9,8 +9,9 @@
 
 enum {
     LK_MARK_CHIN = 8,
-    LK_MARK_NOSE_BASE = 33,
+
     LK_MARK_LIP_TOP = 51,
+    LK_MARK_LIP_BOTTOM = 57,
     LK_MARK_UPPER_LIP = 62,
     LK_MARK_LOWER_LIP = 66
 };

@@ -6,9 +6,20 @@
 #include "reconstruct/actor/rig/shapes.h"
 
 #define MARGIN_MM 0.3f // for the flat faces between vertices, and the poses between those tried
-#define NEAR_MM 5.0f   // no vertex that is farther from the eyeball, open or shut, can reach it
+#define NEAR_MM 9.0f   // no vertex that is farther from the eyeball, open or shut, is lifted
+#define BULGE_REACH_MM 8.0f
+#define TOUCHING_MM 0.1f
+#define TOLERANCE_MM 0.03f
 
 enum { BETWEENS = 3, BLINK_STEPS = 8, GAZE_STEPS = 3, FOLLOWERS = LK_GAZE_COUNT + 2 };
+
+typedef struct {
+    uint32_t vertex;
+    float least_mm; // that it must stay from the eyeball
+    // In the pose at hand, from the eyeball's centre.
+    lk_vec3 way;
+    float radius_mm, lift_mm;
+} lid_vertex;
 
 typedef struct {
     const lk_anatomy *anatomy;
@@ -17,12 +28,9 @@ typedef struct {
     const lk_eyeball *ball;
     int followers[FOLLOWERS]; // the gaze shapes, the widening and the squint: what acts only on open lids
     bool liftable[LK_MAX_BLENDSHAPES];
-    float *shares;         // lk_lids_share
-    uint32_t *next_riders; // for each vertex, one more that is lifted with it, or 0
-    // The vertices that are near the eyeball, and how far each must stay from it.
+    float *shares; // lk_lids_share
     size_t near_count;
-    uint32_t *near;
-    float *least_mm;
+    lid_vertex *near;
 } guard;
 
 static void add_to_lids(const guard *g, int to, int from, float scale) {
@@ -70,37 +78,33 @@ static float rest_clearance_mm(const guard *g, const lk_vec3 *offsets_mm, size_t
     return lk_length(out) - lk_eyeball_reach_mm(g->ball, lk_dot(lk_unit(out), g->ball->gaze));
 }
 
-// Skin that lies against the ball or within it as scanned, behind a lid's edge, need come out no farther.
+// What touches the ball at rest is a lid's lining, which seals the gap and may sink in unseen.
 static void choose_near(guard *g, int control) {
     const lk_blendshape *shape = &g->actor->shapes[control];
     g->near_count = 0;
-    for (uint32_t v = 0; v < g->anatomy->links.vertex_count; v++) {
-        if (g->actor->head.regions[v] != LK_REGION_SKIN || g->shares[v] <= 0) continue;
+    for (uint32_t v = 0; v < lk_anatomy_count(g->anatomy); v++) {
+        if (g->shares[v] <= 0) continue;
         const float at_rest_mm = rest_clearance_mm(g, NULL, v),
                     moved_mm = rest_clearance_mm(g, shape->offsets_mm, v);
-        if (lk_min(at_rest_mm, moved_mm) > NEAR_MM) continue;
-        g->least_mm[g->near_count] =
+        const bool skin = g->actor->head.regions[v] == LK_REGION_SKIN,
+                   added = v >= g->actor->template_vertex_count;
+        // A socket that was added must keep its hold within the ball.
+        if (lk_min(at_rest_mm, moved_mm) > NEAR_MM ||
+            (added && at_rest_mm < rest_clearance_mm(g, NULL, g->anatomy->riders[v].vertex) - 0.1f))
+            continue;
+        const float least_mm =
             lk_min(g->liftable[control] ? at_rest_mm : lk_min(at_rest_mm, moved_mm), MARGIN_MM);
-        g->near[g->near_count++] = v;
+        g->near[g->near_count++] =
+            (lid_vertex){v, skin && at_rest_mm > TOUCHING_MM ? least_mm : -INFINITY, .lift_mm = 0};
     }
 }
 
-static void lift_vertex(const guard *g, int shape, uint32_t vertex, lk_vec3 lift_mm) {
-    lk_vec3 *offsets_mm = g->actor->shapes[shape].offsets_mm;
-    do {
-        offsets_mm[vertex] = lk_add(offsets_mm[vertex], lift_mm);
-    } while ((vertex = g->next_riders[vertex]));
-}
-
-// Chains to each vertex the lashes that ride on it, and the socket's vertex that lies on it.
-static void chain_riders(const guard *g) {
-    for (uint32_t v = 0; v < lk_anatomy_count(g->anatomy); v++) {
-        const uint32_t skin = g->anatomy->riders[v].vertex;
-        const lk_vec3 *positions_mm = g->actor->head.polygons.mesh.positions_mm;
-        const bool joined = g->actor->head.regions[v] == LK_REGION_ATTACHED ||
-                            lk_length(lk_sub(positions_mm[v], positions_mm[skin])) < 0.01f;
-        if (g->shares[v] > 0 && skin != v && joined)
-            g->next_riders[v] = g->next_riders[skin], g->next_riders[skin] = v;
+// A lid bulges smoothly over what it rides on, and keeps its thickness.
+static void spread_lack(const guard *g, lk_vec3 way, float lack_mm) {
+    const float per_reach = lk_square(g->ball->radius_mm / BULGE_REACH_MM);
+    for (lid_vertex *v = g->near; v < g->near + g->near_count; v++) {
+        const float away = 2 * (1 - lk_dot(v->way, way)) * per_reach;
+        if (away < 1) v->lift_mm = lk_max(v->lift_mm, lack_mm * lk_square(1 - away));
     }
 }
 
@@ -121,16 +125,23 @@ static void lift_pose(const guard *g, lk_actor_pose pose, float up, float in) {
     lk_actor_weights(weights, g->actor, &pose);
     for (int s = 0; s < g->actor->shape_count; s++)
         if (weights[s] != 0) active[count++] = s, freedom += g->liftable[s] ? lk_square(weights[s]) : 0;
-    for (size_t i = 0; i < g->near_count && freedom > 0; i++) {
-        const lk_vec3 out = posed(g, active, count, weights, g->near[i]), way = lk_unit(out);
-        if (lk_length(out) > swell * (g->ball->radius_mm + g->ball->bulges_mm[0]) + MARGIN_MM) continue;
-        const float lack_mm =
-            swell * lk_eyeball_reach_mm(g->ball, lk_dot(way, gaze)) + g->least_mm[i] - lk_length(out);
-        for (int k = 0; k < count && lack_mm > 0; k++) {
-            if (g->liftable[active[k]])
-                lift_vertex(g, active[k], g->near[i], lk_scale(way, lack_mm * weights[active[k]] / freedom));
-        }
+    if (freedom == 0) return;
+    lid_vertex *end = g->near + g->near_count;
+    for (lid_vertex *v = g->near; v < end; v++) {
+        const lk_vec3 out = posed(g, active, count, weights, v->vertex);
+        v->radius_mm = lk_length(out), v->way = lk_unit(out), v->lift_mm = 0;
     }
+    for (const lid_vertex *v = g->near; v < end; v++) {
+        if (v->radius_mm - v->least_mm > swell * (g->ball->radius_mm + g->ball->bulges_mm[0])) continue;
+        const float lack_mm =
+            swell * lk_eyeball_reach_mm(g->ball, lk_dot(v->way, gaze)) + v->least_mm - v->radius_mm;
+        if (lack_mm > v->lift_mm + TOLERANCE_MM) spread_lack(g, v->way, lack_mm);
+    }
+    for (int k = 0; k < count; k++)
+        for (const lid_vertex *v = g->near; v < end && g->liftable[active[k]]; v++) {
+            lk_vec3 *offset_mm = &g->actor->shapes[active[k]].offsets_mm[v->vertex];
+            *offset_mm = lk_add_scaled(*offset_mm, v->way, v->lift_mm * weights[active[k]] / freedom);
+        }
 }
 
 // Over all weights of `control` and all gazes. The poses at which shapes peak go first, and do most of the
@@ -221,13 +232,10 @@ lk_status lk_clearance_keep(const lk_anatomy *anatomy, int eye, const lk_eyeball
     g.followers[LK_GAZE_COUNT + 1] = lk_shape_find(g.actor, "eyeSquint%s", lk_side_names[eye]);
     lk_status status;
     LK_TRY(LK_ALLOCATE(g.shares, lk_anatomy_count(anatomy), err));
-    LK_TRY(LK_ALLOCATE(g.next_riders, lk_anatomy_count(anatomy), err));
-    LK_TRY(LK_ALLOCATE(g.near, anatomy->links.vertex_count, err));
-    LK_TRY(LK_ALLOCATE(g.least_mm, anatomy->links.vertex_count, err));
+    LK_TRY(LK_ALLOCATE(g.near, lk_anatomy_count(anatomy), err));
     for (size_t v = 0; v < lk_anatomy_count(anatomy); v++) g.shares[v] = lk_lids_share(anatomy, eye, v);
-    chain_riders(&g);
     status = lk_lids_rest_shut(anatomy, eye) ? guard_shut_eye(&g, err) : guard_open_eye(&g, err);
 done:
-    free(g.shares), free(g.next_riders), free(g.near), free(g.least_mm);
+    free(g.shares), free(g.near);
     return status;
 }

@@ -40,15 +40,14 @@ static void jaw_residuals(double *residuals, const double *x, void *context) {
     for (int i = 0; i < UNKNOWNS; i++) *residuals++ = (x[i] - f->expected[i]) / f->spreads[i];
 }
 
-// Skin lies closest to the bone along the chin's edge.
+// Skin holds to the bone best on the front of the chin. Along the jaw's edge it slides.
 static bool is_on_chin(const lk_anatomy *a, size_t v) {
-    if (a->actor->head.regions[v] != LK_REGION_SKIN || a->from_lip_mm[LK_LOWER][v] > 90 * a->size)
+    if (a->actor->head.regions[v] != LK_REGION_SKIN || a->from_lip_mm[LK_LOWER][v] > 70 * a->size)
         return false;
-    const lk_vec3 *positions_mm = a->actor->head.polygons.mesh.positions_mm;
-    for (int mark = LK_MARK_CHIN - 2; mark <= LK_MARK_CHIN + 2; mark++)
-        if (lk_length(lk_sub(positions_mm[v], positions_mm[a->actor->head.landmarks[mark]])) < 10 * a->size)
-            return true;
-    return false;
+    const lk_vec3 middle =
+        lk_lerp(lk_anatomy_mark(a, LK_MARK_LIP_BOTTOM), lk_anatomy_mark(a, LK_MARK_CHIN), 0.55f);
+    return lk_length(lk_sub(lk_anatomy_point(a, NULL, v), middle)) <
+           0.75f * lk_length(lk_sub(lk_anatomy_mark(a, LK_MARK_CHIN), middle)) + 4 * a->size;
 }
 
 // An even choice of the chin's vertices.
@@ -86,12 +85,13 @@ static lk_vec3 chin_motion(const lk_anatomy *a, int expression) {
 }
 
 // The condyles slide forward as the mouth opens, so the jaw seems to turn about a point below them, near the
-// lobes of the ears.
+// lobes of the ears. The outline's landmarks are vague in depth, so an average head has its say too.
 static lk_vec3 hinge_of_landmarks(const lk_anatomy *a) {
     lk_vec3 sum = {0};
     for (const int *mark = (int[]){1, 2, 14, 15, -1}; *mark >= 0; mark++)
         sum = lk_add(sum, lk_anatomy_mark(a, *mark));
-    return (lk_vec3){0, sum.y / 4, sum.z / 4 - 10 * a->size};
+    return lk_lerp((lk_vec3){0, sum.y / 4, sum.z / 4 - 15 * a->size},
+                   lk_scale((lk_vec3){0, -42, -84}, a->size), 0.6f);
 }
 
 lk_status lk_jaw_find(lk_jaw *out, const lk_anatomy *anatomy, const lk_rig_table *table, lk_error *err) {
@@ -106,7 +106,7 @@ lk_status lk_jaw_find(lk_jaw *out, const lk_anatomy *anatomy, const lk_rig_table
     for (int e = 0; e < actor->expression_count; e++)
         if (-chin_motion(anatomy, e).y > drop_mm) drop_mm = -chin_motion(anatomy, e).y, out->widest = e;
     if (out->widest >= 0) {
-        LK_TRY(fit_motion(x, anatomy, out, out->widest, chin, count, 15, err));
+        LK_TRY(fit_motion(x, anatomy, out, out->widest, chin, count, 8, err));
         out->hinge_mm = (lk_vec3){0, (float)x[HINGE_Y], (float)x[HINGE_Z]};
     }
     for (int e = 0; e < actor->expression_count; e++) {

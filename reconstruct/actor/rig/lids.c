@@ -3,6 +3,8 @@
 #include "reconstruct/actor/rig/controls.h"
 #include "reconstruct/actor/rig/shapes.h"
 
+#include <stdlib.h>
+
 #define OVERLAP_MM 0.5f // of shut lids, so that no light passes between them
 
 // Angles are about the line through the eyeball's centre from side to side, and positive upward.
@@ -53,24 +55,46 @@ static float arch(const lids *l, float x_mm) {
     return 4 * along * (1 - along);
 }
 
-static lk_vec3 move_vertex(const lids *l, const lid_move *move, size_t v, lk_vec2 shares) {
-    const lk_anatomy *a = l->anatomy;
-    const lk_vec3 p = lk_anatomy_point(a, NULL, v), centre = l->ball->centre_mm;
-    const float x_mm = lk_anatomy_point(a, NULL, a->riders[v].vertex).x, middle = arch(l, x_mm);
-    const lk_vec2 upper = polar(l, lk_edge_at(a, &a->edges[l->eye][LK_UPPER], NULL, x_mm)),
-                  lower = polar(l, lk_edge_at(a, &a->edges[l->eye][LK_LOWER], NULL, x_mm));
+// How the lids' edges move at `x_mm`, in the vertex's shares of them: along their arc, away from the line,
+// and as a share of the swing. `radius_mm` becomes the edge's distance from the line.
+static lk_vec3 edge_motion(float *radius_mm, const lids *l, const lid_move *move, lk_vec2 shares,
+                           float x_mm) {
+    const lk_edge *edges = l->anatomy->edges[l->eye];
+    const lk_vec2 upper = polar(l, lk_edge_at(l->anatomy, &edges[LK_UPPER], NULL, x_mm));
+    const lk_vec2 lower = polar(l, lk_edge_at(l->anatomy, &edges[LK_LOWER], NULL, x_mm));
+    const float middle = arch(l, x_mm);
     const float gap_rad = lk_max(upper.x - lower.x, 0) + OVERLAP_MM / l->ball->radius_mm * sqrtf(middle);
     const float crossed = shares.x * move->narrow[LK_UPPER] - shares.y * move->narrow[LK_LOWER];
-    // Farther from the centre, the same angle would drag the brow and the cheek along.
+    const float raised_rad =
+        middle * (shares.x * move->raise_rad[LK_UPPER] + shares.y * move->raise_rad[LK_LOWER]);
+    *radius_mm = lk_mix(lower.y, upper.y, shares.x / (shares.x + shares.y));
+    return (lk_vec3){*radius_mm * (raised_rad - crossed * gap_rad), crossed * (lower.y - upper.y),
+                     middle * (shares.x + shares.y)};
+}
+
+static lk_vec3 move_vertex(const lids *l, const lid_move *move, size_t v, lk_vec2 shares) {
+    const lk_anatomy *a = l->anatomy;
+    const uint32_t skin = a->riders[v].vertex;
+    const lk_vec3 p = lk_anatomy_point(a, NULL, v), centre = l->ball->centre_mm,
+                  held = lk_anatomy_point(a, NULL, skin);
+    // Skin feels a wider stretch of the edge the farther it lies from it, so the corners leave no fold.
+    const float away_mm =
+        lk_max(lk_min(a->from_lid_mm[LK_UPPER][skin], a->from_lid_mm[LK_LOWER][skin]) - 1, 0);
+    lk_vec3 motion = {0};
+    float edge_mm = 0;
+    for (int i = -3; i <= 3; i++) {
+        const float weight = (float)(4 - abs(i)) / 16;
+        float radius_mm;
+        motion = lk_add_scaled(
+            motion, edge_motion(&radius_mm, l, move, shares, held.x + 0.4f * (float)i * away_mm), weight);
+        edge_mm += weight * radius_mm;
+    }
     lk_vec2 at = polar(l, p);
-    const float near = lk_min((lk_max(upper.y, lower.y) + 3) / lk_max(at.y, 1), 1);
-    const float grip = a->actor->head.regions[v] == LK_REGION_ATTACHED ? 1 : near * near;
-    at.x += grip * (middle * (shares.x * move->raise_rad[LK_UPPER] + shares.y * move->raise_rad[LK_LOWER]) -
-                    crossed * gap_rad);
-    at.y += crossed * (lower.y - upper.y);
+    at.x += motion.x /
+            lk_max(lk_mix(edge_mm, lk_max(polar(l, held).y, edge_mm), lk_smoothstep(0, 4, away_mm)), 1);
+    at.y += motion.y;
     const lk_vec3 moved = {p.x - centre.x, at.y * sinf(at.x), at.y * cosf(at.x)};
-    const lk_rotation swing =
-        lk_rotation_about((lk_vec3){0, 1, 0}, move->swing_rad * middle * (shares.x + shares.y));
+    const lk_rotation swing = lk_rotation_about((lk_vec3){0, 1, 0}, move->swing_rad * motion.z);
     return lk_anatomy_offset(a, p, lk_add(centre, lk_rotate(swing, moved)));
 }
 
