@@ -35,7 +35,7 @@ LIBS := $(OPENBLAS:%=-Wl,--disable-new-dtags,-rpath,%) $(call pkg_config,--libs 
 find = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 LAYERS := core calib render acquire reconstruct
-PROGRAM := $(wildcard cli/*.c cli/calibrate/*.c)
+PROGRAM := $(wildcard cli/*.c cli/calibrate/*.c cli/track/*.c)
 LIBRARY := $(filter-out acquire/firmware/%,$(call find,$(LAYERS) cli/studio,*.c))
 SUPPORT := $(wildcard tests/support/*.c)
 STAND_INS := $(wildcard tests/acquire/stand_ins/*.c)

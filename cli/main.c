@@ -25,6 +25,7 @@ static const lk_command_entry commands[] = {
     {"render", "Render a scan, an actor or a scene: stills, stereo and frame ranges", lk_command_render},
     {"view", "Show a scan in a window, to turn and relight", lk_command_view},
     {"export", "Write a scan as one web page", lk_command_export},
+    {"track", "Follow a face, points or a plane through footage", lk_command_track},
     {"comp", "Composite footage and renders as a graph says", lk_command_comp},
     {"info", "Show what is read in a photograph, mesh, rig, take, scan or actor", lk_command_info},
     {"demo", "Scan a built-in bust on a simulated light stage", lk_command_demo},

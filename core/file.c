@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -111,6 +112,19 @@ static lk_status respell(char *path, char *part, lk_error *err) {
         part += length + 1;
     }
     return LK_OK;
+}
+
+lk_status lk_path_from(char out[PATH_MAX], const char *folder, const char *target, lk_error *err) {
+    char real[PATH_MAX], up[PATH_MAX] = "";
+    if (!realpath(target, real)) return lk_fail(err, LK_BAD_INPUT, "%s: %s", target, strerror(errno));
+    size_t shared = 0, length = 0;
+    for (size_t i = 0; real[i] && (real[i] == folder[i] || !folder[i]); i++) {
+        if (real[i] == '/') shared = i;
+        if (!folder[i]) break;
+    }
+    for (const char *c = folder + shared; *c && length + 4 < sizeof up; c++)
+        if (*c == '/') memcpy(up + length, "../", 4), length += 3;
+    return lk_path_format(out, err, "%s%s", up, real + shared + 1);
 }
 
 lk_status lk_path_resolve(char out[PATH_MAX], const char *referrer, const char *name, lk_error *err) {

@@ -41,6 +41,11 @@ __attribute__((format(printf, 3, 4))) LK_MUST_CHECK lk_status lk_path_format(cha
                                                                              lk_error *err,
                                                                              const char *format, ...);
 
+// How a file in `folder`, which is spelt from the root with no links, names the existing `target`:
+// relatively, so that the two can be moved together.
+LK_MUST_CHECK lk_status lk_path_from(char out[PATH_MAX], const char *folder, const char *target,
+                                     lk_error *err);
+
 // Finds the file that the file `referrer` calls `name`. A name that does not exist as spelt may use
 // backslashes and another letter case, as on Windows, so long as only one file matches.
 LK_MUST_CHECK lk_status lk_path_resolve(char out[PATH_MAX], const char *referrer, const char *name,

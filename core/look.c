@@ -69,25 +69,37 @@ void lk_look_free(lk_look *look) {
     free(look);
 }
 
+lk_status lk_guise_show_maps(lk_guise *guise, lk_look *look, const lk_actor_pose *pose, const lk_job *job,
+                             lk_error *err) {
+    const lk_actor *actor = &look->actor;
+    const size_t vertices = actor->head.polygons.mesh.vertex_count;
+    float weights[LK_MAX_BLENDSHAPES];
+    lk_status status = LK_OK;
+    lk_actor_weights(weights, actor, pose);
+    guise->layer_count = 0;
+    for (int e = 0; e < actor->expression_count; e++) {
+        if (!lk_actor_map_shares(guise->shares + (size_t)guise->layer_count * vertices, actor, weights, e))
+            continue;
+        guise->expressions[guise->layer_count++] = e;
+        for (int map = LK_BAKED_ALBEDO; map < LK_BAKED_PER_EXPRESSION; map++)
+            if (!look->changes[e][map].size)
+                LK_TRY(read_map(&look->changes[e][map], look, e, (lk_baked)map, job, err));
+    }
+done:
+    return status;
+}
+
 lk_status lk_guise_create(lk_guise *out, lk_look *look, const lk_actor_pose *pose, const lk_job *job,
                           lk_error *err) {
     const lk_actor *actor = &look->actor;
     const size_t vertices = actor->head.polygons.mesh.vertex_count;
-    float weights[LK_MAX_BLENDSHAPES];
     lk_status status;
     *out = (lk_guise){0};
     LK_TRY(LK_ALLOCATE(out->positions_mm, vertices + 1, err));
     LK_TRY(LK_ALLOCATE(out->shares, vertices * (size_t)actor->expression_count, err));
     lk_actor_deform(out->positions_mm, actor, pose);
     LK_TRY(lk_tangent_space_create(&out->space, &actor->head.polygons, out->positions_mm, err));
-    lk_actor_weights(weights, actor, pose);
-    for (int e = 0; e < actor->expression_count; e++) {
-        if (!lk_actor_map_shares(out->shares + (size_t)out->layer_count * vertices, actor, weights, e))
-            continue;
-        out->expressions[out->layer_count++] = e;
-        for (lk_baked map = LK_BAKED_ALBEDO; map < LK_BAKED_PER_EXPRESSION; map++)
-            if (!look->changes[e][map].size) LK_TRY(read_map(&look->changes[e][map], look, e, map, job, err));
-    }
+    status = lk_guise_show_maps(out, look, pose, job, err);
 done:
     if (status) lk_guise_free(out);
     return status;

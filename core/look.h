@@ -35,6 +35,10 @@ LK_MUST_CHECK lk_status lk_guise_create(lk_guise *out, lk_look *look, const lk_a
                                         const lk_job *job, lk_error *err);
 void lk_guise_free(lk_guise *guise);
 
+// Changes only which maps show, which is quick.
+LK_MUST_CHECK lk_status lk_guise_show_maps(lk_guise *guise, lk_look *look, const lk_actor_pose *pose,
+                                           const lk_job *job, lk_error *err);
+
 // How much of a new wrinkle shows in red's, green's and blue's normal, since light under the skin blurs it.
 static const float lk_wrinkle_shares[3] = {0.5f, 0.7f, 0.8f};
 

@@ -1,11 +1,12 @@
 #include "render/scene/framing.h"
 
 #include "core/image/statistics.h"
+#include "core/landmarks.h"
 #include "core/look.h"
 #include "core/memory.h"
 #include "render/scene/outline.h"
 
-enum { MOST_POINTS = 40000, CHIN = 8 };
+enum { MOST_POINTS = 40000 };
 
 #define STRAY_SHARE 0.001f // of a scan's points, ignored at each end of an axis
 #define MARGIN 0.07f       // round the subject, as a share of its size
@@ -233,7 +234,7 @@ static float typical_albedo(const cloud *c, const lk_asset *asset) {
 // An actor's portrait ends on the neck, above the template's open base.
 static void cut_below_chin(cloud *c, const lk_actor *actor) {
     const lk_vec3 *positions_mm = actor->head.polygons.mesh.positions_mm;
-    const float foot_mm = positions_mm[actor->head.landmarks[CHIN]].y - NECK_MM;
+    const float foot_mm = lk_mark_mm(&actor->head, LK_MARK_CHIN).y - NECK_MM;
     int count = 0;
     for (int i = 0; i < c->count; i++) {
         const float rise_mm = positions_mm[(size_t)i * c->stride].y - foot_mm;

@@ -1,0 +1,69 @@
+// cli/track/face.c: likeness track face ACTOR FOOTAGE -o DIR
+#include "cli/face_options.h"
+#include "cli/track/kinds.h"
+#include "core/formats/json_text.h"
+#include "core/json.h"
+
+typedef struct {
+    lk_face_order order;
+    const char *folder;
+} request;
+
+static error_t parse(int key, char *text, struct argp_state *state) {
+    request *asked = state->input;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = &asked->order;
+    else if (key == 'o')
+        asked->folder = text;
+    else if (key == ARGP_KEY_END && (!asked->folder || !*asked->folder))
+        argp_error(state, "name the track's folder with -o DIR");
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+static const struct argp parser = {
+    .options =
+        (const struct argp_option[]){
+            {"output", 'o', "DIR", 0, "The folder to write; an earlier track there is replaced", 0}, {0}},
+    .parser = parse,
+    .children = (const struct argp_child[]){{.argp = &lk_face_parser}, {0}},
+    .args_doc = "ACTOR FOOTAGE -o DIR",
+    .doc = "Solve the head's pose and the shapes' weights in every frame, by making the actor's picture "
+           "match the footage. FOOTAGE is a "
+           "video, a still, or a sequence such as plate.####.exr. DIR gets animation.csv, and a scene.json "
+           "with the camera."};
+
+static void print_result(const json_t *report, const char *folder, double elapsed_s) {
+    const json_t *matches = json_object_get(report, "match"), *lost = json_object_get(report, "lost"), *item;
+    const size_t count = json_array_size(matches), lost_count = json_array_size(lost);
+    double sum = 0;
+    size_t index;
+    json_array_foreach(matches, index, item) sum += json_number_value(item);
+    printf("Wrote %s in %.1f s: %zu frame%s, with a mean match of %.2f\n", folder, elapsed_s, count,
+           count == 1 ? "" : "s", sum / (double)(count - lost_count));
+    if (json_is_true(json_object_get(report, "focal_solved")))
+        printf("The focal length is about %.0f mm\n",
+               lk_json_number_of(json_object_get(report, "camera"), "focal_mm"));
+    if (lost_count)
+        printf("The face was lost in %zu, from frame %d; the curves there are interpolated\n", lost_count,
+               (int)json_integer_value(json_array_get(lost, 0)));
+    printf("Open %s/" LK_FACE_TRACK_PREVIEW "\n", folder);
+}
+
+lk_status lk_track_face(lk_command *command, int argc, char **argv, lk_error *err) {
+    request asked = {0};
+    json_t *report;
+    lk_command_parse(command, &parser, argc, argv, &asked);
+    const lk_status status = lk_face_track(&report, asked.folder, &asked.order, &command->job, err);
+    if (status) return status;
+    const double elapsed_s = lk_command_end_progress(command);
+    if (command->json)
+        return lk_command_print_json(
+            lk_json_set(lk_json_set(report, "folder", lk_json_from_text(asked.folder)), "seconds",
+                        lk_json_from_float((float)elapsed_s)),
+            err);
+    print_result(report, asked.folder, elapsed_s);
+    json_decref(report);
+    return LK_OK;
+}

@@ -1,0 +1,179 @@
+#include "reconstruct/track/face.h"
+
+#include "core/image/statistics.h"
+#include "reconstruct/track/find.h"
+#include "reconstruct/track/results.h"
+
+enum { FOCAL_FRAMES = 8 };
+
+#define LEAST_LIKENESS 0.4f // below it, the face is lost
+#define LEAST_IN_VIEW 0.2f
+#define DOUBTFUL 0.85f // of the last frame's likeness: a search may then do better
+#define MOMENTUM 0.7f
+#define FARTHEST_MISS_MM 10.0f
+#define WIDEST 0.3f // focal lengths that can be solved, in picture widths
+#define LONGEST 12.0f
+
+typedef struct {
+    lk_face_shot shot;
+    const lk_job *job;
+    lk_job quiet;
+    bool solve_focal;
+    int start; // the frame that the points are in, or -1
+} tracking;
+
+static bool holds_face(const lk_aligner *a) {
+    return a->likeness >= LEAST_LIKENESS && a->in_view >= LEAST_IN_VIEW;
+}
+
+// Aligns from `state`, and keeps the result if the frame has no better one.
+static lk_status try_from(tracking *t, int index, lk_face_state state, bool fresh, lk_error *err) {
+    lk_aligner *a = t->shot.aligner;
+    lk_face_frame *frame = &t->shot.frames[index];
+    lk_status status = LK_OK;
+    if (fresh)
+        status = lk_align(&state, a, &t->shot.plate, (lk_align_options){.fresh = true}, &t->quiet, err);
+    if (!status)
+        status = lk_align(&state, a, &t->shot.plate, (lk_align_options){.solve_focal = t->solve_focal},
+                          &t->quiet, err);
+    if (status || !holds_face(a) || (frame->evidence && frame->likeness >= a->likeness)) return status;
+    lk_face_light_remember(&a->light);
+    return lk_face_frame_keep(frame, &state, a, err);
+}
+
+static lk_status try_points(tracking *t, int index, lk_error *err) {
+    const lk_face_order *order = t->shot.order;
+    lk_face_point points[LK_LANDMARK_COUNT];
+    lk_face_state state;
+    float miss_px;
+    for (int i = 0; i < order->point_count; i++)
+        points[i] = (lk_face_point){t->shot.look->actor.head.landmarks[order->points[i].landmark],
+                                    order->points[i].pixel};
+    const lk_status status = lk_align_points(&state, &miss_px, t->shot.aligner, points, order->point_count,
+                                             t->shot.focal_px, &t->quiet, err);
+    if (status) return status;
+    if (miss_px * lk_face_mm_per_px(&state) > FARTHEST_MISS_MM)
+        return lk_fail(err, LK_BAD_INPUT,
+                       "%s: no pose puts the actor's landmarks within %.0f pixels of the points; left and "
+                       "right are the performer's own",
+                       order->footage, miss_px);
+    return try_from(t, index, state, true, err);
+}
+
+static lk_status try_search(tracking *t, int index, lk_error *err) {
+    lk_aligner *a = t->shot.aligner;
+    lk_face_state state;
+    float likeness;
+    const lk_status status =
+        lk_face_find(&state, &likeness, a, &t->shot.plate, t->shot.focal_px, &t->quiet, err);
+    return status || likeness < 0.7f * LEAST_LIKENESS ? status : try_from(t, index, state, true, err);
+}
+
+// From the one or two frames that come before `index`, going in `direction`.
+static lk_face_state predict(const lk_face_shot *shot, int index, int direction) {
+    const int second = index - 2 * direction;
+    lk_face_state state = shot->frames[index - direction].state;
+    if (second < 0 || second >= shot->frame_count || !shot->frames[second].evidence) return state;
+    const lk_face_state *before = &shot->frames[second].state;
+    const lk_vec3 shift_mm =
+        lk_sub(state.middle_mm, lk_scale(before->middle_mm, state.middle_mm.z / before->middle_mm.z));
+    state.rotation = lk_rotation_mix(before->rotation, state.rotation, 1 + MOMENTUM);
+    state.middle_mm = lk_add_scaled(state.middle_mm, shift_mm, MOMENTUM);
+    return state;
+}
+
+static lk_status track_frame(tracking *t, int index, lk_error *err) {
+    lk_face_shot *shot = &t->shot;
+    const lk_face_frame *frame = &shot->frames[index], *last = index && frame[-1].evidence ? frame - 1 : NULL;
+    lk_status status;
+    LK_TRY(lk_face_shot_load(shot, index, &t->quiet, err));
+    if (index == t->start) return try_points(t, index, err);
+    if (last) LK_TRY(try_from(t, index, predict(shot, index, 1), false, err));
+    if (!last || frame->likeness < DOUBTFUL * last->likeness) status = try_search(t, index, err);
+done:
+    return status;
+}
+
+// Goes back from a frame where the face has been found, for as long as it can be followed.
+static lk_status fill_before(tracking *t, int index, lk_error *err) {
+    lk_face_shot *shot = &t->shot;
+    lk_status status = LK_OK;
+    for (int i = index - 1; i >= 0 && shot->frames[i + 1].evidence && !shot->frames[i].evidence; i--) {
+        LK_TRY(lk_job_check(t->job, err));
+        LK_TRY(lk_face_shot_load(shot, i, &t->quiet, err));
+        LK_TRY(try_from(t, i, predict(shot, i, -1), false, err));
+    }
+done:
+    return status;
+}
+
+// Each of the first few frames that show the face solves it alone. Their median then serves for all.
+static lk_status solve_focal(tracking *t, lk_error *err) {
+    lk_face_shot *shot = &t->shot;
+    float widths[FOCAL_FRAMES];
+    int count = 0, first = -1;
+    lk_status status = LK_OK;
+    t->solve_focal = true;
+    for (int i = lk_max_int(t->start, 0); i < shot->frame_count && count < FOCAL_FRAMES; i++) {
+        LK_TRY(lk_job_step(t->job, "Solving the focal length", 0, err));
+        LK_TRY(track_frame(t, i, err));
+        if (!shot->frames[i].evidence) continue;
+        if (!count) first = i;
+        widths[count++] = shot->frames[i].state.focal_px / lk_face_shot_width_px(shot);
+    }
+    t->solve_focal = false;
+    if (!count) return LK_OK;
+    shot->focal_px = lk_clamp(lk_select(widths, count, 0.5f), WIDEST, LONGEST) * lk_face_shot_width_px(shot);
+    lk_face_state state = shot->frames[first].state;
+    state.middle_mm.z *= shot->focal_px / state.focal_px, state.focal_px = shot->focal_px;
+    for (int i = 0; i < shot->frame_count; i++)
+        free(shot->frames[i].evidence), shot->frames[i] = (lk_face_frame){0};
+    LK_TRY(lk_face_shot_load(shot, first, &t->quiet, err));
+    status = try_from(t, first, state, false, err);
+done:
+    return status;
+}
+
+static lk_status track_frames(tracking *t, lk_error *err) {
+    lk_face_shot *shot = &t->shot;
+    const bool solving = !(shot->order->focal_mm > 0);
+    int first = lk_max_int(t->start, 0), found = 0;
+    lk_status status = solving ? solve_focal(t, err) : LK_OK;
+    while (solving && first < shot->frame_count && !shot->frames[first].evidence) first++;
+    for (int i = first; !status && i < shot->frame_count; i++) {
+        char text[64];
+        (void)snprintf(text, sizeof text, "Tracking frame %d", shot->first_frame + i);
+        LK_TRY(lk_job_step(t->job, text, (double)(i - first) / (shot->frame_count - first), err));
+        if (!shot->frames[i].evidence) LK_TRY(track_frame(t, i, err));
+        found += shot->frames[i].evidence != NULL;
+        status = fill_before(t, i, err);
+    }
+    if (!status && !found)
+        status = lk_fail(err, LK_BAD_INPUT, "%s: the face of %s was not found%s", shot->order->footage,
+                         shot->order->actor,
+                         t->start < 0 ? "; mark a few landmarks with --point" : " at the points");
+done:
+    return status;
+}
+
+lk_status lk_face_track(json_t **report, const char *folder, const lk_face_order *order, const lk_job *job,
+                        lk_error *err) {
+    tracking t = {.job = job, .quiet = {.threads = job->threads, .cancelled = job->cancelled}};
+    lk_face_shot *shot = &t.shot;
+    lk_output output;
+    lk_status status;
+    *report = NULL;
+    LK_TRY(lk_output_begin(&output, folder, LK_FACE_TRACK_MANIFEST, LK_FACE_TRACK_FORMAT, err));
+    LK_TRY(lk_face_shot_open(shot, order, &t.quiet, err));
+    t.start = order->point_count ? lk_max_int(order->point_frame - shot->first_frame, 0) : -1;
+    LK_TRY(track_frames(&t, err));
+    LK_TRY(lk_face_frames_smooth(shot->frames, shot->frame_count, shot->aligner->model.control_count,
+                                 shot->frames_per_s, &t.quiet, err));
+    LK_TRY(lk_face_results_write(report, &output, shot, &t.quiet, err));
+    status = lk_output_commit(&output, err);
+done:
+    if (status) json_decref(*report), *report = NULL;
+    lk_output_discard(&output);
+    lk_face_shot_free(shot);
+    return status;
+}

@@ -1,0 +1,88 @@
+#include "reconstruct/track/shot.h"
+
+#include "core/memory.h"
+
+enum { MAP_SIZE = 1024 }; // finer than the finest cells that are compared
+
+#define USUAL_RATE 24.0
+#define USUAL_FOCAL 1.6f // in picture widths: where the solving starts
+
+static lk_status choose_frames(lk_face_shot *shot, lk_error *err) {
+    const lk_face_order *order = shot->order;
+    const lk_footage_facts *facts = &shot->facts;
+    shot->first_frame = order->has_range ? order->first_frame : facts->still ? 1 : facts->first_frame;
+    const int last = order->has_range ? order->last_frame : facts->still ? 1 : facts->last_frame;
+    shot->frame_count = last - shot->first_frame + 1;
+    if (shot->frame_count > LK_MAX_TRACKED_FRAMES)
+        return lk_fail(err, LK_BAD_INPUT, "%s: %d frames are more than the %d allowed", order->footage,
+                       shot->frame_count, LK_MAX_TRACKED_FRAMES);
+    if (order->point_count && order->point_frame >= 0 &&
+        (order->point_frame < shot->first_frame || order->point_frame > last))
+        return lk_fail(err, LK_BAD_INPUT, "%s: the points' frame, %d, is not among the frames %d to %d",
+                       order->footage, order->point_frame, shot->first_frame, last);
+    lk_status status = LK_OK;
+    for (int frame = shot->first_frame; !status && frame <= last; frame++) {
+        status = lk_footage_check(shot->footage, frame, err);
+        if (!status && shot->holdout) status = lk_footage_check(shot->holdout, frame, err);
+    }
+    return status ? status : LK_ALLOCATE(shot->frames, shot->frame_count, err);
+}
+
+static lk_status open_holdout(lk_face_shot *shot, lk_error *err) {
+    lk_footage_facts facts;
+    const lk_status status = lk_footage_open(&shot->holdout, &facts, shot->order->holdout, NULL, err);
+    if (status) return status;
+    if (facts.width != shot->facts.width || facts.height != shot->facts.height)
+        return lk_fail(err, LK_BAD_INPUT, "%s: is %dx%d, expected the footage's %dx%d", shot->order->holdout,
+                       facts.width, facts.height, shot->facts.width, shot->facts.height);
+    return lk_image_create(&shot->matte, facts.width, facts.height, 4, err);
+}
+
+lk_status lk_face_shot_open(lk_face_shot *out, const lk_face_order *order, const lk_job *job, lk_error *err) {
+    *out = (lk_face_shot){.order = order, .loaded = -1};
+    const lk_footage_facts *facts = &out->facts;
+    lk_status status;
+    LK_TRY(lk_footage_open(&out->footage, &out->facts, order->footage, &order->footage_options, err));
+    if (order->holdout) LK_TRY(open_holdout(out, err));
+    LK_TRY(choose_frames(out, err));
+    out->frames_per_s = order->frames_per_s > 0 ? order->frames_per_s
+                        : facts->rate > 0       ? facts->rate
+                                                : USUAL_RATE;
+    out->focal_px = lk_face_shot_width_px(out) *
+                    (order->focal_mm > 0 ? order->focal_mm / lk_face_shot_sensor_mm(out) : USUAL_FOCAL);
+    LK_TRY(lk_image_create(&out->plate.color, facts->width, facts->height, 4, err));
+    LK_TRY(lk_look_open(&out->look, order->actor, MAP_SIZE, job, err));
+    LK_TRY(LK_ALLOCATE(out->aligner, 1, err));
+    status = lk_aligner_create(out->aligner, out->look, facts->width, facts->height, facts->pixel_aspect, job,
+                               err);
+done:
+    return status;
+}
+
+void lk_face_shot_free(lk_face_shot *shot) {
+    for (int i = 0; shot->frames && i < shot->frame_count; i++) free(shot->frames[i].evidence);
+    free(shot->frames);
+    if (shot->aligner) lk_aligner_free(shot->aligner);
+    free(shot->aligner);
+    lk_look_free(shot->look);
+    lk_footage_close(shot->footage);
+    lk_footage_close(shot->holdout);
+    lk_image_free(&shot->plate.color);
+    lk_image_free(&shot->matte);
+    *shot = (lk_face_shot){0};
+}
+
+lk_status lk_face_shot_load(lk_face_shot *shot, int index, const lk_job *job, lk_error *err) {
+    if (index == shot->loaded) return LK_OK;
+    shot->loaded = index;
+    lk_status status =
+        lk_footage_read(&shot->plate.color, shot->footage, shot->first_frame + index, 0, job, err);
+    if (status || !shot->holdout) return status;
+    status = lk_footage_read(&shot->matte, shot->holdout, shot->first_frame + index, 0, job, err);
+    // A matte that is opaque all over is in its colour.
+    const float *alpha = lk_image_plane(&shot->matte, 3);
+    bool opaque = true;
+    for (size_t i = 0; i < lk_image_area(&shot->matte); i++) opaque &= alpha[i] >= 1;
+    shot->plate.holdout = lk_image_channels(&shot->matte, opaque ? 1 : 3, 1);
+    return status;
+}

@@ -1,0 +1,126 @@
+#include "reconstruct/track/smooth.h"
+
+#include "core/memory.h"
+#include "core/solve/bounded.h"
+
+enum { SWEEPS = 24 };
+
+// Accelerations that are usual, at 24 frames a second. Turns and shifts include a hand-held camera's.
+#define TURN_RAD 0.01
+#define SHIFT_MM 4.0
+#define WEIGHT 0.06
+#define SPEED_SHARE                                                                                          \
+    0.02 // of that stiffness also resists speed, so that nothing runs away past the last good frame
+
+lk_status lk_face_frame_keep(lk_face_frame *frame, const lk_face_state *state, const lk_aligner *aligner,
+                             lk_error *err) {
+    const lk_face_equations *e = &aligner->equations;
+    free(frame->evidence);
+    *frame = (lk_face_frame){.state = *state, .likeness = aligner->likeness};
+    if (LK_ALLOCATE(frame->evidence, e->count * (e->count + 3) / 2, err)) return LK_NO_MEMORY;
+    float *next = frame->evidence;
+    for (int u = 0; u < e->count; u++) *next++ = (float)e->right[u];
+    for (int u = 0; u < e->count; u++)
+        for (int w = 0; w <= u; w++) *next++ = (float)e->matrix[u * e->count + w];
+    return LK_OK;
+}
+
+typedef struct {
+    const lk_face_frame *frames;
+    int count, n;
+    double *steps; // from each frame's own state, frame by frame
+    double stiffness[LK_FACE_MOST_UNKNOWNS];
+} curves;
+
+// How far frame `to` lies from the state of frame `from`, in the units of a step.
+static void find_offset(double *out, const curves *c, int from, int to) {
+    const lk_face_state *a = &c->frames[from].state, *b = &c->frames[to].state;
+    const lk_rotation turn = lk_rotation_compose(b->rotation, lk_rotation_inverse(a->rotation));
+    const lk_vec3 turn_rad =
+        lk_scale(lk_unit(turn.axis), copysignf(2 * atan2f(lk_length(turn.axis), fabsf(turn.w)), turn.w));
+    const lk_vec3 shift_mm = lk_sub(b->middle_mm, a->middle_mm);
+    const double rigid[LK_FACE_WEIGHTS] = {turn_rad.x, turn_rad.y, turn_rad.z, shift_mm.x,
+                                           shift_mm.y, shift_mm.z, 0};
+    for (int u = 0; u < c->n; u++)
+        out[u] = c->steps[(size_t)to * (size_t)c->n + (size_t)u] +
+                 (u < LK_FACE_WEIGHTS ? rigid[u]
+                                      : b->weights[u - LK_FACE_WEIGHTS] - a->weights[u - LK_FACE_WEIGHTS]);
+}
+
+// Adds every difference of one order in which frame `at` takes part. `taps` has `length` entries.
+static void add_differences(double *matrix, double *right, const curves *c, int at, const double *taps,
+                            int length, double share) {
+    double offset[LK_FACE_MOST_UNKNOWNS];
+    for (int first = lk_max_int(at - length + 1, 0); first <= at && first + length <= c->count; first++)
+        for (int k = 0; k < length; k++) {
+            const double product = share * taps[k] * taps[at - first];
+            if (first + k != at) find_offset(offset, c, at, first + k);
+            for (int u = 0; u < c->n; u++)
+                if (first + k == at)
+                    matrix[u * c->n + u] += product * c->stiffness[u];
+                else
+                    right[u] -= product * c->stiffness[u] * offset[u];
+        }
+}
+
+static lk_status settle_frame(const curves *c, int at, double *matrix, lk_error *err) {
+    const int n = c->n;
+    const lk_face_frame *frame = &c->frames[at];
+    const float *next = frame->evidence;
+    double right[LK_FACE_MOST_UNKNOWNS], least[LK_FACE_MOST_UNKNOWNS], most[LK_FACE_MOST_UNKNOWNS];
+    for (int u = 0; u < n; u++) right[u] = next ? *next++ - (u < LK_FACE_WEIGHTS ? 0 : LK_WEIGHT_COST) : 0;
+    for (int u = 0; u < n; u++) {
+        for (int w = 0; w <= u; w++) matrix[u * n + w] = matrix[w * n + u] = next ? *next++ : 0;
+        matrix[u * n + u] = matrix[u * n + u] * (1 + 1e-4) + 1e-3 * c->stiffness[u];
+        const bool weight = u >= LK_FACE_WEIGHTS;
+        least[u] = weight ? -frame->state.weights[u - LK_FACE_WEIGHTS] : u == LK_FACE_ZOOM ? 0 : -INFINITY;
+        most[u] = weight ? 1 + least[u] : -least[u];
+    }
+    add_differences(matrix, right, c, at, (const double[]){1, -2, 1}, 3, 1);
+    add_differences(matrix, right, c, at, (const double[]){1, -1}, 2, SPEED_SHARE);
+    return lk_bounded_solve(c->steps + (size_t)at * (size_t)n,
+                            &(lk_bounded_problem){n, matrix, right, least, most}, err);
+}
+
+// Lost frames start on a straight line between their neighbours.
+static void bridge_gaps(lk_face_frame *frames, int count, int control_count) {
+    for (int at = 0, before = -1, after = -1; at < count; at++) {
+        if (frames[at].evidence) before = at;
+        while (after < at || (after < count && !frames[after].evidence)) after++;
+        if (frames[at].evidence) continue;
+        const lk_face_state *a = &frames[before < 0 ? after : before].state,
+                            *b = &frames[after < count ? after : before].state;
+        const float share = (float)(at - before) / (float)(after - before);
+        lk_face_state *out = &frames[at].state;
+        *out = (lk_face_state){lk_rotation_mix(a->rotation, b->rotation, share),
+                               lk_lerp(a->middle_mm, b->middle_mm, share),
+                               a->focal_px,
+                               {0}};
+        for (int k = 0; k < control_count; k++) out->weights[k] = lk_mix(a->weights[k], b->weights[k], share);
+    }
+}
+
+lk_status lk_face_frames_smooth(lk_face_frame *frames, int count, int control_count, double frames_per_s,
+                                const lk_job *job, lk_error *err) {
+    bridge_gaps(frames, count, control_count);
+    curves c = {.frames = frames, .count = count, .n = LK_FACE_WEIGHTS + control_count};
+    double *matrix = NULL;
+    lk_status status;
+    LK_TRY(LK_ALLOCATE(c.steps, (size_t)count * (size_t)c.n, err));
+    LK_TRY(LK_ALLOCATE(matrix, c.n * c.n, err));
+    for (int u = 0; u < c.n; u++)
+        c.stiffness[u] = pow(frames_per_s / 24, 3) / pow(u < LK_FACE_SHIFT     ? TURN_RAD
+                                                         : u < LK_FACE_WEIGHTS ? SHIFT_MM
+                                                                               : WEIGHT,
+                                                         2);
+    for (int sweep = 0; sweep < SWEEPS; sweep++) {
+        LK_TRY(lk_job_check(job, err));
+        for (int i = 0; i < count; i++) LK_TRY(settle_frame(&c, sweep % 2 ? count - 1 - i : i, matrix, err));
+    }
+    for (int at = 0; at < count; at++)
+        lk_face_step(&frames[at].state, c.steps + (size_t)at * (size_t)c.n, c.n);
+done:
+    free(c.steps);
+    free(matrix);
+    return status;
+}
