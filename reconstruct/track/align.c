@@ -20,15 +20,15 @@ static const int most_steps[LEVELS] = {8, 5, 4, 3};
 #define ZOOM_SPREAD 1.0
 #define WEIGHT_SPREAD 0.2
 
-lk_status lk_aligner_create(lk_aligner *out, lk_look *look, int width, int height, float pixel_aspect,
-                            const lk_job *job, lk_error *err) {
+lk_status lk_face_aligner_create(lk_face_aligner *out, lk_look *look, int width, int height,
+                                 float pixel_aspect, const lk_job *job, lk_error *err) {
     lk_status status = lk_face_model_create(&out->model, look, width, height, pixel_aspect, job, err);
     if (!status) status = lk_face_light_create(&out->light, &out->model, err);
     if (!status) status = LK_ALLOCATE(out->pulls, out->model.posed.vertex_count, err);
     return status;
 }
 
-void lk_aligner_free(lk_aligner *aligner) {
+void lk_face_aligner_free(lk_face_aligner *aligner) {
     lk_face_model_free(&aligner->model);
     lk_face_light_free(&aligner->light);
     free(aligner->pulls);
@@ -44,7 +44,7 @@ LK_KERNEL static float dot_motions(const float *restrict a, const float *restric
     return lk_sum16(sums);
 }
 
-static lk_status build_equations(lk_aligner *a, int unknowns, const lk_job *job, lk_error *err) {
+static lk_status build_equations(lk_face_aligner *a, int unknowns, const lk_job *job, lk_error *err) {
     const lk_face_model *model = &a->model;
     lk_face_equations *e = &a->equations;
     uint32_t *pulled = NULL;
@@ -66,7 +66,7 @@ static lk_status build_equations(lk_aligner *a, int unknowns, const lk_job *job,
             lk_face_motion(motion, model, u, pulled, count);
             // Times the Cholesky factor of each pull, so that the matrix is one of plain dot products.
             for (size_t i = 0; i < count; i++) {
-                const lk_pull p = a->pulls[pulled[i]];
+                const lk_pixel_pull p = a->pulls[pulled[i]];
                 const float first = sqrtf(p.xx), mixed = p.xy / first;
                 right += p.x * motion[i].x + p.y * motion[i].y;
                 motion[i] = (lk_vec2){first * motion[i].x + mixed * motion[i].y,
@@ -88,8 +88,8 @@ done:
 
 // Takes the step, and leaves the equations as they would be after it. `moved_px` is the typical motion of
 // what was seen.
-static lk_status take_step(lk_face_state *state, double *moved_px, lk_aligner *a, const lk_face_state *guess,
-                           bool solve_focal, lk_error *err) {
+static lk_status take_step(lk_face_state *state, double *moved_px, lk_face_aligner *a,
+                           const lk_face_state *guess, bool solve_focal, lk_error *err) {
     lk_face_equations *e = &a->equations;
     const int n = e->count;
     double *matrix, right[LK_FACE_MOST_UNKNOWNS], least[LK_FACE_MOST_UNKNOWNS], most[LK_FACE_MOST_UNKNOWNS],
@@ -128,8 +128,8 @@ static lk_status take_step(lk_face_state *state, double *moved_px, lk_aligner *a
     return LK_OK;
 }
 
-static lk_status draw(lk_aligner *a, const lk_comparison *c, const lk_face_state *state, const lk_job *job,
-                      lk_error *err) {
+static lk_status draw(lk_face_aligner *a, const lk_face_comparison *c, const lk_face_state *state,
+                      const lk_job *job, lk_error *err) {
     const lk_status status = lk_face_model_set(&a->model, state, job, err);
     if (status) return status;
     lk_face_light_shade(&a->light, &a->model, job);
@@ -137,25 +137,26 @@ static lk_status draw(lk_aligner *a, const lk_comparison *c, const lk_face_state
     return LK_OK;
 }
 
-static lk_status align_level(lk_face_state *state, lk_aligner *a, const lk_plate *plate,
-                             const lk_face_state *guess, int level, lk_align_options options,
+static lk_status align_level(lk_face_state *state, lk_face_aligner *a, const lk_plate *plate,
+                             const lk_face_state *guess, int level, lk_face_align_options options,
                              const lk_job *job, lk_error *err) {
-    lk_comparison c = {0};
+    lk_face_comparison c = {0};
     lk_status status;
     LK_TRY(lk_face_model_set(&a->model, state, job, err));
     if (level == JUDGED_LEVEL && !options.coarse) LK_TRY(lk_face_light_cast(&a->light, &a->model, job, err));
-    LK_TRY(lk_comparison_create(&c, &a->model, plate, cells_mm[level], 4 * cells_mm[level] + 3, job, err));
+    LK_TRY(
+        lk_face_comparison_create(&c, &a->model, plate, cells_mm[level], 4 * cells_mm[level] + 3, job, err));
     if (!level && options.fresh) {
         LK_TRY(draw(a, &c, state, job, err));
-        LK_TRY(lk_comparison_fit_light(&c, &a->light, &a->model, job, err));
+        LK_TRY(lk_face_comparison_fit_light(&c, &a->light, &a->model, job, err));
     }
     for (int step = 0; step < most_steps[level]; step++) {
         const bool rigid = !level && step < (options.fresh ? 4 : 1);
         double moved_px;
         LK_TRY(draw(a, &c, state, job, err));
-        LK_TRY(lk_compare(a->pulls, &c, &a->model, level > JUDGED_LEVEL, job, err));
+        LK_TRY(lk_face_compare(a->pulls, &c, &a->model, level > JUDGED_LEVEL, job, err));
         if (level <= JUDGED_LEVEL && (options.fresh || step == 1))
-            LK_TRY(lk_comparison_fit_light(&c, &a->light, &a->model, job, err));
+            LK_TRY(lk_face_comparison_fit_light(&c, &a->light, &a->model, job, err));
         LK_TRY(build_equations(a, LK_FACE_WEIGHTS + (rigid ? 0 : a->model.control_count), job, err));
         LK_TRY(take_step(state, &moved_px, a, guess, options.solve_focal && level >= JUDGED_LEVEL, err));
         if (!rigid && (step || level > JUDGED_LEVEL) && moved_px < SETTLED_CELLS * c.sketch.window.cell_px.y)
@@ -163,12 +164,12 @@ static lk_status align_level(lk_face_state *state, lk_aligner *a, const lk_plate
     }
     if (level == JUDGED_LEVEL) a->likeness = c.likeness, a->in_view = c.in_view;
 done:
-    lk_comparison_free(&c);
+    lk_face_comparison_free(&c);
     return status;
 }
 
-lk_status lk_align(lk_face_state *state, lk_aligner *a, const lk_plate *plate, lk_align_options options,
-                   const lk_job *job, lk_error *err) {
+lk_status lk_face_align(lk_face_state *state, lk_face_aligner *a, const lk_plate *plate,
+                        lk_face_align_options options, const lk_job *job, lk_error *err) {
     const lk_face_state guess = *state;
     lk_status status = LK_OK;
     if (options.fresh) lk_face_light_reset(&a->light);
@@ -206,8 +207,9 @@ static lk_face_state guess_from_points(const lk_face_model *model, const lk_face
     return state;
 }
 
-lk_status lk_align_points(lk_face_state *out, float *miss_px, lk_aligner *a, const lk_face_point *points,
-                          int count, float focal_px, const lk_job *job, lk_error *err) {
+lk_status lk_face_align_points(lk_face_state *out, float *miss_px, lk_face_aligner *a,
+                               const lk_face_point *points, int count, float focal_px, const lk_job *job,
+                               lk_error *err) {
     const int steps = 20;
     const float precision_mm = 2;
     lk_status status = LK_OK;
@@ -220,7 +222,7 @@ lk_status lk_align_points(lk_face_state *out, float *miss_px, lk_aligner *a, con
         for (const lk_face_point *p = points; p < points + count; p++) {
             const lk_vec2 off = {p->pixel.x - a->model.pixels[p->vertex].x,
                                  p->pixel.y - a->model.pixels[p->vertex].y};
-            a->pulls[p->vertex] = (lk_pull){weight, 0, weight, weight * off.x, weight * off.y};
+            a->pulls[p->vertex] = (lk_pixel_pull){weight, 0, weight, weight * off.x, weight * off.y};
             sum += off.x * off.x + off.y * off.y;
         }
         *miss_px = (float)sqrt(sum / count);

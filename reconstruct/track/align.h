@@ -15,25 +15,25 @@ typedef struct {
 typedef struct {
     lk_face_model model;
     lk_face_light light;
-    lk_pull *pulls; // for each vertex
+    lk_pixel_pull *pulls; // for each vertex
     // What the last picture alone said, about the state as it was left.
     lk_face_equations equations;
-    float likeness, in_view; // as in lk_comparison
-} lk_aligner;
+    float likeness, in_view; // as in lk_face_comparison
+} lk_face_aligner;
 
 // Borrows `look`. Free `out` after a failure too.
-LK_MUST_CHECK lk_status lk_aligner_create(lk_aligner *out, lk_look *look, int width, int height,
-                                          float pixel_aspect, const lk_job *job, lk_error *err);
-void lk_aligner_free(lk_aligner *aligner);
+LK_MUST_CHECK lk_status lk_face_aligner_create(lk_face_aligner *out, lk_look *look, int width, int height,
+                                               float pixel_aspect, const lk_job *job, lk_error *err);
+void lk_face_aligner_free(lk_face_aligner *aligner);
 
 typedef struct {
     bool fresh;  // the state is a rough guess, and the light is unknown
     bool coarse; // stop early, with enough to judge the guess by
     bool solve_focal;
-} lk_align_options;
+} lk_face_align_options;
 
-LK_MUST_CHECK lk_status lk_align(lk_face_state *state, lk_aligner *aligner, const lk_plate *plate,
-                                 lk_align_options options, const lk_job *job, lk_error *err);
+LK_MUST_CHECK lk_status lk_face_align(lk_face_state *state, lk_face_aligner *aligner, const lk_plate *plate,
+                                      lk_face_align_options options, const lk_job *job, lk_error *err);
 
 typedef struct {
     uint32_t vertex;
@@ -42,6 +42,6 @@ typedef struct {
 
 // Poses the head, at rest, so that two or more of its vertices lie on their pixels. `miss_px` is the distance
 // left, as a root mean square.
-LK_MUST_CHECK lk_status lk_align_points(lk_face_state *out, float *miss_px, lk_aligner *aligner,
-                                        const lk_face_point *points, int count, float focal_px,
-                                        const lk_job *job, lk_error *err);
+LK_MUST_CHECK lk_status lk_face_align_points(lk_face_state *out, float *miss_px, lk_face_aligner *aligner,
+                                             const lk_face_point *points, int count, float focal_px,
+                                             const lk_job *job, lk_error *err);

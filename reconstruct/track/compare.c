@@ -21,13 +21,13 @@ enum { MOST_LIGHT_SAMPLES = 1500, MOST_SKETCH_SAMPLES = 4 };
 // measurement.
 #define CELLS_TO_A_MEASURE 30.0f
 
-static lk_image planes(const lk_comparison *c, int first, int count) {
+static lk_image planes(const lk_face_comparison *c, int first, int count) {
     return lk_image_channels(&c->work, first, count);
 }
 
-static void find_open(const lk_comparison *c, const lk_plate *plate, const lk_job *job) {
-    const lk_window *w = &c->sketch.window;
-    if (plate->holdout.pixels) lk_window_take(&c->open, w, &plate->holdout, job);
+static void find_open(const lk_face_comparison *c, const lk_plate *plate, const lk_job *job) {
+    const lk_plate_window *w = &c->sketch.window;
+    if (plate->holdout.pixels) lk_plate_window_take(&c->open, w, &plate->holdout, job);
     for (int y = 0; y < w->height; y++)
         for (int x = 0; x < w->width; x++) {
             const lk_vec2 at = {w->corner_px.x + ((float)x + 0.5f) * w->cell_px.x,
@@ -39,12 +39,13 @@ static void find_open(const lk_comparison *c, const lk_plate *plate, const lk_jo
         }
 }
 
-static float root(const lk_comparison *c, float linear) { return sqrtf(linear * c->scale + BLACK); }
+static float root(const lk_face_comparison *c, float linear) { return sqrtf(linear * c->scale + BLACK); }
 
-lk_status lk_comparison_create(lk_comparison *out, const lk_face_model *model, const lk_plate *plate,
-                               float cell_mm, float margin_mm, const lk_job *job, lk_error *err) {
-    *out = (lk_comparison){0};
-    const lk_window window = lk_window_round(model, cell_mm, margin_mm);
+lk_status lk_face_comparison_create(lk_face_comparison *out, const lk_face_model *model,
+                                    const lk_plate *plate, float cell_mm, float margin_mm, const lk_job *job,
+                                    lk_error *err) {
+    *out = (lk_face_comparison){0};
+    const lk_plate_window window = lk_plate_window_round(model, cell_mm, margin_mm);
     const int samples = lk_clamp_int((int)(cell_mm / SAMPLE_MM + 0.5f), 1, MOST_SKETCH_SAMPLES);
     lk_status status;
     LK_TRY(lk_sketch_create(&out->sketch, window, samples, err));
@@ -52,7 +53,7 @@ lk_status lk_comparison_create(lk_comparison *out, const lk_face_model *model, c
     LK_TRY(lk_image_create(&out->plate, window.width, window.height, 3, err));
     LK_TRY(lk_image_create(&out->open, window.width, window.height, 1, err));
     LK_TRY(lk_image_create(&out->work, window.width, window.height, PLANES, err));
-    lk_window_take(&out->linear, &window, &plate->color, job);
+    lk_plate_window_take(&out->linear, &window, &plate->color, job);
     find_open(out, plate, job);
     LK_TRY(lk_image_copy(&out->belief, &out->open, err));
     float sum = 1e-9f;
@@ -69,7 +70,7 @@ done:
     return status;
 }
 
-void lk_comparison_free(lk_comparison *comparison) {
+void lk_face_comparison_free(lk_face_comparison *comparison) {
     lk_sketch_free(&comparison->sketch);
     lk_image_free(&comparison->linear);
     lk_image_free(&comparison->plate);
@@ -78,8 +79,8 @@ void lk_comparison_free(lk_comparison *comparison) {
     lk_image_free(&comparison->work);
 }
 
-lk_status lk_comparison_fit_light(const lk_comparison *c, lk_face_light *light, const lk_face_model *model,
-                                  const lk_job *job, lk_error *err) {
+lk_status lk_face_comparison_fit_light(const lk_face_comparison *c, lk_face_light *light,
+                                       const lk_face_model *model, const lk_job *job, lk_error *err) {
     const lk_sketch *sketch = &c->sketch;
     const size_t area = lk_image_area(&c->belief);
     lk_light_sample samples[MOST_LIGHT_SAMPLES];
@@ -111,7 +112,7 @@ LK_INLINE slope slope_at(const lk_image *image, size_t at) {
 LK_INLINE float slope_dot(slope a, slope b) { return lk_dot(a.across, b.across) + lk_dot(a.down, b.down); }
 
 // Off the face the sketch goes on as the footage does, and cells beside the outline are not believed.
-static lk_status prepare(const lk_comparison *c, const lk_job *job, lk_error *err) {
+static lk_status prepare(const lk_face_comparison *c, const lk_job *job, lk_error *err) {
     const lk_image drawn = planes(c, DRAWN, 3), cover = planes(c, COVER, 1);
     const size_t area = lk_image_area(&cover);
     for (int k = 0; k < 3; k++)
@@ -131,7 +132,7 @@ static lk_status prepare(const lk_comparison *c, const lk_job *job, lk_error *er
     return status;
 }
 
-static lk_status measure_slopes(lk_comparison *c, const lk_job *job, lk_error *err) {
+static lk_status measure_slopes(lk_face_comparison *c, const lk_job *job, lk_error *err) {
     const lk_image drawn = planes(c, DRAWN, 3), difference = planes(c, DIFFERENCE, 3),
                    local = planes(c, SLOPES, 3);
     const float *cover = lk_image_plane(&c->work, COVER);
@@ -156,7 +157,7 @@ static lk_status measure_slopes(lk_comparison *c, const lk_job *job, lk_error *e
 
 // Belief falls where the misfit is above the usual one, and above what a shift of `slack_cells` would
 // explain. Gives the usual one.
-static float doubt(const lk_comparison *c, float times_usual, float slack_cells) {
+static float doubt(const lk_face_comparison *c, float times_usual, float slack_cells) {
     const lk_image misfit = planes(c, MISFIT, 1), cover = planes(c, COVER, 1);
     const float *slopes = lk_image_plane(&c->work, SLOPES);
     const float usual = lk_max(lk_image_quantile(&misfit, &cover, 0.35f), 3 * lk_square(LEAST_NOISE));
@@ -166,7 +167,7 @@ static float doubt(const lk_comparison *c, float times_usual, float slack_cells)
     return usual;
 }
 
-static lk_status remove_smooth_difference(const lk_comparison *c, const lk_job *job, lk_error *err) {
+static lk_status remove_smooth_difference(const lk_face_comparison *c, const lk_job *job, lk_error *err) {
     const lk_image difference = planes(c, DIFFERENCE, 3), mean = planes(c, MEAN, 3),
                    misfit = planes(c, MISFIT, 1);
     const float *cover = lk_image_plane(&c->work, COVER);
@@ -180,7 +181,7 @@ static lk_status remove_smooth_difference(const lk_comparison *c, const lk_job *
     return status ? status : lk_image_blur(&misfit, NEAR_CELLS, job, err);
 }
 
-static void gather_pulls(lk_pull *pulls, const lk_comparison *c, const lk_face_model *model,
+static void gather_pulls(lk_pixel_pull *pulls, const lk_face_comparison *c, const lk_face_model *model,
                          float information) {
     const lk_image drawn = planes(c, DRAWN, 3), difference = planes(c, DIFFERENCE, 3);
     const lk_vec2 cell_px = c->sketch.window.cell_px;
@@ -190,11 +191,12 @@ static void gather_pulls(lk_pull *pulls, const lk_comparison *c, const lk_face_m
         const slope s = slope_at(&drawn, i);
         const lk_vec3 x = lk_scale(s.across, 1 / cell_px.x), y = lk_scale(s.down, 1 / cell_px.y),
                       apart = lk_image_get3(&difference, i);
-        const lk_pull pull = {lk_dot(x, x), lk_dot(x, y), lk_dot(y, y), -lk_dot(x, apart), -lk_dot(y, apart)};
+        const lk_pixel_pull pull = {lk_dot(x, x), lk_dot(x, y), lk_dot(y, y), -lk_dot(x, apart),
+                                    -lk_dot(y, apart)};
         const lk_sketch_spot spot = c->sketch.spots[i];
         const float shares[3] = {1 - spot.u - spot.v, spot.u, spot.v};
         for (int k = 0; k < 3; k++) {
-            lk_pull *sum = &pulls[model->posed.triangles[spot.triangle].corner[k]];
+            lk_pixel_pull *sum = &pulls[model->posed.triangles[spot.triangle].corner[k]];
             const float weight = information * c->belief.pixels[i] * shares[k];
             sum->xx += weight * pull.xx, sum->xy += weight * pull.xy, sum->yy += weight * pull.yy;
             sum->x += weight * pull.x, sum->y += weight * pull.y;
@@ -202,8 +204,8 @@ static void gather_pulls(lk_pull *pulls, const lk_comparison *c, const lk_face_m
     }
 }
 
-lk_status lk_compare(lk_pull *pulls, lk_comparison *c, const lk_face_model *model, bool settled,
-                     const lk_job *job, lk_error *err) {
+lk_status lk_face_compare(lk_pixel_pull *pulls, lk_face_comparison *c, const lk_face_model *model,
+                          bool settled, const lk_job *job, lk_error *err) {
     const size_t area = lk_image_area(&c->belief);
     const float *slopes = lk_image_plane(&c->work, SLOPES), *shared = lk_image_plane(&c->work, SHARED);
     lk_status status;

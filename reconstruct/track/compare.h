@@ -11,7 +11,7 @@ typedef struct {
 // The normal equations of a shift of the picture there, in the footage's pixels.
 typedef struct {
     float xx, xy, yy, x, y;
-} lk_pull;
+} lk_pixel_pull;
 
 // Zeroed, it is empty and safe to free.
 typedef struct {
@@ -23,20 +23,22 @@ typedef struct {
     float scale;    // brings the face's brightness to about 1
     float likeness; // the correlation of the two pictures' gradients, over the face that is in the open
     float in_view;  // the share of the face that is
-} lk_comparison;
+} lk_face_comparison;
 
 // Round the model as it stands. Free `out` after a failure too.
-LK_MUST_CHECK lk_status lk_comparison_create(lk_comparison *out, const lk_face_model *model,
-                                             const lk_plate *plate, float cell_mm, float margin_mm,
-                                             const lk_job *job, lk_error *err);
-void lk_comparison_free(lk_comparison *comparison);
+LK_MUST_CHECK lk_status lk_face_comparison_create(lk_face_comparison *out, const lk_face_model *model,
+                                                  const lk_plate *plate, float cell_mm, float margin_mm,
+                                                  const lk_job *job, lk_error *err);
+void lk_face_comparison_free(lk_face_comparison *comparison);
 
 // Fits the light to the cells that were last believed, or at first to all. The sketch has been drawn.
-LK_MUST_CHECK lk_status lk_comparison_fit_light(const lk_comparison *comparison, lk_face_light *light,
-                                                const lk_face_model *model, const lk_job *job, lk_error *err);
+LK_MUST_CHECK lk_status lk_face_comparison_fit_light(const lk_face_comparison *comparison,
+                                                     lk_face_light *light, const lk_face_model *model,
+                                                     const lk_job *job, lk_error *err);
 
 // Sets a pull for each vertex, from the sketch as drawn, in units of the inverse of a variance. `settled`
 // says that the pictures lie within a cell of each other, so that where they differ something else is in
 // front.
-LK_MUST_CHECK lk_status lk_compare(lk_pull *pulls, lk_comparison *comparison, const lk_face_model *model,
-                                   bool settled, const lk_job *job, lk_error *err);
+LK_MUST_CHECK lk_status lk_face_compare(lk_pixel_pull *pulls, lk_face_comparison *comparison,
+                                        const lk_face_model *model, bool settled, const lk_job *job,
+                                        lk_error *err);

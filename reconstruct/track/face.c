@@ -22,20 +22,21 @@ typedef struct {
     int start; // the frame that the points are in, or -1
 } tracking;
 
-static bool holds_face(const lk_aligner *a) {
+static bool holds_face(const lk_face_aligner *a) {
     return a->likeness >= LEAST_LIKENESS && a->in_view >= LEAST_IN_VIEW;
 }
 
 // Aligns from `state`, and keeps the result if the frame has no better one.
 static lk_status try_from(tracking *t, int index, lk_face_state state, bool fresh, lk_error *err) {
-    lk_aligner *a = t->shot.aligner;
+    lk_face_aligner *a = t->shot.aligner;
     lk_face_frame *frame = &t->shot.frames[index];
     lk_status status = LK_OK;
     if (fresh)
-        status = lk_align(&state, a, &t->shot.plate, (lk_align_options){.fresh = true}, &t->quiet, err);
+        status =
+            lk_face_align(&state, a, &t->shot.plate, (lk_face_align_options){.fresh = true}, &t->quiet, err);
     if (!status)
-        status = lk_align(&state, a, &t->shot.plate, (lk_align_options){.solve_focal = t->solve_focal},
-                          &t->quiet, err);
+        status = lk_face_align(&state, a, &t->shot.plate,
+                               (lk_face_align_options){.solve_focal = t->solve_focal}, &t->quiet, err);
     if (status || !holds_face(a) || (frame->evidence && frame->likeness >= a->likeness)) return status;
     lk_face_light_remember(&a->light);
     return lk_face_frame_keep(frame, &state, a, err);
@@ -49,8 +50,8 @@ static lk_status try_points(tracking *t, int index, lk_error *err) {
     for (int i = 0; i < order->point_count; i++)
         points[i] = (lk_face_point){t->shot.look->actor.head.landmarks[order->points[i].landmark],
                                     order->points[i].pixel};
-    const lk_status status = lk_align_points(&state, &miss_px, t->shot.aligner, points, order->point_count,
-                                             t->shot.focal_px, &t->quiet, err);
+    const lk_status status = lk_face_align_points(&state, &miss_px, t->shot.aligner, points,
+                                                  order->point_count, t->shot.focal_px, &t->quiet, err);
     if (status) return status;
     if (miss_px * lk_face_mm_per_px(&state) > FARTHEST_MISS_MM)
         return lk_fail(err, LK_BAD_INPUT,
@@ -61,7 +62,7 @@ static lk_status try_points(tracking *t, int index, lk_error *err) {
 }
 
 static lk_status try_search(tracking *t, int index, lk_error *err) {
-    lk_aligner *a = t->shot.aligner;
+    lk_face_aligner *a = t->shot.aligner;
     lk_face_state state;
     float likeness;
     const lk_status status =

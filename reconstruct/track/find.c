@@ -52,7 +52,7 @@ done:
     return status;
 }
 
-static lk_status make_pattern(pattern *out, lk_aligner *a, int pose, const lk_job *job, lk_error *err) {
+static lk_status make_pattern(pattern *out, lk_face_aligner *a, int pose, const lk_job *job, lk_error *err) {
     const int yaw = pose % YAWS - YAWS / 2, roll = pose / YAWS - ROLLS / 2;
     lk_face_model *model = &a->model;
     lk_face_state state = lk_face_state_at(model, model->centre_px, 1, FAR_PX);
@@ -67,7 +67,8 @@ static lk_status make_pattern(pattern *out, lk_aligner *a, int pose, const lk_jo
     const lk_vec2 cell_px = {CELL_MM / model->pixel_aspect, CELL_MM};
     const lk_vec2 corner_px = {model->centre_px.x - ((float)reach + 0.5f) * cell_px.x,
                                model->centre_px.y - ((float)reach + 0.5f) * cell_px.y};
-    LK_TRY(lk_sketch_create(&sketch, (lk_window){corner_px, cell_px, 2 * reach + 1, 2 * reach + 1}, 3, err));
+    LK_TRY(lk_sketch_create(&sketch, (lk_plate_window){corner_px, cell_px, 2 * reach + 1, 2 * reach + 1}, 3,
+                            err));
     lk_face_light_shade(&a->light, model, job);
     lk_sketch_draw(&sketch, model, &a->light, job);
     LK_TRY(keep_features(&sketch.color, &sketch.trust, job, err));
@@ -118,15 +119,15 @@ static void offer(place best[CANDIDATES], place found) {
 static lk_status search_size(place best[CANDIDATES], const pattern *patterns, const lk_image *binned, int bin,
                              float pixel_aspect, float mm_per_px, const lk_job *job, lk_error *err) {
     const lk_vec2 cell = {CELL_MM / mm_per_px / (float)bin / pixel_aspect, CELL_MM / mm_per_px / (float)bin};
-    const lk_window window = {{-0.5f, -0.5f},
-                              cell,
-                              (int)((float)binned->width / cell.x) + 1,
-                              (int)((float)binned->height / cell.y) + 1};
+    const lk_plate_window window = {{-0.5f, -0.5f},
+                                    cell,
+                                    (int)((float)binned->width / cell.x) + 1,
+                                    (int)((float)binned->height / cell.y) + 1};
     lk_image features = {0}, scores = {0};
     lk_status status;
     LK_TRY(lk_image_create(&features, window.width, window.height, 3, err));
     LK_TRY(lk_image_create(&scores, window.width, window.height, POSES, err));
-    lk_window_take(&features, &window, binned, job);
+    lk_plate_window_take(&features, &window, binned, job);
     LK_TRY(keep_features(&features, NULL, job, err));
 #pragma omp parallel for schedule(dynamic, 8) num_threads(lk_job_threads(job))
     for (int row = 0; row < POSES * window.height; row++)
@@ -154,7 +155,7 @@ static int by_score(const void *a, const void *b) {
     return (first < second) - (first > second);
 }
 
-lk_status lk_face_find(lk_face_state *out, float *likeness, lk_aligner *a, const lk_plate *plate,
+lk_status lk_face_find(lk_face_state *out, float *likeness, lk_face_aligner *a, const lk_plate *plate,
                        float focal_px, const lk_job *job, lk_error *err) {
     const lk_image color = lk_image_channels(&plate->color, 0, 3);
     const float least_px = lk_max(40, (float)color.height / 10), most_px = (float)color.height;
@@ -178,7 +179,8 @@ lk_status lk_face_find(lk_face_state *out, float *likeness, lk_aligner *a, const
         lk_face_state state = lk_face_state_at(&a->model, p->pixel, p->mm_per_px, focal_px);
         state.rotation = lk_rotation_compose(state.rotation, patterns[p->pose].rotation);
         LK_TRY(lk_job_check(job, err));
-        LK_TRY(lk_align(&state, a, plate, (lk_align_options){.fresh = true, .coarse = true}, job, err));
+        LK_TRY(lk_face_align(&state, a, plate, (lk_face_align_options){.fresh = true, .coarse = true}, job,
+                             err));
         const float found = a->likeness * lk_smoothstep(0.2f, 0.6f, a->in_view);
         if (found > *likeness) *likeness = found, *out = state;
     }

@@ -60,12 +60,12 @@ static lk_status write_scene(const lk_output *output, const lk_face_shot *shot, 
 // The footage with the actor's landmarks, and then with the sketch over it. The caller releases both.
 static lk_status draw_close_up(lk_image *marked, lk_image *covered, lk_face_shot *shot, int index,
                                const lk_job *job, lk_error *err) {
-    lk_aligner *a = shot->aligner;
+    lk_face_aligner *a = shot->aligner;
     const lk_face_state *state = &shot->frames[index].state;
     const float side_px = CLOSE_UP_CELL_MM / lk_face_mm_per_px(state), aspect = shot->facts.pixel_aspect;
     const lk_vec2 middle_px = {a->model.centre_px.x + state->middle_mm.x / lk_face_mm_per_px(state) / aspect,
                                a->model.centre_px.y - state->middle_mm.y / lk_face_mm_per_px(state)};
-    const lk_window window = {
+    const lk_plate_window window = {
         {middle_px.x - side_px / aspect * CLOSE_UP_WIDTH / 2, middle_px.y - side_px * CLOSE_UP_HEIGHT / 2},
         {side_px / aspect, side_px},
         CLOSE_UP_WIDTH,
@@ -74,14 +74,15 @@ static lk_status draw_close_up(lk_image *marked, lk_image *covered, lk_face_shot
     lk_sketch sketch = {0};
     lk_status status;
     LK_TRY(lk_face_shot_load(shot, index, job, err));
-    LK_TRY(lk_align(&aligned, a, &shot->plate, (lk_align_options){.fresh = true}, job, err)); // for the light
+    LK_TRY(lk_face_align(&aligned, a, &shot->plate, (lk_face_align_options){.fresh = true}, job,
+                         err)); // for the light
     LK_TRY(lk_face_model_set(&a->model, state, job, err));
     LK_TRY(lk_sketch_create(&sketch, window, 2, err));
     lk_face_light_shade(&a->light, &a->model, job);
     lk_sketch_draw(&sketch, &a->model, &a->light, job);
     LK_TRY(lk_image_create(marked, window.width, window.height, 3, err));
     LK_TRY(lk_image_create(covered, window.width, window.height, 3, err));
-    lk_window_take(marked, &window, &shot->plate.color, job);
+    lk_plate_window_take(marked, &window, &shot->plate.color, job);
     double green = DBL_MIN, area = 0;
     for (size_t i = 0; i < lk_image_area(marked); i++)
         green += sketch.trust.pixels[i] * lk_image_plane(&sketch.color, 1)[i], area += sketch.trust.pixels[i];

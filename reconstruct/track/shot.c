@@ -53,8 +53,8 @@ lk_status lk_face_shot_open(lk_face_shot *out, const lk_face_order *order, const
     LK_TRY(lk_image_create(&out->plate.color, facts->width, facts->height, 4, err));
     LK_TRY(lk_look_open(&out->look, order->actor, MAP_SIZE, job, err));
     LK_TRY(LK_ALLOCATE(out->aligner, 1, err));
-    status = lk_aligner_create(out->aligner, out->look, facts->width, facts->height, facts->pixel_aspect, job,
-                               err);
+    status = lk_face_aligner_create(out->aligner, out->look, facts->width, facts->height, facts->pixel_aspect,
+                                    job, err);
 done:
     return status;
 }
@@ -62,7 +62,7 @@ done:
 void lk_face_shot_free(lk_face_shot *shot) {
     for (int i = 0; shot->frames && i < shot->frame_count; i++) free(shot->frames[i].evidence);
     free(shot->frames);
-    if (shot->aligner) lk_aligner_free(shot->aligner);
+    if (shot->aligner) lk_face_aligner_free(shot->aligner);
     free(shot->aligner);
     lk_look_free(shot->look);
     lk_footage_close(shot->footage);

@@ -7,7 +7,7 @@
 typedef struct {
     const lk_face_order *order;
     lk_look *look;
-    lk_aligner *aligner;
+    lk_face_aligner *aligner;
     lk_footage *footage, *holdout;
     lk_footage_facts facts;
     int first_frame, frame_count;

@@ -8,7 +8,7 @@
 #define RELIEF_SHOWN 0.6f // light under the skin softens the shading of fine relief
 #define MOST_SIDE_MM 400.0f
 
-lk_window lk_window_round(const lk_face_model *model, float cell_mm, float margin_mm) {
+lk_plate_window lk_plate_window_round(const lk_face_model *model, float cell_mm, float margin_mm) {
     lk_vec2 low = {FLT_MAX, FLT_MAX}, high = {-FLT_MAX, -FLT_MAX};
     for (size_t i = 0; i < model->face_count; i++) {
         const lk_vec3 p = model->pixels[model->face[i]];
@@ -20,14 +20,14 @@ lk_window lk_window_round(const lk_face_model *model, float cell_mm, float margi
     const float side_px = exact_px > 0.75f ? roundf(exact_px) : exact_px, margin_px = margin_mm / mm_per_px;
     const lk_vec2 cell_px = {side_px / model->pixel_aspect, side_px};
     const float most = MOST_SIDE_MM / cell_mm;
-    return (lk_window){{floorf(low.x - margin_px) - 0.5f, floorf(low.y - margin_px) - 0.5f},
-                       cell_px,
-                       (int)lk_clamp((high.x - low.x + 2 * margin_px) / cell_px.x + 2, 4, most),
-                       (int)lk_clamp((high.y - low.y + 2 * margin_px) / cell_px.y + 2, 4, most)};
+    return (lk_plate_window){{floorf(low.x - margin_px) - 0.5f, floorf(low.y - margin_px) - 0.5f},
+                             cell_px,
+                             (int)lk_clamp((high.x - low.x + 2 * margin_px) / cell_px.x + 2, 4, most),
+                             (int)lk_clamp((high.y - low.y + 2 * margin_px) / cell_px.y + 2, 4, most)};
 }
 
-void lk_window_take(const lk_image *out, const lk_window *window, const lk_image *footage,
-                    const lk_job *job) {
+void lk_plate_window_take(const lk_image *out, const lk_plate_window *window, const lk_image *footage,
+                          const lk_job *job) {
     const int across = (int)ceilf(window->cell_px.x - 0.01f) + (window->cell_px.x < 0.01f);
     const int down = (int)ceilf(window->cell_px.y - 0.01f) + (window->cell_px.y < 0.01f);
 #pragma omp parallel for num_threads(lk_job_threads(job))
@@ -49,7 +49,7 @@ void lk_window_take(const lk_image *out, const lk_window *window, const lk_image
     }
 }
 
-lk_status lk_sketch_create(lk_sketch *out, lk_window window, int samples, lk_error *err) {
+lk_status lk_sketch_create(lk_sketch *out, lk_plate_window window, int samples, lk_error *err) {
     *out = (lk_sketch){.window = window, .samples = samples};
     lk_status status;
     LK_TRY(lk_image_create(&out->color, window.width, window.height, 3, err));
@@ -73,7 +73,7 @@ void lk_sketch_free(lk_sketch *sketch) {
 // On the grid of samples.
 static void place_corners(lk_vec3 out[3], const lk_sketch *sketch, const lk_face_model *model,
                           size_t triangle) {
-    const lk_window *w = &sketch->window;
+    const lk_plate_window *w = &sketch->window;
     const float across = (float)sketch->samples / w->cell_px.x, down = (float)sketch->samples / w->cell_px.y;
     for (int k = 0; k < 3; k++) {
         const lk_vec3 p = model->pixels[model->posed.triangles[triangle].corner[k]];

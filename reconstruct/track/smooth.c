@@ -12,7 +12,7 @@ enum { SWEEPS = 24 };
 #define SPEED_SHARE                                                                                          \
     0.02 // of that stiffness also resists speed, so that nothing runs away past the last good frame
 
-lk_status lk_face_frame_keep(lk_face_frame *frame, const lk_face_state *state, const lk_aligner *aligner,
+lk_status lk_face_frame_keep(lk_face_frame *frame, const lk_face_state *state, const lk_face_aligner *aligner,
                              lk_error *err) {
     const lk_face_equations *e = &aligner->equations;
     free(frame->evidence);

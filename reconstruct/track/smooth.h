@@ -12,7 +12,7 @@ typedef struct {
 
 // Keeps the aligner's equations, in place of any that the frame had.
 LK_MUST_CHECK lk_status lk_face_frame_keep(lk_face_frame *frame, const lk_face_state *state,
-                                           const lk_aligner *aligner, lk_error *err);
+                                           const lk_face_aligner *aligner, lk_error *err);
 
 // Changes every frame's state. At least one has evidence.
 LK_MUST_CHECK lk_status lk_face_frames_smooth(lk_face_frame *frames, int count, int control_count,
