@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { VERSION = 1 };
-
 int lk_take_cycle_count(const lk_take *take) {
     int count = 1;
     for (int f = 0; f < take->frame_count; f++) count = lk_max_int(count, take->frames[f].cycle + 1);
@@ -68,8 +66,8 @@ lk_status lk_reconstruct_performance(json_t **manifest, const char *path, const 
     lk_output output;
     char file[PATH_MAX];
     lk_status status;
-    *manifest =
-        json_pack("{ss si so}", "format", LK_PERFORMANCE_FORMAT, "version", VERSION, "cycles", cycles);
+    *manifest = json_pack("{ss si so}", "format", LK_PERFORMANCE_FORMAT, "version", LK_PERFORMANCE_VERSION,
+                          "cycles", cycles);
     LK_TRY(lk_output_begin(&output, path, LK_PERFORMANCE_MANIFEST, LK_PERFORMANCE_FORMAT, err));
     if (!*manifest) LK_TRY(lk_fail(err, LK_NO_MEMORY, "out of memory"));
     LK_TRY(lk_path_join(file, path, LK_PERFORMANCE_MANIFEST, err));

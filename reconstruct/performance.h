@@ -4,6 +4,7 @@
 
 #define LK_PERFORMANCE_MANIFEST "performance.json"
 #define LK_PERFORMANCE_FORMAT "likeness-performance"
+#define LK_PERFORMANCE_VERSION 1
 
 // 1 for an ordinary take.
 int lk_take_cycle_count(const lk_take *take);

@@ -3,17 +3,14 @@
 #include "core/formats/json_text.h"
 #include "core/geometry/nearest.h"
 #include "core/memory.h"
-#include "reconstruct/actor/rig/paths.h"
 
 #include <stdio.h>
 
 #define AVERAGE_EYE_SPAN_MM 90.0f // between the outer corners
 #define FARTHEST_MM 140.0f        // from a lid or a lip, at which distance still matters
 
-// The landmarks along each edge, from the sitter's right. A list ends with 0.
-static const int edge_marks[LK_OPENINGS][2][6] = {{{42, 43, 44, 45}, {42, 47, 46, 45}},
-                                                  {{36, 37, 38, 39}, {36, 41, 40, 39}},
-                                                  {{60, 61, 62, 63, 64}, {60, 67, 66, 65, 64}}};
+// Of each opening: a landmark on its upper edge, the one below that, and the corner beside them.
+static const int opening_marks[LK_GAP_COUNT][3] = {{44, 46, 45}, {37, 41, 36}, {62, 66, 64}};
 
 lk_vec3 lk_anatomy_point(const lk_anatomy *anatomy, const lk_vec3 *offsets_mm, size_t vertex) {
     const lk_vec3 rest = anatomy->actor->head.polygons.mesh.positions_mm[vertex];
@@ -44,57 +41,43 @@ static void find_frame(lk_anatomy *a) {
     a->stage_from_face.translation_mm = origin;
 }
 
-static lk_status spread_from_mark(float *distances_mm, const lk_anatomy *a, int mark, lk_error *err) {
-    for (size_t v = 0; v < a->links.vertex_count; v++) distances_mm[v] = INFINITY;
-    distances_mm[a->actor->head.landmarks[mark]] = 0;
-    return lk_paths_spread(distances_mm, &a->links, a->actor->head.polygons.mesh.positions_mm, 32 * a->size,
-                           err);
-}
-
-static lk_status trace_edge(lk_edge *edge, const lk_anatomy *a, const int *marks, float *scratch,
-                            lk_error *err) {
+// Across a slit, the way over the mesh goes round by the corner.
+static lk_status find_openings(lk_anatomy *a, const float *lengths_mm, lk_error *err) {
     const lk_template *head = &a->actor->head;
-    edge->vertices[edge->count++] = head->landmarks[*marks];
-    for (marks++; *marks; marks++) {
-        const lk_status status = spread_from_mark(scratch, a, *marks, err);
-        if (status) return status;
-        for (uint32_t at = edge->vertices[edge->count - 1]; at != head->landmarks[*marks];) {
-            const uint32_t next = lk_paths_step(scratch, &a->links, head->polygons.mesh.positions_mm, at);
-            if (edge->count == LK_MAX_EDGE_VERTICES)
-                return lk_fail(err, LK_BAD_INPUT, "the template has over %d vertices along a lid or a lip",
-                               LK_MAX_EDGE_VERTICES);
-            at = edge->vertices[edge->count++] = next == at ? head->landmarks[*marks] : next;
-        }
-    }
-    return LK_OK;
-}
-
-// Across a slit, the way over the mesh is far longer than the straight one.
-static lk_status find_opening(lk_anatomy *a, int opening, float *scratch, lk_error *err) {
-    const int upper = edge_marks[opening][LK_UPPER][2], lower = edge_marks[opening][LK_LOWER][2];
+    lk_margins margins;
+    float *distances_mm = NULL;
     lk_status status;
-    LK_TRY(spread_from_mark(scratch, a, upper, err));
-    a->parted[opening] =
-        scratch[a->actor->head.landmarks[lower]] >
-        lk_length(lk_sub(lk_anatomy_mark(a, upper), lk_anatomy_mark(a, lower))) + 4 * a->size;
-    for (int side = 0; side < 2; side++)
-        LK_TRY(trace_edge(&a->edges[opening][side], a, edge_marks[opening][side], scratch, err));
+    LK_TRY(lk_margins_find(&margins, head, &a->links, err));
+    LK_TRY(LK_ALLOCATE(distances_mm, a->links.vertex_count, err));
+    for (int opening = 0; opening < LK_GAP_COUNT; opening++) {
+        const int *marks = opening_marks[opening];
+        const lk_margin *found = margins.of[(lk_gap[]){LK_LEFT_EYE, LK_RIGHT_EYE, LK_MOUTH}[opening]];
+        float round_mm = 0;
+        for (int side = 0; side < 2; side++) {
+            a->edges[opening][side] =
+                found[side].count ? found[side] : (lk_margin){1, {head->landmarks[marks[side]]}, {0}};
+            round_mm += lk_length(lk_sub(lk_mark_mm(head, marks[side]), lk_mark_mm(head, marks[2])));
+        }
+        for (size_t v = 0; v < a->links.vertex_count; v++)
+            distances_mm[v] = v == head->landmarks[marks[0]] ? 0 : INFINITY;
+        LK_TRY(lk_distances_spread(distances_mm, &a->links, lengths_mm, 0.7f * round_mm, err));
+        a->parted[opening] =
+            found[LK_UPPER].count && found[LK_LOWER].count && isinf(distances_mm[head->landmarks[marks[1]]]);
+    }
 done:
+    free(distances_mm);
     return status;
 }
 
-static lk_status spread_from_edges(float **out, const lk_anatomy *a, int first, int last, int side,
-                                   lk_error *err) {
+static lk_status spread_from_edges(float **out, const lk_anatomy *a, const float *lengths_mm, bool lips,
+                                   int side, lk_error *err) {
     const size_t count = a->links.vertex_count;
     if (LK_ALLOCATE(*out, count, err)) return LK_NO_MEMORY;
-    for (size_t v = 0; v < count; v++) (*out)[v] = INFINITY;
-    for (int opening = first; opening <= last; opening++)
-        for (int i = 0; i < a->edges[opening][side].count; i++)
+    for (size_t v = 0; v < count; v++) (*out)[v] = FARTHEST_MM;
+    for (int opening = 0; opening < LK_GAP_COUNT; opening++)
+        for (int i = 0; (opening == LK_MOUTH) == lips && i < a->edges[opening][side].count; i++)
             (*out)[a->edges[opening][side].vertices[i]] = 0;
-    const lk_status status =
-        lk_paths_spread(*out, &a->links, a->actor->head.polygons.mesh.positions_mm, FARTHEST_MM, err);
-    for (size_t v = 0; v < count; v++) (*out)[v] = lk_min((*out)[v], FARTHEST_MM);
-    return status;
+    return lk_distances_spread(*out, &a->links, lengths_mm, FARTHEST_MM, err);
 }
 
 // Lashes and the like go with the nearest corner of the skin's nearest triangle.
@@ -132,14 +115,14 @@ static lk_status seat_riders(lk_anatomy *a, lk_error *err) {
         a->riders[v] = (lk_rider){v, bone ? 0 : 1, region == LK_REGION_LOWER_JAW ? 1 : 0};
         if (region == LK_REGION_LEFT_EYE || region == LK_REGION_RIGHT_EYE)
             a->riders[v].vertex =
-                a->actor->head.landmarks[edge_marks[region - LK_REGION_LEFT_EYE][LK_UPPER][1]];
+                a->actor->head.landmarks[opening_marks[region - LK_REGION_LEFT_EYE][LK_UPPER]];
     }
     return lk_anatomy_has(a, LK_REGION_ATTACHED) ? seat_attached(a, err) : LK_OK;
 }
 
 lk_status lk_anatomy_create(lk_anatomy *out, lk_actor *actor, lk_error *err) {
     *out = (lk_anatomy){.actor = actor, .notes = json_pack("{s[]}", "warnings")};
-    float *scratch = NULL;
+    float *lengths_mm = NULL;
     lk_status status;
     if (!out->notes) return lk_fail(err, LK_NO_MEMORY, "out of memory");
     find_frame(out);
@@ -148,15 +131,15 @@ lk_status lk_anatomy_create(lk_anatomy *out, lk_actor *actor, lk_error *err) {
                        "the outer corners of the eyes are %.0f mm apart, expected about %.0f",
                        out->size * AVERAGE_EYE_SPAN_MM, AVERAGE_EYE_SPAN_MM);
     LK_TRY(lk_links_create(&out->links, &actor->head.polygons.mesh, err));
-    LK_TRY(LK_ALLOCATE(scratch, out->links.vertex_count, err));
-    for (int opening = 0; opening < LK_OPENINGS; opening++) LK_TRY(find_opening(out, opening, scratch, err));
+    LK_TRY(lk_edge_lengths(&lengths_mm, &actor->head.polygons, &out->links, err));
+    LK_TRY(find_openings(out, lengths_mm, err));
     for (int side = 0; side < 2; side++) {
-        LK_TRY(spread_from_edges(&out->from_lid_mm[side], out, 0, 1, side, err));
-        LK_TRY(spread_from_edges(&out->from_lip_mm[side], out, LK_MOUTH, LK_MOUTH, side, err));
+        LK_TRY(spread_from_edges(&out->from_lid_mm[side], out, lengths_mm, false, side, err));
+        LK_TRY(spread_from_edges(&out->from_lip_mm[side], out, lengths_mm, true, side, err));
     }
     LK_TRY(seat_riders(out, err));
 done:
-    free(scratch);
+    free(lengths_mm);
     return status;
 }
 
@@ -183,7 +166,7 @@ bool lk_anatomy_has(const lk_anatomy *anatomy, lk_region region) {
     return false;
 }
 
-lk_vec3 lk_edge_at(const lk_anatomy *anatomy, const lk_edge *edge, const lk_vec3 *offsets_mm, float x_mm) {
+lk_vec3 lk_edge_at(const lk_anatomy *anatomy, const lk_margin *edge, const lk_vec3 *offsets_mm, float x_mm) {
     lk_vec3 before = lk_anatomy_point(anatomy, offsets_mm, edge->vertices[0]);
     for (int i = 1; i < edge->count && before.x < x_mm; i++) {
         const lk_vec3 after = lk_anatomy_point(anatomy, offsets_mm, edge->vertices[i]);
@@ -194,7 +177,7 @@ lk_vec3 lk_edge_at(const lk_anatomy *anatomy, const lk_edge *edge, const lk_vec3
 }
 
 lk_vec3 lk_opening_middle(const lk_anatomy *anatomy, int opening) {
-    const lk_edge *edge = &anatomy->edges[opening][LK_UPPER];
+    const lk_margin *edge = &anatomy->edges[opening][LK_UPPER];
     return lk_lerp(lk_anatomy_point(anatomy, NULL, edge->vertices[0]),
                    lk_anatomy_point(anatomy, NULL, edge->vertices[edge->count - 1]), 0.5f);
 }

@@ -1,14 +1,13 @@
 // reconstruct/actor/rig/anatomy.h: where on the face each of an actor's vertices lies.
 //
 // *Face* coordinates are millimetres from the middle of the eyes' corners: x to the sitter's left, y up and z
-// ahead. Eye 0 is the left.
+// ahead. An *opening* is the left eye (0), the right (1) or LK_MOUTH.
 #pragma once
-#include "core/actor.h"
-#include "core/geometry/links.h"
+#include "core/geometry/placement.h"
 #include "core/json.h"
+#include "reconstruct/actor/fit/margins.h"
 
 enum {
-    LK_MARK_CHIN = 8,
 
     LK_MARK_LIP_TOP = 51,
     LK_MARK_LIP_BOTTOM = 57,
@@ -16,13 +15,6 @@ enum {
     LK_MARK_LOWER_LIP = 66
 };
 enum { LK_UPPER, LK_LOWER };
-enum { LK_MOUTH = 2, LK_OPENINGS, LK_MAX_EDGE_VERTICES = 1024 }; // the openings are the eyes and the mouth
-
-// The edge of a lid or a lip, from one corner to the other.
-typedef struct {
-    int count;
-    uint32_t vertices[LK_MAX_EDGE_VERTICES];
-} lk_edge;
 
 // A vertex goes with a vertex of the template by `grip`, and otherwise with the bones. Skin goes with itself.
 typedef struct {
@@ -38,8 +30,8 @@ typedef struct {
     lk_placement stage_from_face;
     float size;     // 1 for an average adult
     lk_links links; // of the template
-    lk_edge edges[LK_OPENINGS][2];
-    bool parted[LK_OPENINGS];               // the template has a slit there
+    lk_margin edges[LK_GAP_COUNT][2];
+    bool parted[LK_GAP_COUNT];              // the template has a slit there
     float *from_lid_mm[2], *from_lip_mm[2]; // over the template, from the upper edges and from the lower
     lk_rider *riders;                       // for every vertex, the props' too
 } lk_anatomy;
@@ -68,7 +60,7 @@ static inline lk_vec3 lk_anatomy_offset(const lk_anatomy *anatomy, lk_vec3 from_
 }
 
 // The edge's point at `x_mm`, or its nearer corner.
-lk_vec3 lk_edge_at(const lk_anatomy *anatomy, const lk_edge *edge, const lk_vec3 *offsets_mm, float x_mm);
+lk_vec3 lk_edge_at(const lk_anatomy *anatomy, const lk_margin *edge, const lk_vec3 *offsets_mm, float x_mm);
 
 // Halfway between an opening's corners, and the height of the gap there.
 lk_vec3 lk_opening_middle(const lk_anatomy *anatomy, int opening);

@@ -43,7 +43,7 @@ static int choose_expression(const lk_anatomy *a, const lk_rigging_scan *scans) 
 }
 
 static void frame_window(window *w, const lk_anatomy *a, const lk_vec3 *offsets_mm) {
-    const lk_edge *lips = a->edges[LK_MOUTH];
+    const lk_margin *lips = a->edges[LK_MOUTH];
     w->top_mm = lk_edge_at(a, &lips[LK_UPPER], offsets_mm, w->bite_mm.x).y - 0.7f;
     w->rows =
         lk_clamp_int((int)((lk_opening_gap_mm(a, LK_MOUTH, offsets_mm) - 1.4f) / STEP_MM), 0, MOST_ROWS);

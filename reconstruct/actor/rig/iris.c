@@ -160,12 +160,18 @@ lk_vec3 lk_portrait_color(const lk_portrait *portrait, lk_vec2 at_mm) {
     color = lk_times(color, lk_lerp((lk_vec3){1, 1, 1}, (lk_vec3){0.92f, 0.7f, 0.66f},
                                     lk_smoothstep(9.5f, 15, radius_mm))); // blood vessels
     if (!portrait->found) return color;
+    const float expected = lk_luminance(color);
     // The top of the iris is most like its bottom.
     for (int way = radius_mm < iris_mm - 0.8f ? -1 : 1; way <= 1; way += 2) {
         const float x = portrait->iris_mm.x + at_mm.x, y = portrait->iris_mm.y + (float)way * at_mm.y;
         const float trust = lk_square(sample(portrait, TRUST, x, y)) *
                             (way < 0 ? lk_smoothstep(iris_mm - 0.8f, iris_mm - 1.6f, radius_mm) : 1);
-        if (trust > 0) color = lk_lerp(color, sample_color(portrait, x, y), trust);
+        if (trust <= 0) continue;
+        const lk_vec3 seen = sample_color(portrait, x, y);
+        // What is dark on the white is the tear duct or a lash, which must not turn with the eye.
+        const float clean = lk_max(lk_smoothstep(0.75f, 0.92f, lk_luminance(seen) / expected),
+                                   lk_smoothstep(iris_mm + 1.5f, iris_mm + 0.7f, radius_mm));
+        color = lk_lerp(color, seen, trust * clean);
     }
     return color;
 }

@@ -40,14 +40,14 @@ static void jaw_residuals(double *residuals, const double *x, void *context) {
     for (int i = 0; i < UNKNOWNS; i++) *residuals++ = (x[i] - f->expected[i]) / f->spreads[i];
 }
 
-// Skin holds to the bone best on the front of the chin. Along the jaw's edge it slides.
+// Skin holds to the bone best between the lip and the chin. Along the jaw's edge it slides.
 static bool is_on_chin(const lk_anatomy *a, size_t v) {
     if (a->actor->head.regions[v] != LK_REGION_SKIN || a->from_lip_mm[LK_LOWER][v] > 70 * a->size)
         return false;
     const lk_vec3 middle =
-        lk_lerp(lk_anatomy_mark(a, LK_MARK_LIP_BOTTOM), lk_anatomy_mark(a, LK_MARK_CHIN), 0.55f);
+        lk_lerp(lk_anatomy_mark(a, LK_MARK_LIP_BOTTOM), lk_anatomy_mark(a, LK_MARK_CHIN), 0.3f);
     return lk_length(lk_sub(lk_anatomy_point(a, NULL, v), middle)) <
-           0.75f * lk_length(lk_sub(lk_anatomy_mark(a, LK_MARK_CHIN), middle)) + 4 * a->size;
+           0.7f * lk_length(lk_sub(lk_anatomy_mark(a, LK_MARK_CHIN), middle)) + 4 * a->size;
 }
 
 // An even choice of the chin's vertices.

@@ -48,7 +48,7 @@ static lk_vec2 polar(const lids *l, lk_vec3 p) {
 
 // 1 in the middle of the lids, down to 0 at their corners.
 static float arch(const lids *l, float x_mm) {
-    const lk_edge *edge = &l->anatomy->edges[l->eye][LK_UPPER];
+    const lk_margin *edge = &l->anatomy->edges[l->eye][LK_UPPER];
     const float first_mm = lk_anatomy_point(l->anatomy, NULL, edge->vertices[0]).x,
                 last_mm = lk_anatomy_point(l->anatomy, NULL, edge->vertices[edge->count - 1]).x;
     const float along = lk_clamp((x_mm - first_mm) / lk_max(last_mm - first_mm, 1), 0, 1);
@@ -59,7 +59,7 @@ static float arch(const lids *l, float x_mm) {
 // and as a share of the swing. `radius_mm` becomes the edge's distance from the line.
 static lk_vec3 edge_motion(float *radius_mm, const lids *l, const lid_move *move, lk_vec2 shares,
                            float x_mm) {
-    const lk_edge *edges = l->anatomy->edges[l->eye];
+    const lk_margin *edges = l->anatomy->edges[l->eye];
     const lk_vec2 upper = polar(l, lk_edge_at(l->anatomy, &edges[LK_UPPER], NULL, x_mm));
     const lk_vec2 lower = polar(l, lk_edge_at(l->anatomy, &edges[LK_LOWER], NULL, x_mm));
     const float middle = arch(l, x_mm);

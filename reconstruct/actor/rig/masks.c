@@ -17,10 +17,11 @@ static float lower_share(const lk_anatomy *a, uint32_t v, lk_vec3 p) {
     const lk_vec3 mouth = lk_scale(lk_opening_middle(a, LK_MOUTH), 1 / a->size);
     const float away_mm = lk_min(upper_mm, lower_mm);
     const float below_mm = mouth.y + 0.35f * lk_max(mouth.z - p.z - 10, 0) - p.y;
-    const float half_mm = 14 + 0.3f * lk_min(away_mm, 50);
-    return lk_smoothstep(-half_mm, half_mm,
-                         (upper_mm - lower_mm) * lk_smoothstep(60, 15, away_mm) +
-                             below_mm * lk_smoothstep(0, 20, away_mm));
+    const float lower =
+        ((upper_mm - lower_mm) * lk_smoothstep(60, 15, away_mm) + below_mm * lk_smoothstep(0, 20, away_mm)) /
+        (24 + 0.2f * lk_min(away_mm, 50));
+    // Steepest at the corners, so that the lips part in an oval.
+    return 0.5f + copysignf(0.5f, lower) * (1 - lk_square(lk_max(1 - fabsf(lower), 0)));
 }
 
 float lk_zone_at(const lk_anatomy *anatomy, lk_zone zone, uint32_t vertex) {
