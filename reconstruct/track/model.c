@@ -1,7 +1,7 @@
 #include "reconstruct/track/model.h"
 
+#include "core/face_region.h"
 #include "core/memory.h"
-#include "reconstruct/track/region.h"
 
 #define RIM_MM 10.0f
 #define INNER_TRUST 0.3f // teeth and linings are guessed, and lie in shadow

@@ -9,7 +9,7 @@
 // A field that is added to one of these must be hashed below, or a resumed range would keep stale frames.
 #define ALL_HASHED(type, bytes) _Static_assert(sizeof(type) == (bytes), "hash each field of " #type)
 ALL_HASHED(lk_asset, 168);
-ALL_HASHED(lk_object, 1744);
+ALL_HASHED(lk_object, 1752);
 ALL_HASHED(lk_lamp, 1440);
 ALL_HASHED(lk_render_settings, 36);
 ALL_HASHED(lk_frame_options, 68);
@@ -66,6 +66,7 @@ static void add_object(uint64_t *hash, lk_hash_memory *memory, const lk_object *
     add_movement(hash, &object->motion);
     for (int i = 0; i < object->shape_count; i++) add_bytes(hash, object->shapes[i], shape_bytes);
     add_bytes(hash, object->shape_before, shape_bytes), add_bytes(hash, object->shape_after, shape_bytes);
+    add_bytes(hash, object->coverage, object->asset->mesh.vertex_count * sizeof *object->coverage);
     const lk_guise *guise = object->guise;
     if (!guise) return;
     add_bytes(hash, guise->expressions, (size_t)guise->layer_count * sizeof *guise->expressions);

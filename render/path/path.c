@@ -205,6 +205,10 @@ lk_path_light lk_path_trace(const lk_walk *walk, lk_eye_ray ray, float pixel_rad
     const lk_shading shading = walk->settings->shading;
     out.alpha = covered || walk->settings->background;
     if (!covered && walk->settings->background) out.background = see_background(walk, ray.backdrop);
+    if (found && b.from == FROM_EYE && point.coverage < 1) {
+        out.alpha = lk_max(point.coverage, 0), b.carried = lk_scale(b.carried, out.alpha);
+        if (out.alpha == 0) return out;
+    }
     if (found && shading >= LK_SHADING_ALBEDO && point.ready->object->material.kind == LK_MATERIAL_SKIN)
         out.diffuse = lk_times(show_map(&point, shading), b.carried);
     else if (found)

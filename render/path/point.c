@@ -189,6 +189,10 @@ void lk_point_at(lk_point *out, const lk_ready_object *ready, lk_hit hit, const 
     lk_vec3 corners_mm[3], normals[3] = {0};
     lk_object_corners(corners_mm, object, hit.triangle, ray->time);
     if (ready->normals) gather(normals, ready->normals, corner);
+    const float *coverage = object->coverage;
+    out->coverage = coverage ? coverage[corner[0]] * (1 - hit.u - hit.v) + coverage[corner[1]] * hit.u +
+                                   coverage[corner[2]] * hit.v
+                             : 1;
     out->opaque = false, out->flat = object->flat, out->ready = ready,
     out->to_eye = lk_scale(ray->direction, -1);
     out->position_mm = lk_blend_corners(corners_mm, hit.u, hit.v);

@@ -11,10 +11,11 @@ typedef struct {
     lk_vec3 normal, diffuse[3];    // for the specular lobe, and for the diffuse light of each colour
     lk_vec3 albedo;
     float reflectance, roughness;
-    float gap_mm; // that keeps a ray from hitting the triangle that it leaves
-    bool behind;  // the ray met the triangle's back
-    bool flat;    // the triangle is shaded on its own normal
-    bool opaque;  // an actor's eye or tooth, in which no light spreads
+    float coverage; // as in lk_object
+    float gap_mm;   // that keeps a ray from hitting the triangle that it leaves
+    bool behind;    // the ray met the triangle's back
+    bool flat;      // the triangle is shaded on its own normal
+    bool opaque;    // an actor's eye or tooth, in which no light spreads
 } lk_point;
 
 // `ray` has a unit direction. `footprint_mm` is the width of surface that it stands for; finer relief is

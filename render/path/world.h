@@ -36,7 +36,10 @@ typedef struct {
     int shape_count;
     const lk_vec3 *shapes[LK_MAX_MOTION_STEPS], *shape_before, *shape_after;
     const struct lk_guise *guise; // an actor's, at shutter time 0.5. It has shapes too.
-    bool flat;                    // shaded facet by facet, as a box or a floor should be
+    // Optional: its alpha at each vertex, to the camera alone. Where that is 0 it hides what is behind, and
+    // casts shadows.
+    const float *coverage;
+    bool flat; // shaded facet by facet, as a box or a floor should be
 } lk_object;
 
 typedef enum {

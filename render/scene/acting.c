@@ -1,5 +1,6 @@
 #include "render/scene/acting.h"
 
+#include "core/face_region.h"
 #include "core/memory.h"
 #include "render/scene/values.h"
 
@@ -28,12 +29,22 @@ done:
     return status;
 }
 
+static lk_status read_face_fade(lk_acting *acting, const lk_actor *actor, lk_json field, lk_error *err) {
+    if (!field.value) return LK_OK;
+    float fade_mm;
+    lk_status status = lk_json_float(&fade_mm, field, 0.1, 100, err);
+    if (!status) status = LK_ALLOCATE(acting->coverage, actor->head.polygons.mesh.vertex_count, err);
+    if (!status) lk_face_region(acting->coverage, actor, fade_mm);
+    return status;
+}
+
 lk_status lk_acting_read(lk_acting *out, const lk_actor *actor, lk_json object, int first_frame,
                          double frames_per_s, lk_error *err) {
     *out = (lk_acting){.first_frame = first_frame, .frames_per_s = frames_per_s};
     const lk_json file = lk_json_key(object, "animation");
     char *path = NULL;
     lk_status status = read_controls(out, actor, lk_json_key(object, "weights"), err);
+    if (!status) status = read_face_fade(out, actor, lk_json_key(object, "face_fade_mm"), err);
     if (status || !file.value) return status;
     status = lk_scene_path(&path, file, err);
     if (!status)
@@ -47,6 +58,7 @@ void lk_acting_free(lk_acting *acting) {
     lk_animation_free(&acting->animation);
     for (int i = 0; i < acting->control_count; i++) lk_keys_free(&acting->controls[i].keys);
     free(acting->controls);
+    free(acting->coverage);
     lk_guise_free(&acting->guise);
     free(acting->positions_mm);
     *acting = (lk_acting){0};
@@ -112,7 +124,7 @@ lk_status lk_acting_apply(lk_object *object, lk_acting *acting, const lk_exposur
     free(acting->positions_mm);
     LK_TRY(LK_ALLOCATE(acting->positions_mm, (size_t)(count + 2) * stride, err));
     LK_TRY(lk_guise_create(&acting->guise, look, &pose, job, err));
-    object->guise = &acting->guise, object->shape_count = count;
+    object->guise = &acting->guise, object->coverage = acting->coverage, object->shape_count = count;
     object->shape_before = shape_at(acting->positions_mm, acting, &look->actor, middle - 1);
     object->shape_after = shape_at(acting->positions_mm + stride, acting, &look->actor, middle + 1);
     for (int i = 0; i < count; i++)

@@ -17,12 +17,13 @@ typedef struct {
     double first_frame, frames_per_s; // where and how fast the animation plays
     int control_count;
     lk_keyed_control *controls;
+    float *coverage; // NULL unless the face is drawn alone
     // Of the last exposure.
     lk_guise guise;
     lk_vec3 *positions_mm;
 } lk_acting;
 
-// From an object's "animation" and "weights". Free `out` after a failure too.
+// From an object's "animation", "weights" and "face_fade_mm". Free `out` after a failure too.
 LK_MUST_CHECK lk_status lk_acting_read(lk_acting *out, const lk_actor *actor, lk_json object, int first_frame,
                                        double frames_per_s, lk_error *err);
 void lk_acting_free(lk_acting *acting);

@@ -99,7 +99,8 @@ lk_status lk_scene_object_read(lk_scene_object *out, lk_json field, const char *
     lk_status status;
     LK_TRY(lk_values_read(&out->values, field, LK_HAS(LK_POSITION) | LK_HAS(LK_ROTATION) | LK_HAS(LK_SCALE),
                           LK_NAMES("file", "shape", "size_mm", "subject", "unit_mm", "fit_mm", "pivot_mm",
-                                   "maps", "material", "flat", "vertices", "animation", "weights"),
+                                   "maps", "material", "flat", "vertices", "animation", "weights",
+                                   "face_fade_mm"),
                           err));
     LK_TRY(lk_json_optional_bool(&out->is_subject, field, "subject", err));
     out->replaced = out->is_subject && subject;
@@ -167,9 +168,11 @@ static lk_status open_acting(lk_scene_object *o, const lk_scene_settings *settin
     if (look)
         return lk_acting_read(&o->acting, &look->actor, o->field, settings->first_frame,
                               settings->frames_per_s, err);
-    if (!lk_json_key(o->field, "animation").value && !lk_json_key(o->field, "weights").value) return LK_OK;
-    return lk_fail(err, LK_BAD_INPUT, "%s: is not an actor, so it takes no animation or weights",
-                   o->path ? o->path : o->field.file);
+    for (const char *const *key = LK_NAMES("animation", "weights", "face_fade_mm"); *key; key++)
+        if (lk_json_key(o->field, *key).value)
+            return lk_fail(err, LK_BAD_INPUT, "%s: is not an actor, so it takes no \"%s\"",
+                           o->path ? o->path : o->field.file, *key);
+    return LK_OK;
 }
 
 lk_status lk_scene_object_open(lk_scene_object *objects, int index, const lk_scene_settings *settings,

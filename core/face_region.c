@@ -1,4 +1,4 @@
-#include "reconstruct/track/region.h"
+#include "core/face_region.h"
 
 #include "core/landmarks.h"
 

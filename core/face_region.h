@@ -1,4 +1,4 @@
-// reconstruct/track/region.h: which of an actor's vertices are its face.
+// core/face_region.h: which of an actor's vertices are its face.
 #pragma once
 #include "core/actor.h"
 
