@@ -200,6 +200,7 @@ lk_status lk_capture(lk_capture_result *out, lk_station *station, const lk_captu
                        "%s: flashes %.3g times a second, which can trigger a seizure; ask everyone present, "
                        "then pass --allow-flashing, or shoot with --slow",
                        request->sequence->path, hertz);
+    lk_station_direct(station, request->listed);
     LK_TRY(lk_station_open(station, request->sequence->subject, job, err));
     LK_TRY(lk_session_open(&c.session, request->session, err));
     LK_TRY(give_true_rig(&c, err));

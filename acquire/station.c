@@ -21,9 +21,14 @@ static lk_status open_virtual(lk_station *station, const char *subject, const lk
     if (station->studio && (!subject || !strcmp(subject, station->subject))) return LK_OK;
     lk_station_close(station);
     (void)snprintf(station->subject, sizeof station->subject, "%s", subject ? subject : "face");
-    const lk_status status =
-        lk_studio_open(&station->studio, station->stage, station->subject, station->sitter, job, err);
+    const lk_status status = lk_studio_open(&station->studio, station->stage, station->subject,
+                                            station->sitter, station->shot, job, err);
     return status ? status : lk_studio_devices(&station->devices, station->studio, err);
+}
+
+void lk_station_direct(lk_station *station, const lk_listed_shot *shot) {
+    if (station->studio && shot != station->shot) lk_station_close(station);
+    station->shot = shot;
 }
 
 lk_status lk_station_open_projector(lk_station *station, lk_error *err) {
@@ -71,7 +76,7 @@ void lk_station_close(lk_station *station) {
     for (int i = 0; i < LK_STAGE_MAX_CAMERAS; i++)
         if (devices->cameras[i]) devices->cameras[i]->close(devices->cameras[i]);
     lk_studio_close(station->studio);
-    *station = (lk_station){.stage = station->stage, .sitter = station->sitter};
+    *station = (lk_station){.stage = station->stage, .sitter = station->sitter, .shot = station->shot};
 }
 
 static int picture_of(const lk_step *step) { return step ? step->picture : LK_PICTURE_BLACK; }

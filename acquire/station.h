@@ -7,13 +7,17 @@
 
 // Begin with `(lk_station){.stage = &stage}`.
 typedef struct {
-    const lk_stage *stage;  // borrowed
-    const lk_asset *sitter; // optional and borrowed: whom a virtual stage shows in place of the bust
+    const lk_stage *stage;      // borrowed
+    const lk_asset *sitter;     // optional and borrowed: whom a virtual stage shows in place of the bust
+    const lk_listed_shot *shot; // see lk_station_direct
     lk_devices devices;
     bool has_cameras;
     lk_studio *studio;
     char subject[LK_SEQUENCE_NAME_BYTES]; // of the studio
 } lk_station;
+
+// Tells a virtual stage's sitter what to perform from now on. `shot` is borrowed, and may be NULL.
+void lk_station_direct(lk_station *station, const lk_listed_shot *shot);
 
 // Opens the lights and, if there is a `subject` to photograph, the cameras and the projector.
 LK_MUST_CHECK lk_status lk_station_open(lk_station *station, const char *subject, const lk_job *job,

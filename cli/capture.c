@@ -81,16 +81,6 @@ static const struct argp parser = {.options = options,
                                    .doc = "Shoot the take SESSION/takes/NAME, and check it. A retake becomes "
                                           "NAME-2, and so on: nothing is overwritten."};
 
-static lk_status choose_sequence(lk_sequence *out, const arguments *a, lk_error *err) {
-    if (a->sequence) return lk_sequence_read(out, a->sequence, err);
-    lk_shot_list list;
-    lk_status status = lk_shot_list_read(&list, NULL, a->request.session, err);
-    if (!status)
-        status = lk_sequence_read(out, lk_shot_sequence(lk_shot_list_find(&list, a->request.shot)), err);
-    lk_shot_list_free(&list);
-    return status;
-}
-
 static lk_status print_result(lk_command *command, const lk_capture_result *result, const lk_verdict *verdict,
                               lk_error *err) {
     const double seconds = lk_command_end_progress(command);
@@ -119,6 +109,7 @@ lk_status lk_command_capture(lk_command *command, int argc, char **argv, lk_erro
     arguments a = {0};
     lk_command_parse(command, &parser, argc, argv, &a);
     lk_stage stage = {0};
+    lk_shot_list shots = {0};
     lk_sequence sequence = {0};
     lk_station station = {.stage = &stage};
     lk_capture_result result;
@@ -128,7 +119,9 @@ lk_status lk_command_capture(lk_command *command, int argc, char **argv, lk_erro
     // First, so that a new sitter who declines, or whose take fails, is not left with the last one's consent.
     if (a.new_sitting) LK_TRY(lk_memo_end_sitting(a.request.session, err));
     LK_TRY(lk_stage_choose(&stage, a.stage, a.request.session, err));
-    LK_TRY(choose_sequence(&sequence, &a, err));
+    if (!a.sequence || stage.is_virtual) LK_TRY(lk_shot_list_read(&shots, NULL, a.request.session, err));
+    a.request.listed = lk_shot_list_find(&shots, a.request.shot);
+    LK_TRY(lk_sequence_read(&sequence, a.sequence ? a.sequence : lk_shot_sequence(a.request.listed), err));
     if (a.repeat) sequence.repeat = a.repeat;
     a.request.sequence = &sequence;
     LK_TRY(lk_capture_flashing(&hertz, &stage, &a.request, err));
@@ -146,6 +139,7 @@ done:
     lk_verdict_free(&verdict);
     lk_station_close(&station);
     lk_sequence_free(&sequence);
+    lk_shot_list_free(&shots);
     lk_stage_free(&stage);
     return status;
 }

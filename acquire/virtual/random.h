@@ -18,3 +18,8 @@ LK_INLINE float lk_random_normal(uint32_t key, uint32_t index) {
     int sum = (int)((bits & 255) + (bits >> 8 & 255) + (bits >> 16 & 255) + (bits >> 24));
     return (float)(sum - 510) * (1 / 147.8f);
 }
+
+LK_INLINE uint32_t lk_random_of_text(uint32_t key, const char *text) {
+    for (; *text; text++) key = lk_random_bits(key, (unsigned char)*text);
+    return key;
+}

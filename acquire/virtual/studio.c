@@ -5,7 +5,7 @@
 #include "core/memory.h"
 
 lk_status lk_studio_open(lk_studio **out, const lk_stage *stage, const char *subject, const lk_asset *sitter,
-                         const lk_job *job, lk_error *err) {
+                         const lk_listed_shot *shot, const lk_job *job, lk_error *err) {
     lk_status status = LK_ALLOCATE(*out, 1, err);
     if (status) return status;
     lk_studio *studio = *out;
@@ -19,11 +19,12 @@ lk_status lk_studio_open(lk_studio **out, const lk_stage *stage, const char *sub
                            .field_mm = build->options.field_mm,
                            .seed = build->options.seed,
                            .sitter = sitter,
+                           .shot = shot,
                            .job = &studio->job};
     LK_TRY(lk_prop_open(&studio->prop, &studio->set, subject, lk_json_key(stage->document, "virtual"), err));
-    // Takes of different subjects, which calibration may divide by one another, share no noise.
-    uint32_t key = ~build->options.seed;
-    for (const char *letter = subject; *letter; letter++) key = lk_random_bits(key, (unsigned char)*letter);
+    // Takes of different subjects or shots, which later steps compare with one another, share no noise.
+    uint32_t key = lk_random_of_text(~build->options.seed, subject);
+    if (shot) key = lk_random_of_text(key, shot->name);
     for (int i = 0; i < stage->camera_count; i++) {
         studio->cameras[i] =
             (lk_studio_camera){.stage = stage, .build = build, .prop = studio->prop, .index = i};

@@ -2,14 +2,17 @@
 // "virtual" object are in docs/virtual-stage.md.
 #pragma once
 #include "acquire/devices/devices.h"
+#include "acquire/plan/shots.h"
 #include "acquire/virtual/truth.h"
 
 typedef struct lk_studio lk_studio;
 
-// `subject` is a sequence's. "face" shows `sitter`, or the built-in bust if that is NULL. The studio borrows
-// `stage` and `sitter`, and keeps the job's threads and cancellation. After a failure `out` is NULL.
+// `subject` is a sequence's. "face" shows `sitter`, or if that is NULL the stage's own mesh or the built-in
+// bust. The bust performs `shot`, or is the still one if that is NULL. The studio borrows `stage`, `sitter`
+// and `shot`, and keeps the job's threads and cancellation. After a failure `out` is NULL.
 LK_MUST_CHECK lk_status lk_studio_open(lk_studio **out, const lk_stage *stage, const char *subject,
-                                       const lk_asset *sitter, const lk_job *job, lk_error *err);
+                                       const lk_asset *sitter, const lk_listed_shot *shot, const lk_job *job,
+                                       lk_error *err);
 void lk_studio_close(lk_studio *studio); // NULL is fine; close its devices first
 
 // Writes the DNG that `camera` takes under `lights` and the projector's `picture`, which is as sent: whole,

@@ -23,7 +23,7 @@ test_path write_small_stage(const char *switching, const char *virtual_keys) {
 void test_studio_open(test_studio *out, const char *stage_path, const char *subject, const lk_asset *sitter) {
     lk_error err;
     assert_ok(lk_stage_read(&out->stage, stage_path, &err), &err);
-    assert_ok(lk_studio_open(&out->studio, &out->stage, subject, sitter, &lk_one_thread, &err), &err);
+    assert_ok(lk_studio_open(&out->studio, &out->stage, subject, sitter, NULL, &lk_one_thread, &err), &err);
 }
 
 void test_studio_close(test_studio *studio) {

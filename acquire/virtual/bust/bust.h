@@ -1,5 +1,6 @@
 // acquire/virtual/bust/bust.h: the built-in subject, a shaven-headed adult.
 #pragma once
+#include "acquire/virtual/bust/action_units.h"
 #include "core/asset.h"
 #include "core/job.h"
 
@@ -17,6 +18,11 @@ typedef struct {
     bool stubble; // the beard's likewise, about half a millimetre long
     bool open_mouth;
     bool collar;
+
+    // Optional and borrowed. With these the bust performs, and has eyeballs, teeth and a mouth in place of
+    // the parts above. Its mesh is then lk_bust_template's, subdivided: that one's vertices come first, in
+    // their order, and every expression has the same vertices, triangles and UVs.
+    const lk_action_units *action_units;
 } lk_bust_options;
 
 typedef enum {

@@ -2,7 +2,6 @@
 
 #include "acquire/virtual/bust/nose.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 const lk_curve lk_upper_lip_border = {
@@ -15,15 +14,9 @@ const lk_curve lk_lash_line = {
 const lk_curve lk_lid_crease = {
     {{13, 33}, {19, 37}, {25, 39.2f}, {32, 39.8f}, {41, 38.2f}, {48, 34.4f}, {54, 31}}};
 
-// A cross-section swept along a path, as seen from the front.
-typedef struct {
-    bool upright;         // the path gives x against y, and not y against x
-    const lk_curve *path; // where the cross-section has its 0
-    lk_curve strength;    // along the path
-    lk_curve section;     // millimetres forward, against millimetres above the path or outside it
-} fold;
+const lk_curve lk_nasolabial_fold = {{{-54, 32}, {-38, 34}, {-26, 32}, {-15, 26.5f}, {-5, 20}, {8, 13}}};
 
-static const fold folds[] = {
+static const lk_fold folds[] = {
     // The upper lid's edge, resting on the lower lid
     {false,
      &lk_lash_line,
@@ -41,7 +34,7 @@ static const fold folds[] = {
      {{{-8, 0}, {0, -0.4f}, {4.5f, 0.25f}, {9, 0}}}},
     // The nasolabial fold, with the cheek's fat outside it
     {true,
-     &(const lk_curve){{{-54, 32}, {-38, 34}, {-26, 32}, {-15, 26.5f}, {-5, 20}, {8, 13}}},
+     &lk_nasolabial_fold,
      {{{-52, 0}, {-34, 0.25f}, {-20, 0.65f}, {-7, 1}, {6, 0}}},
      {{{-10, 0}, {-3.5f, -0.45f}, {0, -0.65f}, {4, 0.45f}, {9, 1.1f}, {24, 0}}}},
     // The philtrum's ridge
@@ -58,7 +51,7 @@ static const fold folds[] = {
      {{{-12, 0}, {-5, 0.2f}, {0, -0.6f}, {6, 0}}}},
 };
 
-static float fold_relief(const fold *f, lk_vec3 p) {
+float lk_fold_relief(const lk_fold *f, lk_vec3 p) {
     float along = f->upright ? p.y : p.x, across = f->upright ? p.x : p.y;
     float strength = lk_curve_at(&f->strength, along);
     return strength == 0 ? 0 : strength * lk_curve_at(&f->section, across - lk_curve_at(f->path, along));
@@ -109,7 +102,7 @@ lk_vec3 lk_features_carve(lk_vec3 p) {
     if (p.z < 20) return p;
     static const lk_oval inner_canthus = {{16.2f, 31.7f, 0}, {3.4f, 2.2f, INFINITY}};
     float relief = mouth_relief(p) - 0.7f * lk_oval_weight(&inner_canthus, p);
-    for (size_t i = 0; i < sizeof folds / sizeof *folds; i++) relief += fold_relief(&folds[i], p);
+    for (size_t i = 0; i < sizeof folds / sizeof *folds; i++) relief += lk_fold_relief(&folds[i], p);
     p.z += relief * lk_smoothstep(20, 40, p.z);
     return lk_add_scaled(p, (lk_vec3){0, 6, -2}, lk_nose_nostril(p));
 }

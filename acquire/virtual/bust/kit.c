@@ -26,12 +26,11 @@ done:
     return status;
 }
 
-lk_status lk_kit_create(lk_kit *out, lk_asset *bust, const lk_job *job, lk_error *err) {
+lk_status lk_kit_create(lk_kit *out, lk_asset *bust, lk_error *err) {
     *out = (lk_kit){.bust = bust};
     lk_status status;
     LK_TRY(lk_swatches_add(bust, err));
     LK_TRY(make_room(out, err));
-    LK_TRY(lk_ray_scene_create(&out->rays, &out->bare, job, err));
 done:
     return status;
 }

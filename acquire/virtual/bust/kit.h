@@ -7,11 +7,11 @@
 typedef struct {
     lk_asset *bust;     // borrowed, with room for every part
     lk_mesh bare;       // its mesh as it was
-    lk_ray_scene *rays; // of that
+    lk_ray_scene *rays; // of that; the caller makes them, if it is to find the skin
 } lk_kit;
 
 // Gives `bust` its swatches, and room in its mesh. The caller releases `out`, after a failure too.
-LK_MUST_CHECK lk_status lk_kit_create(lk_kit *out, lk_asset *bust, const lk_job *job, lk_error *err);
+LK_MUST_CHECK lk_status lk_kit_create(lk_kit *out, lk_asset *bust, lk_error *err);
 void lk_kit_free(lk_kit *kit);
 
 typedef struct {

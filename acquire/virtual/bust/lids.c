@@ -3,7 +3,7 @@
 #include "acquire/virtual/bust/features.h"
 #include "acquire/virtual/bust/solid.h"
 
-#define UPPER_OPEN_MM 9.0f
+#define UPPER_OPEN_MM 8.6f
 #define LOWER_OPEN_MM (-0.6f)
 #define THINNEST_LID_MM 1.25f
 
@@ -34,8 +34,7 @@ static float fold_mm(lk_vec3 p) {
     return lk_curve_at(&strength, p.x) * lk_curve_at(&section, p.y - lk_curve_at(&lk_lid_crease, p.x));
 }
 
-lk_vec3 lk_lids_move(const lk_lids *lids, lk_vec3 p, lk_rim_place rim) {
-    if (p.z < 45 || p.y < 10 || p.y > 55 || p.x > 55) return lk_rim_sink(p, rim);
+static lk_vec3 move_left(const lk_lids *lids, lk_vec3 p, lk_rim_place rim) {
     const float height_mm = lk_opening_height_mm(LK_OPENING_EYE, p, rim);
     const float lower_mm = LOWER_OPEN_MM + lids->lower_mm;
     const float upper_mm = lk_mix(lk_max(UPPER_OPEN_MM + lids->upper_mm, lower_mm), lower_mm, lids->shut);
@@ -51,5 +50,11 @@ lk_vec3 lk_lids_move(const lk_lids *lids, lk_vec3 p, lk_rim_place rim) {
     moved.z += fold_mm(p) * lk_clamp(upper_mm / UPPER_OPEN_MM, 0, 1);
     const lk_vec3 from = lk_sub(moved, lk_eye_centre_mm);
     const float radius_mm = lk_solid_trim(lk_length(from), LK_EYE_RADIUS_MM + THINNEST_LID_MM, 1);
-    return lk_rim_sink(lk_add_scaled(moved, lk_unit(from), radius_mm - lk_length(from)), rim);
+    return lk_add_scaled(moved, lk_unit(from), radius_mm - lk_length(from));
+}
+
+lk_vec3 lk_lids_move(const lk_lids *lids, lk_vec3 p, lk_rim_place rim) {
+    if (p.z < 45 || p.y < 10 || p.y > 55) return lk_rim_sink(p, rim);
+    const lk_vec3 left = move_left(lids, lk_left_side(p), rim);
+    return lk_rim_sink((lk_vec3){copysignf(left.x, p.x), left.y, left.z}, rim);
 }

@@ -8,6 +8,6 @@ typedef struct {
     float shut;               // at 1 the upper lid lies on the lower
 } lk_lids;
 
-// Where a point of the left side's sculpt goes, its rim sunk. It keeps clear of the cornea, wherever that
+// Where a point of the sculpt goes, its rim sunk. It keeps clear of the cornea, wherever that
 // looks.
 lk_vec3 lk_lids_move(const lk_lids *lids, lk_vec3 p, lk_rim_place rim);

@@ -48,8 +48,8 @@ lk_vec3 lk_rim_sink(lk_vec3 p, lk_rim_place rim) {
         return lk_add(p, (lk_vec3){-0.03f * p.x * rim.inward, rim.side * flare_mm, -5 * rim.inward});
     }
     // The rim ends just inside the eyeball, so that no gap shows between them.
-    const lk_vec3 on_ball =
-        lk_add_scaled(lk_eye_centre_mm, lk_unit(lk_sub(p, lk_eye_centre_mm)), LK_EYE_RADIUS_MM - 0.4f);
+    const lk_vec3 centre = {copysignf(lk_eye_centre_mm.x, p.x), lk_eye_centre_mm.y, lk_eye_centre_mm.z};
+    const lk_vec3 on_ball = lk_add_scaled(centre, lk_unit(lk_sub(p, centre)), LK_EYE_RADIUS_MM - 0.4f);
     return lk_lerp(p, on_ball, rim.inward);
 }
 

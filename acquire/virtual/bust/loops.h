@@ -29,7 +29,7 @@ static const lk_vec3 lk_eye_centre_mm = {31.5f, 33.6f, 48.4f};
 #define LK_EYE_RADIUS_MM 13.5f
 #define LK_MOUTH_CORNER_MM 26.0f
 
-// Takes a point of the left side's sculpted surface in behind the lids or lips, as far as its place says.
+// Takes a point of the sculpt in behind the lids or lips, as far as its place says.
 lk_vec3 lk_rim_sink(lk_vec3 p, lk_rim_place rim);
 
 // The height of `p`, on the left side, above the line where the lids or lips meet. Its sign is right at the

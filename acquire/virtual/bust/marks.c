@@ -1,6 +1,8 @@
 #include "acquire/virtual/bust/marks.h"
 
 #include "acquire/virtual/bust/features.h"
+#include "acquire/virtual/bust/muscles.h"
+#include "acquire/virtual/bust/wrinkles.h"
 
 #include <stddef.h>
 
@@ -9,6 +11,7 @@ typedef struct {
     const lk_canvas *canvas;
     float side; // the sign of x
     lk_dice dice;
+    bool parts;          // the lids and lips do, so the line between them is not drawn
     float brows, lashes; // 1, or 0 to leave them out without moving the marks drawn after them
 } pen;
 
@@ -79,6 +82,19 @@ static void draw_brow(pen *p) {
     follow(p, (lk_brush){LK_INK_MELANIN, 0.22f, 7}, &brow_middle, 0, 10, 54);
 }
 
+// Lashes on lids that open, foreshortened as from the front.
+static void draw_lash_roots(pen *p) {
+    follow(p, (lk_brush){LK_INK_HAIR, 1.3f, 1.5f}, &lk_lash_line, 1, 20, 48);
+    for (int i = 0; i < 150; i++) {
+        const bool upper = i % 3;
+        const float x = between(p, 20, 45.5f), away = upper ? 1 : -1;
+        lk_arc lash = {.start = {x, lk_curve_at(&lk_lash_line, x) + away * between(p, 0.5f, 1)}};
+        lash.angle_deg = away * about(p, 90 - 2.4f * (x - 26), 10);
+        lash.length_mm = between(p, 1, 2.4f) * (upper ? 1.5f : 1);
+        stroke(p, (lk_brush){LK_INK_HAIR, upper ? 2 : 1.3f, 0.09f}, lash);
+    }
+}
+
 // The upper lashes of a closed eye lie down and outward over the lower lid, in clumps.
 static void draw_lashes(pen *p) {
     static const lk_curve angle_deg = {{{18, -98}, {30, -80}, {40, -60}, {47, -38}}};
@@ -94,7 +110,8 @@ static void draw_lashes(pen *p) {
             stroke(p, (lk_brush){LK_INK_HAIR, 1.8f * p->lashes, 0.08f}, lash);
         }
     }
-    follow(p, (lk_brush){LK_INK_HAIR, 1.6f, 0.8f}, &lk_lash_line, 0, 15, 48);
+    follow(p, (lk_brush){LK_INK_HAIR, 1.6f, 0.8f}, &lk_lash_line, p->parts ? 0.55f : 0, 15, 48);
+    if (p->parts) draw_lash_roots(p);
     follow(p, (lk_brush){LK_INK_BLOOD, 0.7f, 2.6f}, &lk_lash_line, 0, 13, 49);
     follow(p, (lk_brush){LK_INK_BLOOD, 1.3f, 1.5f}, &lk_lash_line, 0, 13, 20); // the inner corner
     follow(p, (lk_brush){LK_INK_GROOVE_MM, 0.12f, 0.5f}, &lk_lash_line, -0.1f, 14, 49);
@@ -117,9 +134,9 @@ static void draw_lids(pen *p) {
 }
 
 static void draw_lips(pen *p) {
-    follow(p, (lk_brush){LK_INK_HAIR, 1, 0.55f}, &lk_lip_seam, 0, 0, 28);
+    follow(p, (lk_brush){LK_INK_HAIR, p->parts ? 0 : 1, 0.55f}, &lk_lip_seam, 0, 0, 28);
     follow(p, (lk_brush){LK_INK_BLOOD, 1.1f, 2.4f}, &lk_lip_seam, 0, 0, 27);
-    follow(p, (lk_brush){LK_INK_GROOVE_MM, 0.15f, 0.5f}, &lk_lip_seam, 0, 0, 28);
+    follow(p, (lk_brush){LK_INK_GROOVE_MM, p->parts ? 0 : 0.15f, 0.5f}, &lk_lip_seam, 0, 0, 28);
     for (int i = 0; i < 110; i++) {
         float x = between(p, 0, 22), seam = lk_curve_at(&lk_lip_seam, x), skip = between(p, 0, 0.45f);
         float height = lk_curve_at(i % 2 ? &lk_upper_lip_border : &lk_lower_lip_border, x) - seam;
@@ -182,6 +199,29 @@ static void draw_wrinkles(pen *p) {
     }
 }
 
+// A valley whose sides bulge, since the skin has nowhere else to go. Blood gathers in it and leaves them.
+static void draw_expression(pen *p, const lk_action_units *units, int side) {
+    for (int i = 0; i < lk_wrinkle_count; i++) {
+        const lk_wrinkle *w = &lk_wrinkles[i];
+        pen start = *p;
+        start.dice.key = lk_random_bits(p->dice.key, (uint32_t)i);
+        lk_arc path = w->path;
+        if (path.start.x > 0) path.start.y += between(&start, -0.7f, 0.7f); // the others meet at the midline
+        const float depth_mm =
+            w->depth_mm * lk_muscles_strength(units, side, w->unit) * between(&start, 0.8f, 1.15f);
+        const lk_brush brushes[] = {{LK_INK_GROOVE_MM, 0.2f * depth_mm, 0.25f * w->width_mm},
+                                    {LK_INK_GROOVE_MM, 1.3f * depth_mm, w->width_mm},
+                                    {LK_INK_GROOVE_MM, -0.7f * depth_mm, 2.2f * w->width_mm},
+                                    {LK_INK_BLOOD, 0.75f * depth_mm, 0.7f * w->width_mm},
+                                    {LK_INK_MELANIN, 0.25f * depth_mm, 0.4f * w->width_mm},
+                                    {LK_INK_BLOOD, -0.15f * depth_mm, 2.2f * w->width_mm}};
+        for (size_t k = 0; depth_mm > 0 && k < sizeof brushes / sizeof *brushes; k++) {
+            pen again = start;
+            stroke(&again, brushes[k], path);
+        }
+    }
+}
+
 // Thread veins beside the nose and on the cheek, and small blemishes anywhere.
 static void draw_flaws(pen *p) {
     for (int i = 0; i < 45; i++) {
@@ -218,14 +258,16 @@ void lk_marks_draw(const lk_canvas *canvas, const lk_bust_options *options) {
         pen p = {canvas,
                  side ? -1 : 1,
                  {lk_random_bits(~options->seed, side), 0},
+                 options->action_units != NULL,
                  options->strands ? 0 : 1,
-                 options->strands || options->open_eyes ? 0 : 1};
+                 options->strands || options->open_eyes || options->action_units ? 0 : 1};
         draw_brow(&p);
         draw_lashes(&p);
         draw_lids(&p);
         draw_lips(&p);
         draw_wrinkles(&p);
         draw_flaws(&p);
+        if (options->action_units) draw_expression(&p, options->action_units, (int)side);
     }
     draw_moles(canvas);
 }

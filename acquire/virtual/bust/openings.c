@@ -1,10 +1,12 @@
 #include "acquire/virtual/bust/openings.h"
 
 #include "acquire/virtual/bust/features.h"
+#include "acquire/virtual/bust/loops.h"
+#include "acquire/virtual/bust/organs.h"
 
 #include <string.h>
 
-enum { LINING_RINGS = 4, BALL_COLUMNS = 49, BALL_ROWS = 41 };
+enum { LINING_RINGS = 4 };
 
 // The skin is slit along a seam, and its two edges are drawn apart. Sides are indexed: 0 below, 1 above.
 typedef struct {
@@ -107,38 +109,11 @@ static void part_skin(const lk_kit *kit, const opening *o) {
     }
 }
 
-// The direction of a ball's grid point: rows go from +Z out to `reach_deg`.
-static lk_vec3 ball_direction(int point, float reach_deg) {
-    const int row = point / BALL_COLUMNS, column = point % BALL_COLUMNS;
-    const float out_rad = reach_deg * LK_PI / 180 * (float)row / (BALL_ROWS - 1);
-    const float round_rad = 2 * LK_PI * (float)column / (BALL_COLUMNS - 1);
-    return (lk_vec3){sinf(out_rad) * cosf(round_rad), sinf(out_rad) * sinf(round_rad), cosf(out_rad)};
-}
-
 static void add_eyeball(const lk_kit *kit, float x_mm) {
-    const float radius_mm = 13.5f, cornea_mm = 0.9f, under_lid_mm = 1.9f;
-    const float iris_sine = sinf(LK_IRIS_REACH_DEG * LK_PI / 180);
-    lk_vec3 centre = lk_kit_face(kit, x_mm, 33.6f).at_mm, points[BALL_COLUMNS * BALL_ROWS];
-    centre.z -= radius_mm + under_lid_mm;
-    for (int i = 0; i < BALL_COLUMNS * BALL_ROWS; i++) {
-        const lk_vec3 d = ball_direction(i, LK_EYEBALL_REACH_DEG);
-        const float bulge_mm = cornea_mm * lk_max(1 - (1 - d.z * d.z) / lk_square(iris_sine), 0);
-        points[i] = lk_add_scaled(centre, d, radius_mm + bulge_mm);
-    }
-    lk_kit_add_sheet(kit, points, BALL_COLUMNS, BALL_ROWS, LK_SWATCH_EYEBALL);
-}
-
-// A block with rounded edges, turned about the vertical to face along the dental arch.
-static void add_tooth(const lk_kit *kit, lk_oval block, float turn_rad) {
-    lk_vec3 points[BALL_COLUMNS * BALL_ROWS];
-    for (int i = 0; i < BALL_COLUMNS * BALL_ROWS; i++) {
-        const lk_vec3 d = ball_direction(i, 180), squares = {d.x * d.x, d.y * d.y, d.z * d.z};
-        const float out = 1 / sqrtf(lk_length(squares));
-        const lk_vec3 p = {out * d.x * block.radii.x, out * d.y * block.radii.y, out * d.z * block.radii.z};
-        points[i] = lk_add(block.centre, (lk_vec3){p.x * cosf(turn_rad) + p.z * sinf(turn_rad), p.y,
-                                                   p.z * cosf(turn_rad) - p.x * sinf(turn_rad)});
-    }
-    lk_kit_add_sheet(kit, points, BALL_COLUMNS, BALL_ROWS, LK_SWATCH_TOOTH);
+    const float under_lid_mm = 1.9f;
+    lk_vec3 centre = lk_kit_face(kit, x_mm, lk_eye_centre_mm.y).at_mm;
+    centre.z -= LK_EYE_RADIUS_MM + under_lid_mm;
+    lk_organs_add_eyeball(kit, centre, lk_unmoved.rotation);
 }
 
 // The teeth of one jaw stand on a circle, whose front is at `front_mm`.
@@ -147,15 +122,16 @@ static void add_teeth(const lk_kit *kit, lk_vec3 front_mm, float width_mm) {
     for (int i = -4; i < 4; i++) {
         const float turn_rad = ((float)i + 0.5f) * width_mm / arch_mm;
         const lk_vec3 along = {sinf(turn_rad), 0, cosf(turn_rad) - 1};
-        add_tooth(kit, (lk_oval){lk_add_scaled(front_mm, along, arch_mm), {0.52f * width_mm, 5.5f, 1.8f}},
-                  turn_rad);
+        lk_organs_add_block(
+            kit, (lk_oval){lk_add_scaled(front_mm, along, arch_mm), {0.52f * width_mm, 5.5f, 1.8f}}, turn_rad,
+            4, LK_SWATCH_TOOTH);
     }
 }
 
 void lk_open_eyes(const lk_kit *kit) {
     part_skin(kit, &eye);
-    add_eyeball(kit, -31.5f);
-    add_eyeball(kit, 31.5f);
+    add_eyeball(kit, -lk_eye_centre_mm.x);
+    add_eyeball(kit, lk_eye_centre_mm.x);
 }
 
 void lk_open_mouth(const lk_kit *kit) {

@@ -1,6 +1,5 @@
 #include "acquire/virtual/bust/template.h"
 
-#include "acquire/virtual/bust/curve.h"
 #include "acquire/virtual/bust/lids.h"
 #include "acquire/virtual/bust/shape.h"
 #include "core/memory.h"
@@ -117,9 +116,8 @@ lk_status lk_bust_template(lk_template *out, const lk_job *job, lk_error *err) {
     LK_TRY(lk_template_create(out, &polygons, err));
     place_landmarks(out->landmarks, &sculpt);
     for (size_t v = 0; v < sculpt.cage.vertex_count; v++) {
-        const lk_vec3 shut = sculpt.cage.positions_mm[v];
-        const lk_vec3 p = lk_lids_move(&(lk_lids){0}, lk_left_side(shut), sculpt.rims[v]);
-        out->polygons.mesh.positions_mm[v] = (lk_vec3){copysignf(p.x, shut.x), p.y, p.z};
+        const lk_vec3 p = lk_lids_move(&(lk_lids){0}, sculpt.cage.positions_mm[v], sculpt.rims[v]);
+        out->polygons.mesh.positions_mm[v] = p;
         if (sculpt.rims[v].inward > 0) out->regions[v] = p.y > 0 ? LK_REGION_SOCKET : LK_REGION_MOUTH;
     }
 done:

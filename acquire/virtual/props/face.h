@@ -1,4 +1,4 @@
-// acquire/virtual/props/face.h: the set's sitter, or the built-in bust, holding still.
+// acquire/virtual/props/face.h: the set's sitter, a mesh file or the built-in bust, holding a pose.
 #pragma once
 #include "acquire/virtual/props/prop.h"
 

@@ -1,7 +1,7 @@
 // acquire/virtual/props/prop.h: whatever stands in the virtual stage. A prop gives the light that reaches a
 // camera; the studio then adds the filters, the lens's faults and the sensor.
 #pragma once
-#include "core/json.h"
+#include "acquire/plan/shots.h"
 #include "render/trace/trace.h"
 
 // Where a prop stands. It outlives the prop, as does all that it points to.
@@ -11,8 +11,9 @@ typedef struct {
     lk_vec3 aim_mm;             // what the cameras look at
     float field_mm;             // what a picture's longer side spans there
     uint32_t seed;
-    lk_json options;        // the key of "virtual" that is named after the subject; its value may be NULL
-    const lk_asset *sitter; // for "face"; may be NULL
+    lk_json options;            // the key of "virtual" that is named after the subject; its value may be NULL
+    const lk_asset *sitter;     // for "face"; may be NULL
+    const lk_listed_shot *shot; // what the bust is to perform; may be NULL
     const lk_job *job;
 } lk_set;
 

@@ -26,6 +26,7 @@ static lk_status read_take_order(lk_capture_request *out, lk_sequence *sequence,
     const lk_listed_shot *shot = lk_shot_list_find(desk->options->shots, lk_text_in(task, "shot"));
     *out = (lk_capture_request){.session = desk->options->session,
                                 .shot = shot->name,
+                                .listed = shot,
                                 .sequence = sequence,
                                 .slow = is_set(task, "slow"),
                                 .flashing_allowed = is_set(task, "allow_flashing")};

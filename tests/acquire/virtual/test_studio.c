@@ -329,8 +329,8 @@ static void bad_keys_are_refused_by_name(void **state) {
         lk_studio *studio;
         lk_error err;
         assert_ok(lk_stage_read(&stage, write_small_stage("banks", cases[i][1]).text, &err), &err);
-        assert_fails(lk_studio_open(&studio, &stage, cases[i][0], NULL, &lk_one_thread, &err), LK_BAD_INPUT,
-                     &err, "small-stage.json", cases[i][2]);
+        assert_fails(lk_studio_open(&studio, &stage, cases[i][0], NULL, NULL, &lk_one_thread, &err),
+                     LK_BAD_INPUT, &err, "small-stage.json", cases[i][2]);
         assert_null(studio);
         lk_stage_free(&stage);
     }
