@@ -85,6 +85,30 @@ static void another_subject_has_its_own_darks(void **state) {
     assert_int_equal(count_entries(scratch_path("subjects/darks").text), 2);
 }
 
+// The stage stays open from take to take, as under the console.
+static void the_bust_performs_each_listed_shot(void **state) {
+    studio *s = *state;
+    const lk_listed_shot turned = {.name = "turned", .turn_deg = 90};
+    const test_path session = scratch_path("acted");
+    lk_capture_request request = {session.text, "a", &s->sequence, .flashing_allowed = true};
+    lk_station station = {.stage = &s->stage};
+    float nearest_mm[2] = {INFINITY, INFINITY};
+    for (int i = 0; i < 2; i++) {
+        lk_capture_result result;
+        lk_virtual_truth truth;
+        lk_error err;
+        request.listed = i ? NULL : &turned;
+        assert_ok(lk_capture(&result, &station, &request, &lk_one_thread, &err), &err);
+        assert_ok(lk_studio_truth(&truth, station.studio, &err), &err);
+        const float *across_nose = lk_image_row(&truth.views[0].depth_mm, 0, 26);
+        for (int x = 0; x < 32; x++)
+            if (across_nose[x] > 0) nearest_mm[i] = fminf(nearest_mm[i], across_nose[x]);
+        lk_virtual_truth_free(&truth);
+    }
+    lk_station_close(&station);
+    assert_between(nearest_mm[0] - nearest_mm[1], 5, 25); // an ear, and then the nose
+}
+
 static void a_take_stays_true_when_the_rig_changes(void **state) {
     lk_capture_result result;
     lk_take before, after;
@@ -167,6 +191,7 @@ static void hot_lights_are_made_to_rest(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(darks_are_shot_once_a_sitting),
                                        cmocka_unit_test(another_subject_has_its_own_darks),
+                                       cmocka_unit_test(the_bust_performs_each_listed_shot),
                                        cmocka_unit_test(a_take_stays_true_when_the_rig_changes),
                                        cmocka_unit_test(a_keeper_is_the_chosen_take_or_the_latest_sound_one),
                                        cmocka_unit_test(a_bad_name_makes_nothing),

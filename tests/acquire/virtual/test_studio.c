@@ -1,4 +1,5 @@
 // The virtual stage as devices. The sitter is a card at the origin, whose shading has a closed form.
+#include "core/image/write.h"
 #include "tests/support/pictures.h"
 #include "tests/support/studio.h"
 
@@ -320,6 +321,10 @@ static void bad_keys_are_refused_by_name(void **state) {
         {"face", "\"errors\": {\"swapped\": [1, 2]}", "swapped[0]"},
         {"face", "\"errors\": {\"turned\": [{\"light\": 1}]}", "by_deg"},
         {"face", "\"face\": {\"skin_tone\": 2}", "skin_tone"},
+        {"face", "\"face\": {\"turn_deg\": 200}", "turn_deg"},
+        {"face", "\"face\": {\"mesh\": {}}", "virtual.face.mesh"},
+        {"face", "\"face\": {\"mesh\": {\"file\": \"absent.obj\"}}", "absent.obj"},
+        {"face", "\"face\": {\"mesh\": {\"shape\": \"box\"}}", "shape"},
         {"board", "\"board\": {\"pattern\": \"nine\"}", "virtual.board.pattern"},
         {"teapot", "", "\"teapot\"; it has face, "},
         {"board", "\"Board\": {}", "it is spelt \"board\""},
@@ -336,12 +341,38 @@ static void bad_keys_are_refused_by_name(void **state) {
     }
 }
 
+static void a_mesh_file_sits_with_its_maps(void **state) {
+    (void)state;
+    lk_error err;
+    assert_ok(lk_image_write_exr(scratch_path("red.exr").text,
+                                 &(lk_image){1, 1, 3, (float[]){0.5f, 0.25f, 0.125f}}, &err),
+              &err);
+    write_text(scratch_path("card.obj").text,
+               "v -30 -29 1\nv 30 -30 1\nv 30 30 1\nv -30 30 1\nvt 0 0\nf 1/1 2/1 3/1 4/1\n");
+    const test_path stage =
+        write_small_stage("banks", "\"width\": 48, \"height\": 48, \"aim_mm\": [0, 0, 0], \"field_mm\": 20, "
+                                   "\"face\": {\"turn_deg\": 30, \"mesh\": "
+                                   "{\"file\": \"card.obj\", \"unit_mm\": 10, \"position_mm\": [0, 0, -10], "
+                                   "\"maps\": {\"albedo\": \"red.exr\"}}}");
+    test_studio s;
+    lk_virtual_truth truth;
+    test_studio_open(&s, stage.text, "face", NULL);
+    assert_ok(lk_studio_truth(&truth, s.studio, &err), &err);
+    const size_t middle = lk_image_index(&truth.views[0].normal, SIDE / 2, SIDE / 2);
+    assert_near(lk_image_get3(&truth.views[0].normal, middle).x, 0.5, 1e-4);
+    assert_near(lk_image_get3(&truth.views[0].albedo, middle).y, 0.25, 1e-4);
+    assert_near(truth.views[0].depth_mm.pixels[middle], 1150, 1); // the aim point's
+    lk_virtual_truth_free(&truth);
+    test_studio_close(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_switching_shares_out_the_gloss),
         cmocka_unit_test(each_colour_has_its_own_leak),
         cmocka_unit_test(the_projector_has_gamma_and_a_black_level),
         cmocka_unit_test(room_light_is_added_once),
+        cmocka_unit_test(a_mesh_file_sits_with_its_maps),
         cmocka_unit_test(photographs_show_the_hidden_errors_of_the_true_rig),
         cmocka_unit_test(the_banks_differ_by_the_true_rigs_gain),
         cmocka_unit_test(a_turned_filter_leaks_by_maluss_law),
