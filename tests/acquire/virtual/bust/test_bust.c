@@ -168,7 +168,7 @@ static lk_hit front_hit(const lk_ray_scene *scene, float x, float y) {
 
 static void parts_lie_in_their_places_and_leave_the_rest_alone(void **state) {
     (void)state;
-    lk_asset whole = create((lk_bust_options){1, 128, 1, 0.35f, true, true, true, true, true}, 1);
+    lk_asset whole = create((lk_bust_options){1, 128, 1, 0.35f, true, true, true, true, true, NULL}, 1);
     lk_ray_scene *scene;
     lk_error err;
     assert_ok(lk_ray_scene_create(&scene, &whole.mesh, &(lk_job){.threads = 1}, &err), &err);
