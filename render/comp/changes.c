@@ -5,8 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define ADDED_NODE "-o"
-
 // A graph's own names are found from its folder, so one from the working folder must be absolute.
 static lk_status set_file(json_t *node, const char *key, const char *name, lk_error *err) {
     char here[PATH_MAX] = "", path[PATH_MAX];
@@ -53,7 +51,8 @@ static lk_status redirect(lk_json nodes, const lk_comp_order *order, lk_error *e
                             order->output);
     if (!writer) {
         writer = json_pack("{ss ss}", "op", "write", "input", last);
-        if (json_object_set_new(nodes.value, ADDED_NODE, writer))
+        if (json_object_set_new(nodes.value, json_object_get(nodes.value, "output") ? "(output)" : "output",
+                                writer))
             return lk_fail(err, LK_NO_MEMORY, "out of memory");
     }
     return set_file(writer, "file", order->output, err);

@@ -33,6 +33,19 @@ static void inherit(lk_node *node, const lk_graph *graph) {
     }
 }
 
+// A track from a proxy, or from other footage, would put everything in the wrong place.
+static lk_status check_tracks(const lk_node *node, lk_error *err) {
+    const lk_node_facts *own = &node->facts, *input = node->inputs[0] ? &node->inputs[0]->facts : own;
+    for (int i = 0; i < 2 * node->value_count; i++) {
+        const lk_track2d *track = &node->values[i / 2].tracks[i % 2];
+        if (track->width && (track->width != own->width || track->height != own->height) &&
+            (track->width != input->width || track->height != input->height))
+            return lk_fail(err, LK_BAD_INPUT, "is %dx%d pixels, but its track was made on %dx%d", own->width,
+                           own->height, track->width, track->height);
+    }
+    return LK_OK;
+}
+
 static lk_status prepare_node(lk_node *node, const lk_graph *graph, lk_error *err) {
     const lk_node_facts *inputs[LK_OP_INPUTS + 1], *own = &node->facts;
     for (int i = 0; i <= LK_MASK_INPUT; i++) inputs[i] = node->inputs[i] ? &node->inputs[i]->facts : NULL;
@@ -51,7 +64,7 @@ static lk_status prepare_node(lk_node *node, const lk_graph *graph, lk_error *er
                            inputs[i]->height);
         node->inputs[i]->kept |= lk_node_reads(node, i) && own->varies && !inputs[i]->varies;
     }
-    return LK_OK;
+    return check_tracks(node, err);
 }
 
 lk_status lk_graph_prepare(lk_graph *graph, lk_error *err) {

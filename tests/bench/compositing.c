@@ -29,7 +29,7 @@ static bool write_graph(const char *name) {
 static process_result run_ours(bench *b, const char *folder, const char *node, const char *compression,
                                const char *frames) {
     char setting[64];
-    (void)snprintf(setting, sizeof setting, "--set=-o.compression=%s", compression);
+    (void)snprintf(setting, sizeof setting, "--set=output.compression=%s", compression);
     return run(b, (const char *[]){b->program, "comp", join(folder, "graph.json").text, "--node", node, "-o",
                                    join(folder, "ours.####.exr").text, setting, "--frames", frames,
                                    "--threads", "1", "--quiet", NULL});

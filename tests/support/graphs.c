@@ -81,7 +81,7 @@ lk_image composite(int frame, const char *nodes_format, ...) {
     va_end(arguments);
     const test_path result = scratch_path("result.exr");
     const lk_comp_order order = {
-        frame,       frame, 1,    (const char *[]){"-o.bits=32", "-o.compression=none", NULL},
+        frame,       frame, 1,    (const char *[]){"output.bits=32", "output.compression=none", NULL},
         result.text, NULL,  false};
     lk_error err;
     assert_ok(run_nodes(NULL, nodes, &order, &err), &err);

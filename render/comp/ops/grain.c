@@ -47,7 +47,7 @@ static lk_grain settle(const settings *s) {
     lk_grain grain = s->found;
     if (!isnan(s->shared)) grain.shared = s->shared;
     for (int c = 0; c < 3; c++) {
-        if (!isnan(s->size[c])) grain.size_px[c] = s->size[c];
+        if (!isnan(s->size[c])) grain.size_px[c] = s->size[c], grain.coarse[c] = 0;
         for (int level = 0; !isnan(s->strength[c]) && level < LK_GRAIN_LEVELS; level++)
             grain.deviation[c][level] =
                 s->strength[c] * sqrtf(exp2f((float)(level + LK_GRAIN_DARKEST)) / 0.18f);
@@ -79,11 +79,12 @@ LK_KERNEL static void lay_grain(float *restrict color, const float *restrict alp
             scale * noise[x] * alpha[x] * lk_grain_deviation(deviations, color[x] / lk_max(alpha[x], 1e-6f));
 }
 
-static uint32_t key_of(const lk_step *step, int channel, int y) {
+// Channel 3 is what the colours share.
+static uint32_t key_of(const lk_step *step, int channel, int part, int y) {
     const uint32_t picture =
         lk_sampler_hash(lk_sampler_hash((uint32_t)((const settings *)step->settings)->seed + 1) +
                         (uint32_t)(2 * step->frame + step->eye));
-    return lk_sampler_hash(picture + (uint32_t)(4 * y + channel));
+    return lk_sampler_hash(picture + (uint32_t)(4 * (LK_GRAIN_PARTS * y + part) + channel));
 }
 
 static lk_status add_grain(lk_step *step, lk_error *err) {
@@ -92,15 +93,19 @@ static lk_status add_grain(lk_step *step, lk_error *err) {
     lk_image noise;
     lk_status status;
     LK_TRY(lk_step_scratch(&noise, step, &step->out, 1, err));
-    for (int c = 0; c < 3; c++) {
+    for (int i = 0; i < 3 * LK_GRAIN_PARTS; i++) {
+        const int c = i / LK_GRAIN_PARTS, part = i % LK_GRAIN_PARTS;
+        const float sigma_px = lk_grain_part_size(grain.size_px[c], part),
+                    share = lk_grain_part_share(&grain, c, part);
+        if (share <= 0) continue;
         float taps[LK_GRAIN_TAPS] = {[LK_GRAIN_TAPS / 2] = 1};
-        LK_TRY(lk_grain_blur_taps(taps, grain.size_px[c], err));
-        const float scale = s->amount[c] / lk_grain_overlap(taps, taps, 0);
+        LK_TRY(lk_grain_blur_taps(taps, sigma_px, err));
+        const float scale = s->amount[c] * sqrtf(share) / lk_grain_overlap(taps, taps, 0);
         LK_EACH_ROW
         for (int y = 0; y < noise.height; y++)
-            draw_white_grain(lk_image_row(&noise, 0, y), key_of(step, c, y), key_of(step, 3, y), grain.shared,
-                             noise.width);
-        LK_TRY(lk_image_blur(&noise, grain.size_px[c], step->job, err));
+            draw_white_grain(lk_image_row(&noise, 0, y), key_of(step, c, part, y), key_of(step, 3, part, y),
+                             grain.shared, noise.width);
+        LK_TRY(lk_image_blur(&noise, sigma_px, step->job, err));
         LK_EACH_ROW
         for (int y = 0; y < noise.height; y++)
             lay_grain(lk_image_row(&step->out, c, y), lk_image_row(&step->out, 3, y),
@@ -123,29 +128,46 @@ LK_KERNEL static void shrink_band(float *restrict color, const float *restrict f
                            1);
 }
 
+// Each band is what one more of these blurs takes away.
+static const float band_sigmas_px[BANDS] = {0.7f, 1, 2, 4};
+
+// Adds up the share of the grain's variance that falls in each band.
+static lk_status share_among_bands(float shares[BANDS], const lk_grain *grain, int c, lk_error *err) {
+    lk_status status = LK_OK;
+    for (int part = 0; part < LK_GRAIN_PARTS; part++) {
+        float taps[LK_GRAIN_TAPS] = {[LK_GRAIN_TAPS / 2] = 1}, before[LK_GRAIN_TAPS];
+        LK_TRY(lk_grain_blur_taps(taps, lk_grain_part_size(grain->size_px[c], part), err));
+        const float weight = lk_grain_part_share(grain, c, part) / lk_square(lk_grain_overlap(taps, taps, 0));
+        for (int band = 0; band < BANDS; band++) {
+            memcpy(before, taps, sizeof taps);
+            LK_TRY(lk_grain_blur_taps(taps, band_sigmas_px[band], err));
+            shares[band] += weight * (lk_square(lk_grain_overlap(before, before, 0)) -
+                                      2 * lk_square(lk_grain_overlap(before, taps, 0)) +
+                                      lk_square(lk_grain_overlap(taps, taps, 0)));
+        }
+    }
+done:
+    return status;
+}
+
 // `work` has three planes.
 static lk_status degrain_channel(const lk_step *step, const lk_image *work, int c, lk_error *err) {
     const settings *s = step->settings;
     const lk_image fine = lk_image_channels(work, 0, 1), coarse = lk_image_channels(work, 1, 1),
                    energy = lk_image_channels(work, 2, 1);
     const size_t area = lk_image_area(work);
-    float taps[LK_GRAIN_TAPS] = {[LK_GRAIN_TAPS / 2] = 1}, before[LK_GRAIN_TAPS];
+    float shares[BANDS] = {0};
     lk_status status;
-    LK_TRY(lk_grain_blur_taps(taps, s->found.size_px[c], err));
-    const float whole = lk_square(lk_grain_overlap(taps, taps, 0));
+    LK_TRY(share_among_bands(shares, &s->found, c, err));
     memcpy(coarse.pixels, lk_image_plane(&step->out, c), area * sizeof(float));
     for (int band = 0; band < BANDS; band++) {
-        const float sigma_px = (float[BANDS]){0.7f, 1, 2, 4}[band];
-        memcpy(before, taps, sizeof taps), memcpy(fine.pixels, coarse.pixels, area * sizeof(float));
-        LK_TRY(lk_grain_blur_taps(taps, sigma_px, err));
+        const float sigma_px = band_sigmas_px[band];
+        memcpy(fine.pixels, coarse.pixels, area * sizeof(float));
         LK_TRY(lk_image_blur(&coarse, sigma_px, step->job, err));
         for (size_t i = 0; i < area; i++) energy.pixels[i] = lk_square(fine.pixels[i] - coarse.pixels[i]);
         LK_TRY(lk_image_blur(&energy, 1.5f + sigma_px, step->job, err));
-        const float in_band = lk_square(lk_grain_overlap(before, before, 0)) -
-                              2 * lk_square(lk_grain_overlap(before, taps, 0)) +
-                              lk_square(lk_grain_overlap(taps, taps, 0));
-        // The energy is itself noisy, and half as much again clears its ripples.
-        const float share = 1.5f * lk_square(s->amount[c]) * in_band / whole;
+        // The energy is itself noisy, and as much again clears its ripples.
+        const float share = 2 * lk_square(s->amount[c]) * shares[band];
         LK_EACH_ROW
         for (int y = 0; y < work->height; y++)
             shrink_band(lk_image_row(&step->out, c, y), lk_image_row(&fine, 0, y),

@@ -1,12 +1,15 @@
-// Second differences cancel a block's shading and leave its grain. Their variance at two spacings gives the
-// grain's size, and at a third shows up texture, which unlike grain keeps growing with the spacing.
+// Second differences cancel a block's shading and leave its grain. Their variances at three spacings give the
+// grain's size and its coarse share. Blocks in which they grow faster than in the rest are texture.
 #include "render/comp/ops/grain_model.h"
 
 #include "core/image/filter.h"
 #include "core/image/statistics.h"
 #include "core/memory.h"
 
-enum { BLOCK = 16, SPACINGS = 3, MARGIN = 1 << (SPACINGS - 1), LEAST_BLOCKS = 4 };
+enum { BLOCK = 16, SPACINGS = 3, MARGIN = 1 << (SPACINGS - 1), LEAST_BLOCKS = 4, SIZE_STEPS = 150 };
+
+// Beyond this it is likelier shading than grain.
+#define MOST_COARSE 0.7f
 
 typedef struct {
     float mean[3], variance[3][SPACINGS]; // at spacings 1, 2 and 4
@@ -75,20 +78,43 @@ static void keep_quiet(const survey *all, int c, int level, float (*figure)(cons
         if (b->flat[c] && (level < 0 || level_of(b, c) == level)) b->flat[c] = figure(b, c) <= limit;
 }
 
-// The size at which the variances at spacings 2 and 1 have that `ratio`; and there the first over the noise's
-// own.
-static lk_status fit_size(float *size_px, float *gain, float ratio, lk_error *err) {
-    float low = 0, high = LK_GRAIN_LARGEST_PX;
-    for (int i = 0; i < 12; i++) {
-        float taps[LK_GRAIN_TAPS] = {[LK_GRAIN_TAPS / 2] = 1}, at[5];
-        *size_px = (low + high) / 2;
-        const lk_status status = lk_grain_blur_taps(taps, *size_px, err);
-        if (status) return status;
-        for (int lag = 0; lag < 5; lag++) at[lag] = lk_grain_overlap(taps, taps, lag);
-        *gain = (6 * at[0] - 8 * at[2] + 2 * at[4]) / at[0];
-        *(*gain * at[0] < ratio * (6 * at[0] - 8 * at[1] + 2 * at[2]) ? &low : &high) = *size_px;
+// The variance of second differences at each spacing, for noise of variance 1 that was blurred so.
+static lk_status find_gains(float gains[SPACINGS], float sigma_px, lk_error *err) {
+    float taps[LK_GRAIN_TAPS] = {[LK_GRAIN_TAPS / 2] = 1};
+    const lk_status status = lk_grain_blur_taps(taps, sigma_px, err);
+    for (int k = 0; k < SPACINGS; k++)
+        gains[k] = 6 + (2 * lk_grain_overlap(taps, taps, 2 << k) - 8 * lk_grain_overlap(taps, taps, 1 << k)) /
+                           lk_grain_overlap(taps, taps, 0);
+    return status;
+}
+
+// Fits the size and the coarse share to the variances at spacings 1 and 4 over that at 2. `gain` is that
+// one's, for them.
+static lk_status fit_shape(lk_grain *out, float *gain, int c, float narrow, float wide, lk_error *err) {
+    lk_status status = LK_OK;
+    float least = FLT_MAX;
+    for (int i = 0; i <= SIZE_STEPS; i++) {
+        const float size_px = LK_GRAIN_LARGEST_PX * (float)i / SIZE_STEPS;
+        float fine[SPACINGS], coarse[SPACINGS], both[SPACINGS];
+        LK_TRY(find_gains(fine, size_px, err));
+        LK_TRY(find_gains(coarse, lk_grain_part_size(size_px, 1), err));
+        const float lacking = wide * fine[1] - fine[2], spare = coarse[2] - wide * coarse[1];
+        const float share = lacking <= 0 ? 0 : lk_min(lacking / (lacking + lk_max(spare, 0)), MOST_COARSE);
+        for (int k = 0; k < SPACINGS; k++) both[k] = lk_mix(fine[k], coarse[k], share);
+        const float miss =
+            lk_square(logf(both[0] / both[1] / narrow)) + lk_square(logf(both[2] / both[1] / wide));
+        if (miss < least) least = miss, out->size_px[c] = size_px, out->coarse[c] = share, *gain = both[1];
     }
-    return LK_OK;
+done:
+    return status;
+}
+
+// Over the flat blocks, the median of the variance at one spacing over that at spacing 2.
+static float median_ratio(const survey *all, int c, int spacing) {
+    int count = 0;
+    for (const block *b = all->blocks; b < all->blocks + all->count; b++)
+        if (b->flat[c]) all->values[count++] = b->variance[c][spacing] / (b->variance[c][1] + FLT_MIN);
+    return lk_select(all->values, count, 0.5f);
 }
 
 // Noise grows no faster than the light, and hardly falls. A level that breaks this against most of the plate
@@ -130,18 +156,18 @@ static void fill_levels(float deviations[LK_GRAIN_LEVELS], const float sums[LK_G
 static lk_status fit_channel(lk_grain *out, const survey *all, int c, lk_error *err) {
     // A block with no noise at all is clipped, or a bar.
     for (block *b = all->blocks; b < all->blocks + all->count; b++)
-        b->flat[c] = b->opaque && b->variance[c][0] > 1e-8f * lk_square(b->mean[c]) + 1e-20f;
-    keep_quiet(all, c, -1, roughness_of, 2);
-    for (int level = 0; level < LK_GRAIN_LEVELS; level++) keep_quiet(all, c, level, levelled, 2);
-    float sums[LK_GRAIN_LEVELS] = {0}, gain;
+        b->flat[c] = b->opaque &&
+                     lk_min(b->variance[c][0], b->variance[c][1]) > 1e-8f * lk_square(b->mean[c]) + 1e-20f;
+    keep_quiet(all, c, -1, roughness_of, 3);
+    for (int level = 0; level < LK_GRAIN_LEVELS; level++) keep_quiet(all, c, level, levelled, 4);
+    float sums[LK_GRAIN_LEVELS] = {0}, gain = 1;
     int counts[LK_GRAIN_LEVELS] = {0}, count = 0;
     for (const block *b = all->blocks; b < all->blocks + all->count; b++) {
         if (!b->flat[c]) continue;
-        sums[level_of(b, c)] += levelled(b, c), counts[level_of(b, c)]++;
-        all->values[count++] = b->variance[c][1] / b->variance[c][0];
+        sums[level_of(b, c)] += levelled(b, c), counts[level_of(b, c)]++, count++;
     }
     if (!count) return LK_OK;
-    const lk_status status = fit_size(&out->size_px[c], &gain, lk_select(all->values, count, 0.5f), err);
+    const lk_status status = fit_shape(out, &gain, c, median_ratio(all, c, 0), median_ratio(all, c, 2), err);
     if (status) return status;
     for (int level = 0; level < LK_GRAIN_LEVELS; level++) sums[level] /= gain;
     drop_textured(counts, sums);

@@ -1,5 +1,5 @@
 // render/comp/ops/grain_model.h: a plate's grain, as blurred white noise whose strength depends on the
-// brightness.
+// brightness. It has a fine part, and a coarse one for the mottle that demosaicing and compression leave.
 #pragma once
 #include "core/image/image.h"
 #include "core/job.h"
@@ -14,10 +14,20 @@ enum { LK_GRAIN_LEVELS = 13, LK_GRAIN_DARKEST = -9 };
 #define LK_GRAIN_LARGEST_PX 3.0f
 
 typedef struct {
-    float size_px[3];                    // the blur's sigma
+    float size_px[3];                    // the sigma of the fine part's blur
+    float coarse[3];                     // the coarse part's share of the variance
     float deviation[3][LK_GRAIN_LEVELS]; // in linear light
     float shared;                        // the part of the noise's variance that the channels have in common
 } lk_grain;
+
+enum { LK_GRAIN_PARTS = 2 };
+
+static inline float lk_grain_part_size(float size_px, int part) {
+    return part ? 1.5f * size_px + 1.25f : size_px;
+}
+static inline float lk_grain_part_share(const lk_grain *grain, int channel, int part) {
+    return part ? grain->coarse[channel] : 1 - grain->coarse[channel];
+}
 
 // From the flat, opaque parts of a picture. A picture without any has no grain.
 LK_MUST_CHECK lk_status lk_grain_measure(lk_grain *out, const lk_image *plate, const lk_job *job,

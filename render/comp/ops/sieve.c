@@ -31,10 +31,11 @@ int lk_sieve_weights(float *weights, int *first, lk_sieve sieve, double at, doub
     const double reach = radii[sieve] * scale;
     *first = (int)ceil(at - reach);
     const int count = (int)floor(at + reach) - *first + 1;
+    const float start = (float)(*first - at), step = (float)(1 / scale);
     float sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += weights[i] = weight_at(sieve, (float)(fabs(*first + i - at) / scale));
-    for (int i = 0; i < count; i++) weights[i] /= sum;
+    for (int i = 0; i < count; i++) sum += weights[i] = weight_at(sieve, fabsf(start + (float)i) * step);
+    const float share = 1 / sum;
+    for (int i = 0; i < count; i++) weights[i] *= share;
     return count;
 }
 

@@ -1,7 +1,7 @@
 #include "render/comp/ops/warp.h"
 
 // Toward a horizon the footprint grows without end; past this it aliases instead.
-enum { WIDEST_PX = 64, MAX_TAPS = 6 * WIDEST_PX + 2 };
+enum { WIDEST_PX = 64, MAX_TAPS = 6 * WIDEST_PX + 8 };
 
 typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 
@@ -25,8 +25,27 @@ LK_INLINE quad sample_cubic(const lk_image *source, double x, double y) {
     return out;
 }
 
-static quad sample_any(const lk_image *source, const double at[2], const double scale[2],
-                       const lk_warp_options *options) {
+// `weights` has room to be padded to whole vectors, and so has the source to the right of the taps.
+LK_INLINE quad sum_within(const lk_image *source, float weights[2][MAX_TAPS], const int first[2],
+                          const int count[2]) {
+    for (int i = count[0]; i % 4; i++) weights[0][i] = 0;
+    quad out;
+    for (int c = 0; c < 4; c++) {
+        quad sum = {0};
+        for (int i = 0; i < count[0]; i += 4) {
+            const float *top = lk_image_row(source, c, first[1]) + first[0] + i;
+            quad column = {0};
+            for (int j = 0; j < count[1]; j++)
+                column += *(const quad *)(top + j * source->width) * weights[1][j];
+            sum += column * *(const quad *)(weights[0] + i);
+        }
+        out[c] = (sum[0] + sum[1]) + (sum[2] + sum[3]);
+    }
+    return out;
+}
+
+LK_INLINE quad sample_any(const lk_image *source, const double at[2], const double scale[2],
+                          const lk_warp_options *options) {
     const int size[2] = {source->width, source->height};
     float weights[2][MAX_TAPS];
     int first[2], count[2];
@@ -37,7 +56,12 @@ static quad sample_any(const lk_image *source, const double at[2], const double 
     }
     for (int i = 0; i < 2; i++)
         count[i] = lk_sieve_weights(weights[i], &first[i], options->filter,
-                                    fmin(fmax(at[i], -MAX_TAPS), size[i] + MAX_TAPS), scale[i]);
+                                    at[i] < size[i] + MAX_TAPS ? (at[i] > -MAX_TAPS ? at[i] : -MAX_TAPS)
+                                                               : size[i] + MAX_TAPS,
+                                    scale[i]);
+    if (first[0] >= 0 && first[1] >= 0 && first[0] + count[0] + 3 <= size[0] &&
+        first[1] + count[1] <= size[1])
+        return sum_within(source, weights, first, count);
     const size_t area = lk_image_area(source);
     for (int j = 0; j < count[1]; j++)
         for (int i = 0; i < count[0]; i++) {

@@ -20,7 +20,8 @@ static int make_footage(void **state) {
         if (frame != 2) save_picture("gappy.##.exr", frame, random_picture(37, 35, 9));
         save_picture("uneven.##.png", frame, random_picture(37, frame < 3 ? 35 : 36, 9));
     }
-    write_json("short.json", "{'format': 'likeness-track', 'version': 1, 'frames': [{'frame': 1, 'points': "
+    write_json("short.json", "{'format': 'likeness-track', 'version': 1, 'width': 37, 'height': 35, "
+                             "'frames': [{'frame': 1, 'points': "
                              "[[1, 2]]}, {'frame': 2, 'points': [[3, 2]]}]}");
     return 0;
 }
@@ -44,6 +45,8 @@ static void faults_name_their_node_before_anything_is_written(void **state) {
         {NODE("'op': 'read', 'file': 'absent.mov'"), "absent.mov: there is no such file"},
         {NODE("'op': 'over', 'a': 'small', 'b': 'plate'}, 'small': {'op': 'constant', 'size': [4, 4]"),
          "its a, \"small\", is 4x4"},
+        {NODE("'op': 'roto', 'size': [9, 9], 'points': [[0, 0], [5, 5]], 'track': 'short.json'"),
+         "made on 37x35"},
         {NODE("'op': 'constant'"), "needs a \"size\""},
         {NODE("'op': 'reformat', 'input': 'plate', 'size': [16384, 9], 'scale': 2"), "limits"},
         {NODE("'op': 'transform', 'input': 'plate', 'track': 'short.json'"),
