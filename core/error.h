@@ -16,6 +16,9 @@ __attribute__((format(printf, 2, 3))) void lk_error_set(lk_error *err, const cha
 // Fills `err` and gives `status`. A macro, so that static analysis sees which status comes back.
 #define lk_fail(err, status, ...) (lk_error_set(err, __VA_ARGS__), (lk_status)(status))
 
+// For the threads of a parallel loop, which share `status` and `err`: they take the first failure.
+void lk_keep_failure(lk_status *status, lk_error *err, lk_status outcome, const lk_error *cause);
+
 // For functions with a local `status` and one clean-up path, labelled `done`.
 #define LK_TRY(call)                                                                                         \
     do {                                                                                                     \

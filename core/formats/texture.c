@@ -158,3 +158,25 @@ lk_status lk_texture_tile(lk_image *out, const lk_texture *texture, int tile, lk
     if (!status) lk_texture_fetch(out, texture, tile, 0, 0);
     return status;
 }
+
+lk_status lk_texture_add(lk_texture *out, const lk_texture *a, const lk_texture *b, float share_of_b,
+                         const lk_job *job, lk_error *err) {
+    assert(a->size == b->size && a->channels == b->channels && a->tile_count == b->tile_count);
+    lk_status status = lk_texture_create(out, a->size, a->channels, a->tiles, a->tile_count, err);
+    const int across = out->blocks_across, side = lk_min_int(SIDE, a->size);
+#pragma omp parallel for schedule(dynamic, 64) num_threads(lk_job_threads(job))
+    for (int i = 0; i < out->tile_count * across * across; i++) {
+        if (!a->blocks[i] && !b->blocks[i]) continue;
+        const int tile = i / (across * across), x = i % across * SIDE, y = i / across % across * SIDE;
+        float sum[3 * SIDE * SIDE], more[3 * SIDE * SIDE];
+        lk_texture_fetch(&(lk_image){side, side, a->channels, sum}, a, tile, x, y);
+        lk_texture_fetch(&(lk_image){side, side, a->channels, more}, b, tile, x, y);
+        for (int k = 0; k < side * side * a->channels; k++) sum[k] += share_of_b * more[k];
+        lk_error own;
+        const lk_status outcome =
+            lk_texture_store(out, tile, x, y, &(lk_image){side, side, a->channels, sum}, &own);
+        lk_keep_failure(&status, err, outcome, &own);
+    }
+    if (status) lk_texture_free(out);
+    return status;
+}

@@ -1,6 +1,6 @@
 // core/formats/texture.h: one map over all its UDIM tiles, held compactly, and its EXR files.
 #pragma once
-#include "core/image/image.h"
+#include "core/image/write.h"
 #include "core/job.h"
 
 #include <limits.h>
@@ -48,6 +48,11 @@ void lk_texture_fetch(const lk_image *out, const lk_texture *texture, int tile, 
 
 LK_MUST_CHECK lk_status lk_texture_tile(lk_image *out, const lk_texture *texture, int tile, lk_error *err);
 
+// `a` plus `share_of_b` times `b`, which has the same size, channels and tiles. After a failure `out` is
+// empty.
+LK_MUST_CHECK lk_status lk_texture_add(lk_texture *out, const lk_texture *a, const lk_texture *b,
+                                       float share_of_b, const lk_job *job, lk_error *err);
+
 // STEM.exr if 1001 is the only tile, and otherwise STEM.1001.exr and so on.
 LK_MUST_CHECK lk_status lk_texture_path(char out[PATH_MAX], const char *stem, const int *tiles,
                                         int tile_count, int tile, lk_error *err);
@@ -60,3 +65,7 @@ LK_MUST_CHECK lk_status lk_texture_read(lk_texture *out, const char *stem, const
 // As half floats, or as 32-bit floats if `wide`. Makes the stem's folder.
 LK_MUST_CHECK lk_status lk_texture_write(const char *stem, const lk_texture *texture, bool wide,
                                          const lk_job *job, lk_error *err);
+
+// The same for one tile's file, whose rows the caller appends.
+LK_MUST_CHECK lk_status lk_texture_writer_open(lk_exr_writer **out, const char *path, int size, int channels,
+                                               bool wide, lk_error *err);

@@ -3,7 +3,6 @@
 #include "core/file.h"
 #include "core/geometry/uv.h"
 #include "core/image/exr_rows.h"
-#include "core/image/write.h"
 
 #include <libgen.h>
 #include <string.h>
@@ -90,8 +89,7 @@ lk_status lk_texture_read(lk_texture *out, const char *stem, const int *tiles, i
         for (int i = 0; i < threads; i++) {
             lk_error own;
             const lk_status outcome = read_bands(out, tile, path, shape.width, i, threads, &own);
-#pragma omp critical
-            if (outcome) status = outcome, *err = own;
+            lk_keep_failure(&status, err, outcome, &own);
         }
     }
 done:
@@ -99,33 +97,38 @@ done:
     return status;
 }
 
-typedef struct {
-    const lk_texture *texture;
-    int tile;
-} texture_tile;
-
-static void fetch_rows(const lk_image *out, int top, const void *context) {
-    const texture_tile *source = context;
-    lk_texture_fetch(out, source->texture, source->tile, 0, top);
+lk_status lk_texture_writer_open(lk_exr_writer **out, const char *path, int size, int channels, bool wide,
+                                 lk_error *err) {
+    char folder[PATH_MAX];
+    lk_status status;
+    *out = NULL;
+    LK_TRY(lk_path_format(folder, err, "%s", path));
+    LK_TRY(lk_folder_make(dirname(folder), err));
+    status = lk_exr_writer_open_as(out, path, &(lk_image){size, size, channels, NULL},
+                                   wide ? LK_EXR_PACKED_FLOATS : LK_EXR_PACKED_HALVES, err);
+done:
+    return status;
 }
 
 lk_status lk_texture_write(const char *stem, const lk_texture *texture, bool wide, const lk_job *job,
                            lk_error *err) {
-    const lk_exr_channel channels[] = {
-        {{texture->channels == 1 ? 'Y' : 'R'}, NULL, wide}, {"G", NULL, wide}, {"B", NULL, wide}};
     char path[PATH_MAX];
+    lk_exr_writer *writer = NULL;
+    lk_image row;
     lk_status status;
-    LK_TRY(lk_path_format(path, err, "%s", stem));
-    LK_TRY(lk_folder_make(dirname(path), err));
+    LK_TRY(lk_image_create(&row, texture->size, 1, texture->channels, err));
     for (int tile = 0; tile < texture->tile_count; tile++) {
-        const lk_exr_layers layers = {texture->size,         texture->size,
-                                      texture->channels,     channels,
-                                      .comment = "likeness", .compression = LK_EXR_RLE,
-                                      .fetch = fetch_rows,   .context = &(texture_tile){texture, tile}};
         LK_TRY(lk_job_check(job, err));
         LK_TRY(lk_texture_path(path, stem, texture->tiles, texture->tile_count, tile, err));
-        LK_TRY(lk_exr_write_layers(path, &layers, job, err));
+        lk_exr_writer_free(writer);
+        LK_TRY(lk_texture_writer_open(&writer, path, texture->size, texture->channels, wide, err));
+        for (int y = 0; y < texture->size; y++) {
+            lk_texture_fetch(&row, texture, tile, 0, y);
+            LK_TRY(lk_exr_writer_append(writer, &row, err));
+        }
     }
 done:
+    lk_exr_writer_free(writer);
+    lk_image_free(&row);
     return status;
 }

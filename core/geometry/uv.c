@@ -155,13 +155,21 @@ static float distance_to_edge(lk_vec2 a, lk_vec2 b, int x, int y) {
     return sqrtf(lk_square(to.x - along * edge.x) + lk_square(to.y - along * edge.y));
 }
 
+// What is interpolated over a small triangle means nothing far beyond it.
+static lk_uv_texel kept_near(lk_uv_texel texel) {
+    const float third = 1 / 3.0f, least = lk_min(lk_min(texel.u, texel.v), 1 - texel.u - texel.v);
+    const float share = least < -0.5f ? (third + 0.5f) / (third - least) : 1;
+    return (lk_uv_texel){texel.triangle, lk_mix(third, texel.u, share), lk_mix(third, texel.v, share),
+                         texel.outside};
+}
+
 static void draw_margin(lk_uv_texel *row, const lk_uv_chart *chart, const placed *p, int y) {
     const span columns = columns_of(p, y, chart->margin, chart->size);
     for (int x = columns.first; x <= columns.last; x++)
         for (int k = 0; k < 3 && row[x].outside > 0; k++) {
             if (!(chart->rims[p->triangle] >> k & 1)) continue;
             const float distance = lk_max(distance_to_edge(p->at[k], p->at[(k + 1) % 3], x, y), SLACK);
-            if (distance < row[x].outside) row[x] = texel_of(p, x, y, distance);
+            if (distance < row[x].outside) row[x] = kept_near(texel_of(p, x, y, distance));
         }
 }
 

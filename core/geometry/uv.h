@@ -26,7 +26,7 @@ typedef struct {
     uint32_t triangle; // or LK_NO_TRIANGLE
     float u, v;        // the shares of its second and third corners
     // 0 within the triangle. In the margin, the distance to it in texels; the shares then lie beyond it, on
-    // its plane.
+    // its plane, but none is below -0.5.
     float outside;
 } lk_uv_texel;
 

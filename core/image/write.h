@@ -15,6 +15,13 @@ typedef struct lk_exr_writer lk_exr_writer;
 LK_MUST_CHECK lk_status lk_exr_writer_open(lk_exr_writer **out, const char *path, int width, int height,
                                            int channels, lk_error *err);
 
+// Packed rows have their long runs of one value compressed, which costs next to no time.
+typedef enum { LK_EXR_HALVES, LK_EXR_PACKED_HALVES, LK_EXR_PACKED_FLOATS } lk_exr_form;
+
+// The same in any form. The pixels of `shape` are unused.
+LK_MUST_CHECK lk_status lk_exr_writer_open_as(lk_exr_writer **out, const char *path, const lk_image *shape,
+                                              lk_exr_form form, lk_error *err);
+
 // Appends `rows`. The file is complete, and closed, once its last row has been given.
 LK_MUST_CHECK lk_status lk_exr_writer_append(lk_exr_writer *writer, const lk_image *rows, lk_error *err);
 void lk_exr_writer_free(lk_exr_writer *writer); // NULL is fine
@@ -25,7 +32,7 @@ typedef struct {
     bool wide; // kept as 32-bit floats, in place of halves
 } lk_exr_channel;
 
-typedef enum { LK_EXR_PIZ, LK_EXR_ZIP, LK_EXR_PLAIN, LK_EXR_RLE } lk_exr_compression;
+typedef enum { LK_EXR_PIZ, LK_EXR_ZIP, LK_EXR_PLAIN } lk_exr_compression;
 
 // Named planes of one size, in linear sRGB where they are colours.
 typedef struct {
@@ -36,10 +43,6 @@ typedef struct {
     const char *comment;
     lk_exr_compression compression;
     float pixel_aspect; // 0 stands for 1
-    // Optional, in place of the channels' planes, so that they need never be whole in memory. It fills `out`
-    // with the rows from `top` on, and is called from several threads at once.
-    void (*fetch)(const lk_image *out, int top, const void *context);
-    const void *context;
 } lk_exr_layers;
 
 // Compressed without loss.

@@ -3,6 +3,7 @@
 #include "core/image/write.h"
 
 #include "core/file.h"
+#include "core/image/exr_runs.h"
 #include "core/image/exr_setup.h"
 #include "core/memory.h"
 
@@ -10,7 +11,6 @@
 #include <endian.h>
 #include <errno.h>
 #include <math.h>
-#include <omp.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -48,6 +48,14 @@ LK_KERNEL static void halves_from_floats(uint16_t *restrict out, const float *re
     }
 }
 
+// Gives where the next row goes.
+static uint8_t *store_row(uint8_t *out, const float *values, int count, bool wide) {
+    if (!wide) halves_from_floats((uint16_t *)out, values, count);
+    for (int x = 0; wide && x < count; x++)
+        memcpy(out + (size_t)x * sizeof(float), &(uint32_t){htole32(bits_of(values[x]))}, sizeof(float));
+    return out + (size_t)count * (wide ? sizeof(float) : sizeof(uint16_t));
+}
+
 static bool move_to(exr_sink *sink, uint64_t offset) {
     if (offset == sink->position) return true;
     if (offset < sink->position) return !fseeko(sink->stream, (off_t)offset, SEEK_SET);
@@ -69,15 +77,17 @@ static int64_t on_write(exr_const_context_t exr, void *handle, const void *bytes
     return (int64_t)count;
 }
 
-static exr_result_t write_header(exr_context_t exr, const lk_image *image) {
+static exr_result_t write_header(exr_context_t exr, const lk_image *image, lk_exr_form form) {
     static const char *const colours[] = {"R", "G", "B"};
     int part;
     exr_result_t result = exr_add_part(exr, NULL, EXR_STORAGE_SCANLINE, &part);
     if (!result)
-        result =
-            exr_initialize_required_attr_simple(exr, part, image->width, image->height, EXR_COMPRESSION_NONE);
+        result = exr_initialize_required_attr_simple(exr, part, image->width, image->height,
+                                                     form == LK_EXR_HALVES ? EXR_COMPRESSION_NONE
+                                                                           : EXR_COMPRESSION_RLE);
     for (int c = 0; !result && c < (image->channels == 1 ? 1 : 3); c++)
-        result = exr_add_channel(exr, part, image->channels == 1 ? "Y" : colours[c], EXR_PIXEL_HALF,
+        result = exr_add_channel(exr, part, image->channels == 1 ? "Y" : colours[c],
+                                 form == LK_EXR_PACKED_FLOATS ? EXR_PIXEL_FLOAT : EXR_PIXEL_HALF,
                                  EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);
     return result ? result : exr_write_header(exr);
 }
@@ -87,7 +97,9 @@ struct lk_exr_writer {
     lk_image shape; // no pixels
     exr_sink sink;
     exr_context_t exr;
-    uint16_t *row;
+    lk_exr_form form;
+    size_t row_bytes;
+    uint8_t *row; // and after it, room to pack it
     int next_row;
 };
 
@@ -119,13 +131,20 @@ static lk_status start(lk_exr_writer **out, const char *path, lk_error *err) {
 
 lk_status lk_exr_writer_open(lk_exr_writer **out, const char *path, int width, int height, int channels,
                              lk_error *err) {
-    assert(channels == 1 || channels == 3);
+    return lk_exr_writer_open_as(out, path, &(lk_image){width, height, channels, NULL}, LK_EXR_HALVES, err);
+}
+
+lk_status lk_exr_writer_open_as(lk_exr_writer **out, const char *path, const lk_image *shape,
+                                lk_exr_form form, lk_error *err) {
+    assert(shape->channels == 1 || shape->channels == 3);
     lk_exr_writer *writer;
     lk_status status;
     LK_TRY(start(&writer, path, err));
-    writer->shape = (lk_image){width, height, channels, NULL};
-    LK_TRY(LK_ALLOCATE(writer->row, width * channels, err));
-    const exr_result_t result = write_header(writer->exr, &writer->shape);
+    writer->shape = *shape, writer->form = form;
+    writer->row_bytes =
+        (size_t)shape->width * (size_t)shape->channels * (form == LK_EXR_PACKED_FLOATS ? 4 : 2);
+    LK_TRY(LK_ALLOCATE(writer->row, writer->row_bytes + lk_exr_runs_room(writer->row_bytes), err));
+    const exr_result_t result = write_header(writer->exr, &writer->shape, form);
     if (result) status = finish(writer, result, err);
 done:
     if (status) lk_exr_writer_free(writer);
@@ -136,14 +155,15 @@ done:
 lk_status lk_exr_writer_append(lk_exr_writer *writer, const lk_image *rows, lk_error *err) {
     assert(rows->width == writer->shape.width && rows->channels == writer->shape.channels &&
            writer->next_row + rows->height <= writer->shape.height);
-    const size_t width = (size_t)rows->width,
-                 row_bytes = width * (size_t)rows->channels * sizeof *writer->row;
     exr_result_t result = EXR_ERR_SUCCESS;
     for (int y = 0; !result && y < rows->height; y++) {
-        for (int c = 0; c < rows->channels; c++) // stored in the order of their names
-            halves_from_floats(writer->row + (size_t)c * width, lk_image_row(rows, rows->channels - 1 - c, y),
-                               rows->width);
-        result = exr_write_scanline_chunk(writer->exr, 0, writer->next_row++, writer->row, row_bytes);
+        uint8_t *row = writer->row, *end = row;
+        for (int c = rows->channels - 1; c >= 0; c--) // stored in the order of their names
+            end = store_row(end, lk_image_row(rows, c, y), rows->width, writer->form == LK_EXR_PACKED_FLOATS);
+        size_t size = writer->row_bytes;
+        const size_t packed = writer->form == LK_EXR_HALVES ? size : lk_exr_pack_runs(end, row, size);
+        if (packed < size) row = end, size = packed; // a reader knows a plain row by its size
+        result = exr_write_scanline_chunk(writer->exr, 0, writer->next_row++, row, size);
     }
     return result || writer->next_row == writer->shape.height ? finish(writer, result, err) : LK_OK;
 }
@@ -168,8 +188,8 @@ static exr_result_t write_layers_header(exr_context_t exr, const lk_exr_layers *
     static const exr_attr_chromaticities_t srgb = {0.64f, 0.33f, 0.3f, 0.6f, 0.15f, 0.06f, 0.3127f, 0.329f};
     static const exr_attr_chromaticities_t ap1 = {0.713f, 0.293f, 0.165f,   0.83f,
                                                   0.128f, 0.044f, 0.32168f, 0.33767f};
-    static const exr_compression_t codecs[] = {EXR_COMPRESSION_PIZ, EXR_COMPRESSION_ZIP, EXR_COMPRESSION_NONE,
-                                               EXR_COMPRESSION_RLE};
+    static const exr_compression_t codecs[] = {EXR_COMPRESSION_PIZ, EXR_COMPRESSION_ZIP,
+                                               EXR_COMPRESSION_NONE};
     int part;
     exr_result_t result = exr_add_part(exr, NULL, EXR_STORAGE_SCANLINE, &part);
     if (!result)
@@ -197,10 +217,7 @@ static exr_result_t pack_chunk(exr_encode_pipeline_t *encoder) {
         for (int c = 0; c < encoder->channel_count; c++) {
             const exr_coding_channel_info_t *channel = &encoder->channels[c];
             const float *row = (const float *)channel->encode_from_ptr + (size_t)y * (size_t)width;
-            if (channel->data_type == EXR_PIXEL_HALF) halves_from_floats((uint16_t *)out, row, width);
-            for (int x = 0; channel->data_type == EXR_PIXEL_FLOAT && x < width; x++)
-                memcpy(out + (size_t)x * sizeof(float), &(uint32_t){htole32(bits_of(row[x]))}, sizeof(float));
-            out += width * channel->bytes_per_element;
+            out = store_row(out, row, width, channel->data_type == EXR_PIXEL_FLOAT);
         }
     encoder->packed_bytes = (uint64_t)(out - (uint8_t *)encoder->packed_buffer);
     return EXR_ERR_SUCCESS;
@@ -209,20 +226,16 @@ static exr_result_t pack_chunk(exr_encode_pipeline_t *encoder) {
 static exr_result_t leave_to_caller(exr_encode_pipeline_t *encoder) { return (void)encoder, EXR_ERR_SUCCESS; }
 
 static exr_result_t compress_chunk(exr_encode_pipeline_t *encoder, exr_context_t exr,
-                                   const lk_exr_layers *layers, int top, float *scratch) {
+                                   const lk_exr_layers *layers, int top) {
     exr_chunk_info_t chunk;
     exr_result_t result = exr_write_scanline_chunk_info(exr, 0, top, &chunk);
     if (!result) result = exr_encoding_initialize(exr, 0, &chunk, encoder);
     if (result) return result;
-    const lk_image rows = {chunk.width, chunk.height, layers->channel_count, scratch};
-    if (layers->fetch) layers->fetch(&rows, top, layers->context);
     for (int c = 0; c < encoder->channel_count; c++) { // in the order of their names
         exr_coding_channel_info_t *channel = &encoder->channels[c];
         const lk_exr_channel *source = layers->channels;
         while (strcmp(source->name, channel->channel_name) != 0) source++;
-        channel->encode_from_ptr =
-            (const uint8_t *)(layers->fetch ? lk_image_plane(&rows, (int)(source - layers->channels))
-                                            : source->plane + (size_t)top * (size_t)layers->width);
+        channel->encode_from_ptr = (const uint8_t *)(source->plane + (size_t)top * (size_t)layers->width);
     }
     result = exr_encoding_choose_default_routines(exr, 0, encoder);
     encoder->convert_and_pack_fn = pack_chunk;
@@ -234,15 +247,10 @@ static exr_result_t write_chunks(exr_context_t exr, const lk_exr_layers *layers,
     int rows;
     exr_result_t result = exr_get_scanlines_per_chunk(exr, 0, &rows);
     if (result) return result;
-    const int threads = lk_job_threads(job);
-    const size_t fetched = layers->fetch ? (size_t)layers->width * (size_t)(rows * layers->channel_count) : 0;
-    float *scratch = malloc((fetched * (size_t)threads + 1) * sizeof *scratch);
-    if (!scratch) return EXR_ERR_OUT_OF_MEMORY;
-#pragma omp parallel for ordered schedule(dynamic) num_threads(threads)
+#pragma omp parallel for ordered schedule(dynamic) num_threads(lk_job_threads(job))
     for (int top = 0; top < layers->height; top += rows) {
         exr_encode_pipeline_t encoder = {0};
-        const exr_result_t compressed =
-            compress_chunk(&encoder, exr, layers, top, scratch + fetched * (size_t)omp_get_thread_num());
+        const exr_result_t compressed = compress_chunk(&encoder, exr, layers, top);
 #pragma omp ordered
         if (!result)
             result = compressed ? compressed
@@ -250,7 +258,6 @@ static exr_result_t write_chunks(exr_context_t exr, const lk_exr_layers *layers,
                                                            encoder.compressed_bytes);
         if (encoder.channels) exr_encoding_destroy(exr, &encoder);
     }
-    free(scratch);
     return result;
 }
 

@@ -162,8 +162,19 @@ static void spread_distance(const lk_image *clear) {
         }
 }
 
-lk_status lk_sight_open(lk_sight *out, const char *folder, const lk_scan_view *view, const lk_mesh *mesh,
-                        const lk_job *job, lk_error *err) {
+static void skim_depth(const lk_image *out, const lk_image *depth_mm, int bin) {
+    for (int y = 0; y < out->height; y++) {
+        const float *row = lk_image_row(depth_mm, 0, lk_min_int(y * bin + bin / 2, depth_mm->height - 1));
+        for (int x = 0; x < out->width; x++) {
+            const float depth = row[lk_min_int(x * bin + bin / 2, depth_mm->width - 1)];
+            lk_image_row(out, 0, y)[x] = depth > 0 ? depth : NOTHING_MM;
+        }
+    }
+}
+
+// From `mesh`, or if that is NULL from `drawn_mm`.
+static lk_status open_sight(lk_sight *out, const char *folder, const lk_scan_view *view, const lk_mesh *mesh,
+                            const lk_image *drawn_mm, const lk_job *job, lk_error *err) {
     const int bin = lk_camera_bin_within(&view->camera, MOST_CELLS);
     const lk_camera cells = lk_camera_binned(&view->camera, bin);
     const lk_lens cell_lens = lk_camera_lens(&cells);
@@ -177,7 +188,10 @@ lk_status lk_sight_open(lk_sight *out, const char *folder, const lk_scan_view *v
     LK_TRY(skim(&clear, out, folder, view, guide, err));
     if (view->has_map[LK_MAP_CONFIDENCE])
         LK_TRY(skim(&out->weight, out, folder, view, LK_MAP_CONFIDENCE, err));
-    LK_TRY(lk_sight_draw_depth(&depth_mm, &cells, mesh, job, err));
+    if (mesh)
+        LK_TRY(lk_sight_draw_depth(&depth_mm, &cells, mesh, job, err));
+    else
+        skim_depth(&depth_mm, drawn_mm, bin);
     judge_cells(out, &clear, &depth_mm, &cell_lens);
     spread_distance(&clear);
     LK_TRY(lk_image_blur(&out->weight, SMOOTHING_CELLS, job, err));
@@ -188,6 +202,16 @@ done:
     lk_image_free(&clear);
     if (status) lk_sight_free(out);
     return status;
+}
+
+lk_status lk_sight_open(lk_sight *out, const char *folder, const lk_scan_view *view, const lk_mesh *mesh,
+                        const lk_job *job, lk_error *err) {
+    return open_sight(out, folder, view, mesh, NULL, job, err);
+}
+
+lk_status lk_sight_from_depth(lk_sight *out, const char *folder, const lk_scan_view *view,
+                              const lk_image *depth_mm, const lk_job *job, lk_error *err) {
+    return open_sight(out, folder, view, NULL, depth_mm, job, err);
 }
 
 void lk_sight_free(lk_sight *sight) {

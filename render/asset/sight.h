@@ -17,6 +17,9 @@ typedef struct {
 // `folder` is the scan's. `mesh` is its own or a coarser copy. A view without colour sees nothing.
 LK_MUST_CHECK lk_status lk_sight_open(lk_sight *out, const char *folder, const lk_scan_view *view,
                                       const lk_mesh *mesh, const lk_job *job, lk_error *err);
+// The same where the mesh has been drawn at the view's full size already, with 0 for no depth.
+LK_MUST_CHECK lk_status lk_sight_from_depth(lk_sight *out, const char *folder, const lk_scan_view *view,
+                                            const lk_image *depth_mm, const lk_job *job, lk_error *err);
 void lk_sight_free(lk_sight *sight);
 
 // The point's pixel in x and y. In z, the view's weight, to be divided by the sum over the views: 0 where
