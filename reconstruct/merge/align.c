@@ -73,13 +73,13 @@ done:
 // A scan that need not be bent is spared resampling, and the other scans' noise. Gives whether any bend is
 // left.
 static bool drop_noise(lk_bend *bend, float cell_mm) {
-    int real = 0;
+    float energy = 0;
     for (lk_knot *knot = bend->knots; knot < bend->knots + bend->count; knot++) {
         const float share = lk_smoothstep(noise_cells, real_cells, lk_length(knot->bend_mm) / cell_mm);
         knot->bend_mm = lk_scale(knot->bend_mm, share);
-        real += share > 0.5f;
+        energy += lk_square(lk_length(knot->bend_mm) / cell_mm);
     }
-    const bool bent = (float)real > restless_share * (float)bend->count;
+    const bool bent = energy > 0.02f * (float)bend->count; // as if a fiftieth of it were a cell out
     for (int k = 0; !bent && k < bend->count; k++) bend->knots[k].bend_mm = (lk_vec3){0};
     lk_bend_update(bend);
     return bent;

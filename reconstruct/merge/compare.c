@@ -12,7 +12,7 @@ enum { WIDE_CELLS = 8, PRODUCT_BIN = 4 };
 static const float least_weight = 0.05f;
 
 typedef struct {
-    const lk_sheet *sheet;
+    const lk_skin_sheet *sheet;
     const lk_outline *outline;
     int bin; // the view's pixels along a cell
     const lk_pose *pose;
@@ -22,7 +22,7 @@ typedef struct {
 } pairing;
 
 static void draw_row(const pairing *p, int y) {
-    const lk_sheet *sheet = p->sheet;
+    const lk_skin_sheet *sheet = p->sheet;
     const lk_lens lens = sheet->lens;
     const float *z = lk_image_row(&sheet->cell_mm, 0, y), *own = lk_image_row(&sheet->texture, 0, y);
     for (int x = 0; x < sheet->cells.width; x++) {
@@ -37,7 +37,7 @@ static void draw_row(const pairing *p, int y) {
 }
 
 static void list_matches(lk_comparison *out, const pairing *p, const lk_image *shifts, const lk_bend *bend) {
-    const lk_sheet *sheet = p->sheet;
+    const lk_skin_sheet *sheet = p->sheet;
     for (int row = 0; row < shifts->height; row++)
         for (int column = 0; column < shifts->width; column++) {
             const size_t i = lk_image_index(shifts, column, row);
@@ -45,7 +45,7 @@ static void list_matches(lk_comparison *out, const pairing *p, const lk_image *s
                                         lk_image_plane(shifts, LK_SHIFT_WEIGHT + 1)[i]);
             const int x = column * LK_PATCH_PX + LK_PATCH_PX / 2, y = row * LK_PATCH_PX + LK_PATCH_PX / 2;
             if (weight < least_weight || lk_image_row(&p->own, 0, y)[x] == 0) continue;
-            const lk_vec3 normal = lk_sheet_normal(sheet, x, y, 5),
+            const lk_vec3 normal = lk_skin_sheet_normal(sheet, x, y, 5),
                           ray = lk_lens_ray(&sheet->lens, (float)x, (float)y);
             const lk_vec3 shifted = lk_lens_ray(&sheet->lens, (float)x + shifts->pixels[i],
                                                 (float)y + lk_image_plane(shifts, 1)[i]);
@@ -91,7 +91,7 @@ done:
     return status;
 }
 
-static lk_status compare_sheet(lk_comparison *out, lk_member *member, const lk_sheet *sheet,
+static lk_status compare_sheet(lk_comparison *out, lk_member *member, const lk_skin_sheet *sheet,
                                const lk_bend *bend, const lk_placed *placed, bool wide, const lk_job *job,
                                lk_error *err) {
     const lk_camera *camera = &member->scan.views[sheet->view].camera;

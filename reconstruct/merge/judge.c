@@ -2,6 +2,7 @@
 
 #include "core/image/statistics.h"
 #include "core/memory.h"
+#include "reconstruct/merge/keep.h"
 
 // Textures are taken to match if the best seventh of the overlap correlates this well. Chance gives 0.12.
 static const float least_likeness = 0.3f;
@@ -10,14 +11,18 @@ static const float least_likeness = 0.3f;
 // so closely, since any two heads lie near each other somewhere.
 static const float least_overlap = 0.05f, least_close_share = 0.5f;
 
-// The face is what lies this near its foremost point. Its expression has changed if much of it moved this
+// The face is what lies this near the tip of the nose. Its expression has changed if much of it moved this
 // far.
 static const float face_mm = 80, slight_mm = 2, most_changed = 0.08f;
+
+// No expression moves this much of a face: an open jaw comes to under a half.
+static const float stranger_changed = 0.8f;
 
 // A surface hidden by less than this is one that has moved. Deeper, it may lie behind a nose or an ear.
 static const float shallow_spacings = 5, sure_facing = 0.45f;
 
-// Skin that lies this near the others unbent has not slid, though it be too smooth to show that by its texture.
+// Skin that lies this near the others unbent has not slid, though it be too smooth to show that by its
+// texture.
 static const float exact_cells = 0.15f;
 
 typedef enum { UNSEEN, AGREES, SLID, ELSEWHERE } finding;
@@ -94,11 +99,6 @@ static float height_of(const trial *t, const verdict *v) { return (void)t, v->po
 static float gap_of(const trial *t, const verdict *v) { return (void)t, fabsf(v->gap_mm); }
 static float bend_of(const trial *t, const verdict *v) { return (void)t, v->bend_mm; }
 
-static float depth_of(const trial *t, const verdict *v) {
-    const lk_lens *first = &t->placed->members[0]->sheets[0].lens;
-    return lk_dot(lk_sub(v->point_mm, first->eye_mm), first->forward);
-}
-
 static float agreeing_quantile(const trial *t, measure *of, float share) {
     int count = 0;
     for (const verdict *v = t->verdicts; v < t->verdicts + t->member->sample_count; v++)
@@ -106,14 +106,31 @@ static float agreeing_quantile(const trial *t, measure *of, float share) {
     return lk_select(t->values, count, share);
 }
 
-// The foremost point, leaving out a chest, which may stand further forward than a nose.
+// How far a sample stands out from the skin within a nose's length of it.
+static float prominence_mm(const lk_member *member, const lk_sample *centre) {
+    lk_vec3 offset_mm = {0}, normal = {0};
+    float count = 0;
+    for (const lk_sample *s = member->samples; s < member->samples + member->sample_count; s += 7) {
+        const lk_vec3 apart_mm = lk_sub(centre->position_mm, s->position_mm);
+        if (lk_dot(apart_mm, apart_mm) < lk_square(0.5f * face_mm))
+            offset_mm = lk_add(offset_mm, apart_mm), normal = lk_add(normal, s->normal), count++;
+    }
+    return lk_dot(offset_mm, lk_unit(normal)) / lk_max(count, 1);
+}
+
+// The tip of the nose. An ear stands out nearly as far, but lies further from the first camera.
 static lk_vec3 find_face(const trial *t) {
-    const verdict *best = NULL;
-    for (const verdict *v = t->verdicts; v < t->verdicts + t->member->sample_count; v++)
-        if (v->finding == AGREES && v->point_mm.y > t->middle_mm - face_mm &&
-            (!best || depth_of(t, v) < depth_of(t, best)))
-            best = v;
-    return best ? best->point_mm : (lk_vec3){0};
+    const lk_vec3 forward = t->placed->members[0]->sheets[0].lens.forward;
+    lk_vec3 best_mm = {0};
+    float most = -INFINITY;
+    for (int i = 0; i < t->member->sample_count; i += 5) {
+        const verdict *v = &t->verdicts[i];
+        if (v->finding == UNSEEN || v->point_mm.y < t->middle_mm - face_mm) continue;
+        const float score =
+            prominence_mm(t->member, &t->member->samples[i]) - 0.15f * lk_dot(v->point_mm, forward);
+        if (score > most) most = score, best_mm = v->point_mm;
+    }
+    return best_mm;
 }
 
 static lk_match weigh_findings(const trial *t) {
@@ -125,39 +142,26 @@ static lk_match weigh_findings(const trial *t) {
         if (lk_length(lk_sub(v->point_mm, face_centre_mm)) < face_mm)
             face++, changed += v->finding != AGREES || v->bend_mm > slight_mm;
     }
+    if (changed > stranger_changed * face) return (lk_match){LK_MATCH_NONE, changed / face};
     return (lk_match){upper_differs > 0.5f * upper    ? LK_MATCH_BODY_ALONE
                       : changed > most_changed * face ? LK_MATCH_OTHER_EXPRESSION
                                                       : LK_MATCH_SOUND,
                       changed / face};
 }
 
-// Findings are put to a local vote, and what nothing else saw goes the way of the nearest that was seen: an
-// ear with the cheek, a shoulder with the chest. The upper part of a head loses only what is plainly in the
-// wrong place.
-static lk_status choose_kept(const trial *t, const lk_job *job, lk_error *err) {
-    lk_bend *bend = &t->alignment->bend;
-    const float reach_mm = 8 * t->member->spacing_mm;
-    lk_spread votes;
-    if (lk_spread_create(&votes, t->member->sample_count, err)) return LK_NO_MEMORY;
+// The upper part of a head loses only what is plainly in the wrong place, since hair never matches strand for
+// strand.
+static void list_agreement(const trial *t) {
     for (int i = 0; i < t->member->sample_count; i++) {
         const verdict *v = &t->verdicts[i];
-        const bool high = v->point_mm.y > t->middle_mm,
-                   differs = v->finding == ELSEWHERE || (v->finding == SLID && !high);
-        if (v->finding != UNSEEN || high)
-            lk_spread_add(&votes, t->member->samples[i].position_mm, v->finding == UNSEEN ? 0.2f : 1,
-                          (lk_spread_value){.scalar = !differs});
+        const bool differs = v->finding == ELSEWHERE || (v->finding == SLID && v->point_mm.y < t->middle_mm);
+        t->values[i] = v->finding == UNSEEN ? NAN : differs ? 0 : 1;
     }
-#pragma omp parallel for num_threads(lk_job_threads(job))
-    for (int k = 0; k < bend->count; k++)
-        bend->knots[k].kept =
-            lk_smoothstep(0.3f, 0.7f, lk_spread_at(&votes, bend->knots[k].position_mm, reach_mm, 0).scalar);
-    lk_bend_update(bend);
-    lk_spread_free(&votes);
-    return LK_OK;
 }
 
-static float look_channel(const lk_sheet *sheet, int channel, lk_vec3 point_mm) {
-    const lk_vec3 value = lk_sheet_look(sheet, channel < 3 ? &sheet->colour : &sheet->specular, point_mm);
+static float look_channel(const lk_skin_sheet *sheet, int channel, lk_vec3 point_mm) {
+    const lk_vec3 value =
+        lk_skin_sheet_look(sheet, channel < 3 ? &sheet->colour : &sheet->specular, point_mm);
     return channel == 1 ? value.y : channel == 2 ? value.z : value.x;
 }
 
@@ -207,7 +211,8 @@ lk_status lk_judge_match(lk_match *out, lk_alignment *alignment, lk_member *memb
     t.middle_mm = agreeing_quantile(&t, height_of, 0.5f);
     *out = weigh_findings(&t);
     if (out->kind != LK_MATCH_SOUND) goto done;
-    LK_TRY(choose_kept(&t, job, err));
+    list_agreement(&t);
+    LK_TRY(lk_choose_kept(&alignment->bend, member, t.values, job, err));
     fill_report(&t);
 done:
     free(t.verdicts);

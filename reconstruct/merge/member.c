@@ -42,7 +42,7 @@ static lk_status open_sheets(lk_member *member, const lk_mesh *mesh, const lk_jo
     int bins[LK_MAX_CAMERAS], found = 0;
 #pragma omp parallel for reduction(+ : found) num_threads(lk_job_threads(job))
     for (int v = 0; v < member->scan.view_count; v++)
-        found += bins[v] = lk_sheet_find_grid(&member->scan.views[v].camera, mesh);
+        found += bins[v] = lk_skin_sheet_find_grid(&member->scan.views[v].camera, mesh);
     lk_status status = LK_OK;
     for (int v = 0; v < member->scan.view_count; v++) {
         const lk_camera *camera = &member->scan.views[v].camera;
@@ -52,8 +52,8 @@ static lk_status open_sheets(lk_member *member, const lk_mesh *mesh, const lk_jo
         LK_TRY(lk_job_check(job, err));
         LK_TRY(lk_depth_of_mesh(&outline->depth_mm, &coarse, mesh, job, err));
         if (bins[v] || !found) // a mesh that was edited lies on no grid
-            LK_TRY(lk_sheet_open(&member->sheets[member->sheet_count++], member->folder, &member->scan, v,
-                                 lk_max_int(bins[v], 1), mesh, job, err));
+            LK_TRY(lk_skin_sheet_open(&member->sheets[member->sheet_count++], member->folder, &member->scan,
+                                      v, lk_max_int(bins[v], 1), mesh, job, err));
     }
 done:
     return status;
@@ -61,10 +61,10 @@ done:
 
 // 0 if the cell is seen too obliquely, or an earlier sheet has it.
 static float cell_area_mm2(const lk_member *member, int index, int x, int y) {
-    const lk_sheet *sheet = &member->sheets[index];
+    const lk_skin_sheet *sheet = &member->sheets[index];
     const float facing = lk_image_row(&sheet->facing, 0, y)[x], z = lk_image_row(&sheet->cell_mm, 0, y)[x];
     if (facing < least_facing) return 0;
-    for (const lk_sheet *other = member->sheets; other < sheet; other++) {
+    for (const lk_skin_sheet *other = member->sheets; other < sheet; other++) {
         const lk_vec3 at = lk_lens_project(&other->lens, lk_lens_point(&sheet->lens, (float)x, (float)y, z));
         if (lk_depth_agrees(&other->cell_mm, at, 4 / other->lens.fx) &&
             lk_image_sample(&other->facing, 0, at.x, at.y) >= least_facing)
@@ -85,7 +85,7 @@ static float measure_area_mm2(const lk_member *member) {
 
 // The thresholds are Roberts' R2 sequence, which leaves even gaps at every density.
 static void sample_sheet(lk_member *member, int index) {
-    const lk_sheet *sheet = &member->sheets[index];
+    const lk_skin_sheet *sheet = &member->sheets[index];
     const float each_mm2 = lk_square(member->spacing_mm);
     for (int y = 0; y < sheet->cells.height; y++)
         for (int x = 0; x < sheet->cells.width && member->sample_count < MOST_SAMPLES; x++) {
@@ -95,14 +95,15 @@ static void sample_sheet(lk_member *member, int index) {
             const float rank = threshold * each_mm2 * facing * lk_square(sheet->lens.fx);
             if (!(rank < z * z) || cell_area_mm2(member, index, x, y) == 0) continue;
             const lk_vec3 position_mm = lk_lens_point(&sheet->lens, (float)x, (float)y, z);
-            const float luminance = lk_luminance(lk_sheet_look(sheet, &sheet->colour, position_mm));
-            member->samples[member->sample_count++] = (lk_sample){position_mm,
-                                                                  lk_sheet_normal(sheet, x, y, NORMAL_REACH),
-                                                                  facing,
-                                                                  rank / (z * z),
-                                                                  luminance > 0 ? logf(luminance) : 0,
-                                                                  index,
-                                                                  cell};
+            const float luminance = lk_luminance(lk_skin_sheet_look(sheet, &sheet->colour, position_mm));
+            member->samples[member->sample_count++] =
+                (lk_sample){position_mm,
+                            lk_skin_sheet_normal(sheet, x, y, NORMAL_REACH),
+                            facing,
+                            rank / (z * z),
+                            luminance > 0 ? logf(luminance) : 0,
+                            index,
+                            cell};
         }
 }
 
@@ -112,6 +113,7 @@ lk_status lk_member_open(lk_member *member, float spacing_mm, const lk_job *job,
     lk_status status;
     LK_TRY(lk_path_join(path, member->folder, LK_SCAN_MESH, err));
     LK_TRY(lk_ply_read(&mesh, path, err));
+    if (!mesh.triangle_count) LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: has no faces", path));
     LK_TRY(open_sheets(member, &mesh, job, err));
     member->cell_mm = lk_image_quantile(&member->sheets[0].cell_mm, NULL, 0.5f) / member->sheets[0].lens.fx;
     member->spacing_mm = spacing_mm > 0
@@ -129,7 +131,7 @@ done:
 
 void lk_member_free(lk_member *member) {
     for (int v = 0; v < LK_MAX_CAMERAS; v++) {
-        lk_sheet_free(&member->sheets[v]);
+        lk_skin_sheet_free(&member->sheets[v]);
         lk_image_free(&member->outlines[v].depth_mm);
         lk_image_free(&member->outlines[v].fate);
     }
@@ -141,7 +143,8 @@ lk_meeting_place lk_placed_meet(const lk_placed *placed, lk_vec3 point_mm, float
     lk_meeting_place best = {.facing = least_facing};
     for (int m = 0; m < placed->count; m++) {
         const lk_member *member = placed->members[m];
-        for (const lk_sheet *sheet = member->sheets; sheet < member->sheets + member->sheet_count; sheet++) {
+        for (const lk_skin_sheet *sheet = member->sheets; sheet < member->sheets + member->sheet_count;
+             sheet++) {
             const lk_vec3 at = lk_lens_project(&sheet->lens, point_mm);
             if (!(at.z > 0 && at.x > 0 && at.y > 0 && at.x < (float)sheet->cells.width - 1 &&
                   at.y < (float)sheet->cells.height - 1))

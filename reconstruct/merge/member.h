@@ -30,7 +30,7 @@ typedef struct {
     lk_scan scan;
     lk_outline outlines[LK_MAX_CAMERAS];
     int sheet_count, sample_count;
-    lk_sheet sheets[LK_MAX_CAMERAS];
+    lk_skin_sheet sheets[LK_MAX_CAMERAS];
     lk_sample *samples;
     float spacing_mm; // between samples
     float cell_mm;    // the width of its first sheet's cells
@@ -50,9 +50,9 @@ void lk_member_free(lk_member *member);
 // Where a point's line of sight meets a surface.
 typedef struct {
     const lk_member *member;
-    const lk_sheet *sheet; // NULL if there is no surface within reach
-    lk_vec3 at;            // the point's cell and depth
-    float behind_mm;       // how far the surface lies beyond the point, in depth
+    const lk_skin_sheet *sheet; // NULL if there is no surface within reach
+    lk_vec3 at;                 // the point's cell and depth
+    float behind_mm;            // how far the surface lies beyond the point, in depth
     float facing;
 } lk_meeting_place;
 

@@ -110,7 +110,7 @@ done:
 static lk_status fuse_sheets(work *w, lk_error *err) {
     lk_fusion_options options = {LK_SURFACE_STEREO, .detail = 1};
     for (const lk_member *m = w->members; m < w->members + w->count; m++)
-        for (const lk_sheet *sheet = m->sheets; sheet < m->sheets + m->sheet_count; sheet++) {
+        for (const lk_skin_sheet *sheet = m->sheets; sheet < m->sheets + m->sheet_count; sheet++) {
             lk_range_map *range = &w->ranges[options.view_count];
             *range = (lk_range_map){sheet->camera, .bin = 1, .depth_mm = sheet->depth_mm,
                                     .measured_mm = sheet->depth_mm, .weight = sheet->depth_mm};

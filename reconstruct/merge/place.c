@@ -47,7 +47,7 @@ done:
     return status;
 }
 
-static lk_status bend_sheet(lk_sheet *sheet, const lk_outline *outline, const lk_camera *camera, int bin,
+static lk_status bend_sheet(lk_skin_sheet *sheet, const lk_outline *outline, const lk_camera *camera, int bin,
                             const lk_job *job, lk_error *err) {
 #pragma omp parallel for num_threads(lk_job_threads(job))
     for (int y = 0; y < sheet->depth_mm.height; y++) {
@@ -61,7 +61,8 @@ static lk_status bend_sheet(lk_sheet *sheet, const lk_outline *outline, const lk
     return status ? status : warp_image(&sheet->texture, outline, camera, bin * sheet->bin, 0, job, err);
 }
 
-static lk_status place_sheet(lk_sheet *sheet, const lk_member *member, const lk_job *job, lk_error *err) {
+static lk_status place_sheet(lk_skin_sheet *sheet, const lk_member *member, const lk_job *job,
+                             lk_error *err) {
     const lk_camera *camera = &member->scan.views[sheet->view].camera;
     const lk_outline *outline = &member->outlines[sheet->view];
     const int bin = (int)lround(camera->focal_px[0] / sheet->camera.focal_px[0]);
@@ -70,7 +71,7 @@ static lk_status place_sheet(lk_sheet *sheet, const lk_member *member, const lk_
     const lk_camera moved = lk_member_camera(member, camera),
                     look = lk_camera_binned(&moved, sheet->look_bin);
     sheet->camera = lk_camera_binned(&moved, bin), sheet->look_lens = lk_camera_lens(&look);
-    return status ? status : lk_sheet_update(sheet, job, err);
+    return status ? status : lk_skin_sheet_update(sheet, job, err);
 }
 
 static lk_status place_member(lk_member *member, const lk_bend *bend, const lk_job *job, lk_error *err) {
@@ -134,7 +135,7 @@ static lk_status find_candidates(search *s, const lk_member *member, const lk_pl
 // No two takes of a living sitter put a camera within a fraction of a cell of the same place.
 static const lk_member *find_repeated(const lk_member *member, const lk_placed *placed) {
     for (int m = 0; m < placed->count; m++)
-        for (const lk_sheet *sheet = placed->members[m]->sheets;
+        for (const lk_skin_sheet *sheet = placed->members[m]->sheets;
              sheet < placed->members[m]->sheets + placed->members[m]->sheet_count; sheet++) {
             const lk_lens *own = &member->sheets[0].lens;
             if (lk_length(lk_sub(sheet->lens.eye_mm, own->eye_mm)) < member->cell_mm &&

@@ -31,7 +31,7 @@ static int count_on_grid(const lk_camera *camera, const lk_mesh *mesh, size_t st
 }
 
 // The centres of an odd bin are also those of finer grids, so the coarsest that has them all is taken.
-int lk_sheet_find_grid(const lk_camera *camera, const lk_mesh *mesh) {
+int lk_skin_sheet_find_grid(const lk_camera *camera, const lk_mesh *mesh) {
     const size_t step = mesh->vertex_count / GRID_TRIALS + 1;
     int best = 0, most = (int)(mesh->vertex_count / step / 200) + 4;
     for (int bin = 1; bin <= LARGEST_GRID_BIN; bin++) {
@@ -53,7 +53,7 @@ done:
     return status;
 }
 
-static bool spans_surface(const lk_sheet *sheet, int x, int y, int reach) {
+static bool spans_surface(const lk_skin_sheet *sheet, int x, int y, int reach) {
     const lk_image *depth_mm = &sheet->cell_mm;
     if (x < reach || y < reach || x + reach >= depth_mm->width || y + reach >= depth_mm->height) return false;
     const float *z = lk_image_row(depth_mm, 0, y) + x,
@@ -63,17 +63,17 @@ static bool spans_surface(const lk_sheet *sheet, int x, int y, int reach) {
            lk_depths_joined(z[-down], *z, limit) && lk_depths_joined(z[down], *z, limit);
 }
 
-static lk_vec3 cell_point(const lk_sheet *sheet, int x, int y) {
+static lk_vec3 cell_point(const lk_skin_sheet *sheet, int x, int y) {
     return lk_lens_point(&sheet->lens, (float)x, (float)y, lk_image_row(&sheet->cell_mm, 0, y)[x]);
 }
 
-lk_vec3 lk_sheet_normal(const lk_sheet *sheet, int x, int y, int reach) {
+lk_vec3 lk_skin_sheet_normal(const lk_skin_sheet *sheet, int x, int y, int reach) {
     if (!spans_surface(sheet, x, y, reach)) return (lk_vec3){0};
     return lk_unit(lk_cross(lk_sub(cell_point(sheet, x, y + reach), cell_point(sheet, x, y - reach)),
                             lk_sub(cell_point(sheet, x + reach, y), cell_point(sheet, x - reach, y))));
 }
 
-static void measure_facing(const lk_sheet *sheet, int y) {
+static void measure_facing(const lk_skin_sheet *sheet, int y) {
     const float *z = lk_image_row(&sheet->cell_mm, 0, y);
     const int width = sheet->cell_mm.width, down = FACING_REACH * width;
     for (int x = 0; x < width; x++) {
@@ -85,7 +85,7 @@ static void measure_facing(const lk_sheet *sheet, int y) {
     }
 }
 
-lk_status lk_sheet_update(lk_sheet *sheet, const lk_job *job, lk_error *err) {
+lk_status lk_skin_sheet_update(lk_skin_sheet *sheet, const lk_job *job, lk_error *err) {
     sheet->cells = lk_camera_binned(&sheet->camera, sheet->bin);
     sheet->lens = lk_camera_lens(&sheet->cells);
     const float limit = LK_STEEPEST_SLOPE / sheet->lens.fx;
@@ -109,7 +109,7 @@ done:
 }
 
 // Darkens the picture's hollows, measured along the normal so that every view shows them alike.
-static void shade_relief(const lk_image *picture, const lk_sheet *sheet, int y) {
+static void shade_relief(const lk_image *picture, const lk_skin_sheet *sheet, int y) {
     const float *z = lk_image_row(&sheet->cell_mm, 0, y), *facing = lk_image_row(&sheet->facing, 0, y);
     const int width = picture->width;
     for (int x = 0; x < width; x++) {
@@ -121,7 +121,7 @@ static void shade_relief(const lk_image *picture, const lk_sheet *sheet, int y) 
     }
 }
 
-static lk_status find_texture(lk_sheet *sheet, const char *folder, const lk_scan_view *view, int bin,
+static lk_status find_texture(lk_skin_sheet *sheet, const char *folder, const lk_scan_view *view, int bin,
                               const lk_job *job, lk_error *err) {
     lk_image picture = {0};
     lk_status status;
@@ -141,17 +141,17 @@ done:
     return status;
 }
 
-lk_status lk_sheet_open(lk_sheet *out, const char *folder, const lk_scan *scan, int view, int grid_bin,
-                        const lk_mesh *mesh, const lk_job *job, lk_error *err) {
+lk_status lk_skin_sheet_open(lk_skin_sheet *out, const char *folder, const lk_scan *scan, int view,
+                             int grid_bin, const lk_mesh *mesh, const lk_job *job, lk_error *err) {
     const lk_scan_view *listed = &scan->views[view];
-    *out = (lk_sheet){view, lk_camera_binned(&listed->camera, grid_bin),
-                      .look_bin = lk_camera_bin_within(&listed->camera, most_look_pixels)};
+    *out = (lk_skin_sheet){view, lk_camera_binned(&listed->camera, grid_bin),
+                           .look_bin = lk_camera_bin_within(&listed->camera, most_look_pixels)};
     out->bin = lk_camera_bin_within(&out->camera, most_cells);
     const lk_camera look = lk_camera_binned(&listed->camera, out->look_bin);
     out->look_lens = lk_camera_lens(&look);
     lk_status status;
     LK_TRY(lk_depth_of_mesh(&out->depth_mm, &out->camera, mesh, job, err));
-    LK_TRY(lk_sheet_update(out, job, err));
+    LK_TRY(lk_skin_sheet_update(out, job, err));
     LK_TRY(find_texture(out, folder, listed, grid_bin * out->bin, job, err));
     if (listed->has_map[lk_view_color_map(listed)])
         LK_TRY(
@@ -162,14 +162,14 @@ done:
     return status;
 }
 
-lk_vec3 lk_sheet_look(const lk_sheet *sheet, const lk_image *look, lk_vec3 point_mm) {
+lk_vec3 lk_skin_sheet_look(const lk_skin_sheet *sheet, const lk_image *look, lk_vec3 point_mm) {
     if (!look->pixels) return (lk_vec3){0};
     const lk_vec3 at = lk_lens_project(&sheet->look_lens, point_mm);
     return (lk_vec3){lk_image_sample(look, 0, at.x, at.y), lk_image_sample(look, 1, at.x, at.y),
                      lk_image_sample(look, 2, at.x, at.y)};
 }
 
-void lk_sheet_free(lk_sheet *sheet) {
+void lk_skin_sheet_free(lk_skin_sheet *sheet) {
     lk_image *const images[] = {&sheet->depth_mm, &sheet->cell_mm, &sheet->facing,
                                 &sheet->texture,  &sheet->colour,  &sheet->specular};
     for (size_t i = 0; i < sizeof images / sizeof(lk_image *); i++) lk_image_free(images[i]);

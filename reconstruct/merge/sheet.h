@@ -20,26 +20,27 @@ typedef struct {
     int look_bin;     // the view's pixels along one of the next two's
     lk_lens look_lens;
     lk_image colour, specular; // three channels each, or empty
-} lk_sheet;
+} lk_skin_sheet;
 
 // The bin of the camera's grid on which a fair share of the mesh's vertices lie, or 0 if there is none.
-int lk_sheet_find_grid(const lk_camera *camera, const lk_mesh *mesh);
+int lk_skin_sheet_find_grid(const lk_camera *camera, const lk_mesh *mesh);
 
 // 0 where the camera sees none of it. The caller releases `out`, after a failure too.
 LK_MUST_CHECK lk_status lk_depth_of_mesh(lk_image *out, const lk_camera *camera, const lk_mesh *mesh,
                                          const lk_job *job, lk_error *err);
 
 // `folder` is the scan's. The caller releases `out`, after a failure too.
-LK_MUST_CHECK lk_status lk_sheet_open(lk_sheet *out, const char *folder, const lk_scan *scan, int view,
-                                      int grid_bin, const lk_mesh *mesh, const lk_job *job, lk_error *err);
+LK_MUST_CHECK lk_status lk_skin_sheet_open(lk_skin_sheet *out, const char *folder, const lk_scan *scan,
+                                           int view, int grid_bin, const lk_mesh *mesh, const lk_job *job,
+                                           lk_error *err);
 
 // Works the cells' lens, depth and facing out again, after a change to `camera` or `depth_mm`.
-LK_MUST_CHECK lk_status lk_sheet_update(lk_sheet *sheet, const lk_job *job, lk_error *err);
+LK_MUST_CHECK lk_status lk_skin_sheet_update(lk_skin_sheet *sheet, const lk_job *job, lk_error *err);
 
 // The normal at a cell, from those `reach` cells away; 0 if they are not all on one surface.
-lk_vec3 lk_sheet_normal(const lk_sheet *sheet, int x, int y, int reach);
+lk_vec3 lk_skin_sheet_normal(const lk_skin_sheet *sheet, int x, int y, int reach);
 
 // The value of `colour` or `specular` at a point; 0 if that is empty.
-lk_vec3 lk_sheet_look(const lk_sheet *sheet, const lk_image *look, lk_vec3 point_mm);
+lk_vec3 lk_skin_sheet_look(const lk_skin_sheet *sheet, const lk_image *look, lk_vec3 point_mm);
 
-void lk_sheet_free(lk_sheet *sheet);
+void lk_skin_sheet_free(lk_skin_sheet *sheet);

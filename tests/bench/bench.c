@@ -3,6 +3,7 @@
 // limit is missed.
 #include "tests/bench/compositing.h"
 #include "tests/bench/rendering.h"
+#include "tests/bench/sitting.h"
 #include "tests/bench/table.h"
 
 #include <errno.h>
@@ -16,7 +17,7 @@
 typedef struct {
     const char *name;
     // A timed set is simulated, but not scored. The published method is not run on a scaled one.
-    enum { SIMULATED, TIMED, SCALED, REAL, SIMULATED_BOARDS, REAL_BOARDS, RENDERED } kind;
+    enum { SIMULATED, TIMED, SCALED, REAL, SIMULATED_BOARDS, REAL_BOARDS, RENDERED, SITTING } kind;
     const char *settings[3]; // for `referee shoot`
 } data_set;
 
@@ -33,7 +34,9 @@ static const data_set sets[] = {{"still", SIMULATED, {NULL}},
                                 {"render-photograph", RENDERED, {NULL}},
                                 {"render-noise", RENDERED, {NULL}},
                                 {"render-pair", RENDERED, {NULL}},
-                                {"comp", RENDERED, {NULL}}};
+                                {"comp", RENDERED, {NULL}},
+                                {"set", SITTING, {"seed=4", SITTING_TAKES}},
+                                {"set-drift", SITTING, {"seed=4", SITTING_TAKES, "drift_mm=1"}}};
 
 enum { SET_COUNT = sizeof sets / sizeof *sets, STILL = 0, FULL = 3, LARGE = 4, PHOTOGRAPH = 10, NOISE, PAIR };
 
@@ -73,7 +76,8 @@ static bool have_set(bench *b, const data_set *set) {
     const path session = join(b->sets, set->name);
     const char *shoot[] = {b->referee.text,  "shoot",          session.text, set->settings[0],
                            set->settings[1], set->settings[2], NULL};
-    return !access(join(session.text, "takes/neutral/take.json").text, F_OK) || !run(b, shoot).exit_status;
+    const char *last = set->kind == SITTING ? "takes/brows/take.json" : "takes/neutral/take.json";
+    return !access(join(session.text, last).text, F_OK) || !run(b, shoot).exit_status;
 }
 
 static void run_set(json_t **ours, json_t **published, bench *b, const data_set *set) {
@@ -146,6 +150,11 @@ static void run_rendering(json_t **ours, json_t **cycles, bench *b, const data_s
         race_pair(ours, cycles, b, join(b->sets, sets[FULL].name).text);
 }
 
+static void run_sitting(json_t **ours, json_t **published, bench *b, const data_set *set) {
+    (void)published;
+    if (have_set(b, set)) *ours = measure_sitting(b, set->name);
+}
+
 static void print_machine(void) {
     char line[256], model[256] = "Unknown processor";
     FILE *file = fopen("/proc/cpuinfo", "re");
@@ -186,7 +195,8 @@ int main(int argc, char **argv) {
     json_t *ours[SET_COUNT] = {0}, *published[SET_COUNT] = {0};
     for (int i = 0; i < SET_COUNT; i++)
         if (chosen[i])
-            (sets[i].kind == RENDERED           ? run_rendering
+            (sets[i].kind == SITTING            ? run_sitting
+             : sets[i].kind == RENDERED         ? run_rendering
              : sets[i].kind >= SIMULATED_BOARDS ? run_boards
                                                 : run_set)(&ours[i], &published[i], &b, &sets[i]);
 

@@ -109,6 +109,20 @@ static const row rows[] = {
     {"comp", "resize_piz_faster", .least = 1},
     {"comp", .figure = "peak_gb"},
     {"comp", "peak_40_frames_vs_2", .most = 1.05},
+    {"set", "merged_coverage", .least = 0.98},
+    {"set", "merged_surface_mm", .most = 0.03},
+    {"set", "merged_detail_error", .most = 0.6},
+    {"set", "merged_stray", .most = 0.002},
+    {"set", .figure = "merge_wall_s"},
+    {"set", .figure = "merge_peak_gb"},
+    {"set", "merge_vs_reconstruct", .most = 1},
+    {"set-drift", "merged_coverage", .least = 0.96},
+    {"set-drift", "merged_surface_mm", .most = 0.06},
+    {"set-drift", "merged_detail_error", .most = 1.2},
+    {"set-drift", "merged_stray", .most = 0.004},
+    {"set-drift", .figure = "merge_wall_s"},
+    {"set-drift", .figure = "merge_peak_gb"},
+    {"set-drift", "merge_vs_reconstruct", .most = 1},
 };
 
 #define ROW_FORMAT "| %-21s | %-24s | %-14s | %-8s | %-16s | %-3s |\n"
