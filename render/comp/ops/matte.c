@@ -27,8 +27,9 @@ LK_KERNEL static void grow_matte_row(float *restrict out, const float *const row
 // Steps to four neighbours and to eight, in turn, make an octagon.
 lk_status lk_matte_reshape(const lk_image *matte, float grow_px, float soften_px, lk_step *step,
                            lk_error *err) {
-    lk_image before = {0};
-    const lk_status status = grow_px != 0 ? lk_step_scratch(&before, step, matte, 1, err) : LK_OK;
+    if (grow_px == 0) return lk_image_blur(matte, soften_px, step->job, err);
+    lk_image before;
+    const lk_status status = lk_step_scratch(&before, step, matte, 1, err);
     if (status) return status;
     for (int done = 0; (float)done < fabsf(grow_px); done++) {
         memcpy(before.pixels, matte->pixels, lk_image_area(matte) * sizeof(float));

@@ -308,7 +308,7 @@ static void grain_matches_a_plate_and_degrain_removes_it(void **state) {
         print_message("stripe %d, channel %d: grain %.3f of the plate's, correlation %.2f for %.2f, %.2f "
                       "left by degrain\n",
                       stripe, c, found.x / wanted.x, found.y, wanted.y, left);
-        assert_near(found.x / wanted.x, 1, 0.1);
+        assert_near(found.x / wanted.x, 1, c == 1 ? 0.12 : 0.05); // green's blur is no Gaussian
         assert_near(found.y, wanted.y, 0.1);
         assert_between(left, 0, stripe < 3 ? 0.5 : 1.05);
     }
