@@ -27,6 +27,7 @@ static const lk_command_entry commands[] = {
     {"view", "Show a scan in a window, to turn and relight", lk_command_view},
     {"export", "Write a scan as one web page", lk_command_export},
     {"track", "Follow a face, points or a plane through footage", lk_command_track},
+    {"replace", "Put an actor's face in place of the performer's in footage", lk_command_replace},
     {"comp", "Composite footage and renders as a graph says", lk_command_comp},
     {"info", "Show what is read in a photograph, mesh, rig, take, scan or actor", lk_command_info},
     {"demo", "Scan a built-in bust on a simulated light stage", lk_command_demo},

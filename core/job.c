@@ -13,3 +13,14 @@ lk_status lk_job_step(const lk_job *job, const char *step, double done, lk_error
     if (!status && job->progress) job->progress(job->context, step, done);
     return status;
 }
+
+static void report_within(void *context, const char *step, double done) {
+    const lk_job_stretch *part = context;
+    part->whole->progress(part->whole->context, step, part->from + done * (part->to - part->from));
+}
+
+lk_job lk_job_within(lk_job_stretch *stretch) {
+    lk_job job = *stretch->whole;
+    if (job.progress) job.progress = report_within, job.context = stretch;
+    return job;
+}

@@ -16,6 +16,20 @@ typedef struct {
 // For work too small to share out, or done inside a parallel loop.
 static const lk_job lk_one_thread = {.threads = 1};
 
+// The same job with no progress, for a step whose own would run from 0 to 1 many times.
+static inline lk_job lk_job_quiet(const lk_job *job) {
+    return (lk_job){.threads = job->threads, .cancelled = job->cancelled};
+}
+
+// A step's stretch of the whole job's progress.
+typedef struct {
+    const lk_job *whole;
+    double from, to;
+} lk_job_stretch;
+
+// Borrows `stretch`.
+lk_job lk_job_within(lk_job_stretch *stretch);
+
 // For `num_threads`, and for sizing per-thread scratch.
 int lk_job_threads(const lk_job *job);
 

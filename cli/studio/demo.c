@@ -18,23 +18,6 @@
 #define SCAN_DONE 0.65
 #define PORTRAIT_DONE 0.97
 
-// A step's stretch of the whole job's progress.
-typedef struct {
-    const lk_job *whole;
-    double from, to;
-} stretch;
-
-static void report_within(void *context, const char *step, double done) {
-    const stretch *part = context;
-    part->whole->progress(part->whole->context, step, part->from + done * (part->to - part->from));
-}
-
-static lk_job job_within(stretch *part) {
-    lk_job job = *part->whole;
-    if (job.progress) job.progress = report_within, job.context = part;
-    return job;
-}
-
 static lk_status photograph_bust(const char *session, int height_px, const lk_job *job, lk_error *err) {
     const lk_bust_options bust_options = lk_bust_for_pictures(height_px);
     lk_virtual_options options = lk_virtual_defaults();
@@ -45,8 +28,8 @@ static lk_status photograph_bust(const char *session, int height_px, const lk_jo
         options.mounts[i] = (lk_virtual_mount[]){{0, 5, 0}, {-24, 5, 0}, {24, 5, 0}}[i];
     options.aim_mm = (lk_vec3){0, 12, 5}, options.field_mm = 290;
 
-    stretch sculpting = {job, 0, BUST_DONE}, shooting = {job, BUST_DONE, SHOOT_DONE};
-    const lk_job bust_job = job_within(&sculpting), stage_job = job_within(&shooting);
+    lk_job_stretch sculpting = {job, 0, BUST_DONE}, shooting = {job, BUST_DONE, SHOOT_DONE};
+    const lk_job bust_job = lk_job_within(&sculpting), stage_job = lk_job_within(&shooting);
     lk_asset bust;
     lk_status status;
     LK_TRY(lk_bust_create(&bust, &bust_options, &bust_job, err));
@@ -77,8 +60,8 @@ static lk_status render_portrait(const char *path, const char *scan, int height_
 
 static lk_status show_scan(const lk_output *output, const char *scan, int height_px, const lk_job *job,
                            lk_error *err) {
-    stretch rendering = {job, SCAN_DONE, PORTRAIT_DONE}, exporting = {job, PORTRAIT_DONE, 1};
-    const lk_job portrait_job = job_within(&rendering), page_job = job_within(&exporting);
+    lk_job_stretch rendering = {job, SCAN_DONE, PORTRAIT_DONE}, exporting = {job, PORTRAIT_DONE, 1};
+    const lk_job portrait_job = lk_job_within(&rendering), page_job = lk_job_within(&exporting);
     char path[PATH_MAX];
     lk_page_facts facts;
     lk_status status;
@@ -92,8 +75,8 @@ done:
 }
 
 lk_status lk_demo(lk_scan *out, const char *folder, int height_px, const lk_job *job, lk_error *err) {
-    stretch reconstructing = {job, SHOOT_DONE, SCAN_DONE};
-    const lk_job scan_job = job_within(&reconstructing);
+    lk_job_stretch reconstructing = {job, SHOOT_DONE, SCAN_DONE};
+    const lk_job scan_job = lk_job_within(&reconstructing);
     const lk_scan_settings settings = lk_reconstruct_defaults();
     char session[PATH_MAX], path[PATH_MAX];
     lk_output output;

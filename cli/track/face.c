@@ -53,10 +53,18 @@ static void print_result(const json_t *report, const char *folder, double elapse
 
 lk_status lk_track_face(lk_command *command, int argc, char **argv, lk_error *err) {
     request asked = {0};
-    json_t *report;
+    json_t *report = NULL;
+    lk_output output;
     lk_command_parse(command, &parser, argc, argv, &asked);
-    const lk_status status = lk_face_track(&report, asked.folder, &asked.order, &command->job, err);
-    if (status) return status;
+    lk_status status =
+        lk_output_begin(&output, asked.folder, LK_FACE_TRACK_MANIFEST, LK_FACE_TRACK_FORMAT, err);
+    if (!status) status = lk_face_track(&report, &output, &asked.order, &command->job, err);
+    if (!status) status = lk_output_commit(&output, err);
+    lk_output_discard(&output);
+    if (status) {
+        json_decref(report);
+        return status;
+    }
     const double elapsed_s = lk_command_end_progress(command);
     if (command->json)
         return lk_command_print_json(

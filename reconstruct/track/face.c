@@ -157,24 +157,23 @@ done:
     return status;
 }
 
-lk_status lk_face_track(json_t **report, const char *folder, const lk_face_order *order, const lk_job *job,
-                        lk_error *err) {
-    tracking t = {.job = job, .quiet = {.threads = job->threads, .cancelled = job->cancelled}};
+lk_status lk_face_track(json_t **report, const lk_output *output, const lk_face_order *order,
+                        const lk_job *job, lk_error *err) {
+    tracking t = {.job = job, .quiet = lk_job_quiet(job)};
     lk_face_shot *shot = &t.shot;
-    lk_output output;
+
     lk_status status;
     *report = NULL;
-    LK_TRY(lk_output_begin(&output, folder, LK_FACE_TRACK_MANIFEST, LK_FACE_TRACK_FORMAT, err));
+
     LK_TRY(lk_face_shot_open(shot, order, &t.quiet, err));
     t.start = order->point_count ? lk_max_int(order->point_frame - shot->first_frame, 0) : -1;
     LK_TRY(track_frames(&t, err));
     LK_TRY(lk_face_frames_smooth(shot->frames, shot->frame_count, shot->aligner->model.control_count,
                                  shot->frames_per_s, &t.quiet, err));
-    LK_TRY(lk_face_results_write(report, &output, shot, &t.quiet, err));
-    status = lk_output_commit(&output, err);
+    status = lk_face_results_write(report, output, shot, &t.quiet, err);
 done:
     if (status) json_decref(*report), *report = NULL;
-    lk_output_discard(&output);
+
     lk_face_shot_free(shot);
     return status;
 }

@@ -2,7 +2,7 @@
 // says how.
 #pragma once
 #include "core/actor.h"
-#include "core/job.h"
+#include "core/output.h"
 #include "render/footage/footage.h"
 
 #include <jansson.h>
@@ -34,7 +34,10 @@ typedef struct {
     } points[LK_LANDMARK_COUNT];
 } lk_face_order;
 
-// Writes the folder. `report` becomes what its track.json holds, which the caller releases. Fails if no frame
-// shows the face.
-LK_MUST_CHECK lk_status lk_face_track(json_t **report, const char *folder, const lk_face_order *order,
+void lk_face_order_frames(int *first, int *last, const lk_face_order *order, const lk_footage_facts *facts);
+double lk_face_order_rate(const lk_face_order *order, const lk_footage_facts *facts);
+
+// Writes the track's files into `output`. `report` becomes what its track.json holds, which the caller
+// releases. Fails if no frame shows the face.
+LK_MUST_CHECK lk_status lk_face_track(json_t **report, const lk_output *output, const lk_face_order *order,
                                       const lk_job *job, lk_error *err);

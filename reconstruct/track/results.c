@@ -139,14 +139,18 @@ lk_status lk_face_results_write(json_t **report, const lk_output *output, lk_fac
     const lk_vec3 camera_mm = {0, 0,
                                roundf(shot->aligner->model.middle_mm.z - shot->frames[0].state.middle_mm.z)};
     json_t *matches = json_array(), *lost = json_array();
+    const lk_face_frame *clearest = shot->frames;
     for (int i = 0; i < shot->frame_count; i++) {
         matches = lk_json_append(matches, lk_json_from_float(roundf(100 * shot->frames[i].likeness) / 100));
+        if (shot->frames[i].likeness * shot->frames[i].in_view > clearest->likeness * clearest->in_view)
+            clearest = &shot->frames[i];
         if (!shot->frames[i].evidence) lost = lk_json_append(lost, json_integer(shot->first_frame + i));
     }
-    *report = json_pack("{ss si so si si so sb so so}", "format", LK_FACE_TRACK_FORMAT, "version", 1,
+    *report = json_pack("{ss si so si si so sb so so si}", "format", LK_FACE_TRACK_FORMAT, "version", 1,
                         "frames", frames_to_json(shot), "width", shot->facts.width, "height",
                         shot->facts.height, "camera", camera_to_json(shot, camera_mm), "focal_solved",
-                        !(shot->order->focal_mm > 0), "match", matches, "lost", lost);
+                        !(shot->order->focal_mm > 0), "match", matches, "lost", lost, "clearest_frame",
+                        shot->first_frame + (int)(clearest - shot->frames));
     char path[PATH_MAX];
     lk_status status;
     LK_TRY(write_animation(output, shot, camera_mm, err));

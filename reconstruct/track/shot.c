@@ -7,11 +7,26 @@ enum { MAP_SIZE = 1024 }; // finer than the finest cells that are compared
 #define USUAL_RATE 24.0
 #define USUAL_FOCAL 1.6f // in picture widths: where the solving starts
 
+void lk_face_order_frames(int *first, int *last, const lk_face_order *order, const lk_footage_facts *facts) {
+    *first = order->has_range ? order->first_frame : facts->still ? 1 : facts->first_frame;
+    *last = order->has_range ? order->last_frame : facts->still ? 1 : facts->last_frame;
+}
+
+double lk_face_order_rate(const lk_face_order *order, const lk_footage_facts *facts) {
+    return order->frames_per_s > 0 ? order->frames_per_s : facts->rate > 0 ? facts->rate : USUAL_RATE;
+}
+
+int lk_matte_channel(const lk_image *matte) {
+    const float *alpha = lk_image_plane(matte, 3);
+    bool opaque = true;
+    for (size_t i = 0; i < lk_image_area(matte); i++) opaque &= alpha[i] >= 1;
+    return opaque ? 1 : 3;
+}
+
 static lk_status choose_frames(lk_face_shot *shot, lk_error *err) {
     const lk_face_order *order = shot->order;
-    const lk_footage_facts *facts = &shot->facts;
-    shot->first_frame = order->has_range ? order->first_frame : facts->still ? 1 : facts->first_frame;
-    const int last = order->has_range ? order->last_frame : facts->still ? 1 : facts->last_frame;
+    int last;
+    lk_face_order_frames(&shot->first_frame, &last, order, &shot->facts);
     shot->frame_count = last - shot->first_frame + 1;
     if (shot->frame_count > LK_MAX_TRACKED_FRAMES)
         return lk_fail(err, LK_BAD_INPUT, "%s: %d frames are more than the %d allowed", order->footage,
@@ -45,9 +60,7 @@ lk_status lk_face_shot_open(lk_face_shot *out, const lk_face_order *order, const
     LK_TRY(lk_footage_open(&out->footage, &out->facts, order->footage, &order->footage_options, err));
     if (order->holdout) LK_TRY(open_holdout(out, err));
     LK_TRY(choose_frames(out, err));
-    out->frames_per_s = order->frames_per_s > 0 ? order->frames_per_s
-                        : facts->rate > 0       ? facts->rate
-                                                : USUAL_RATE;
+    out->frames_per_s = lk_face_order_rate(order, facts);
     out->focal_px = lk_face_shot_width_px(out) *
                     (order->focal_mm > 0 ? order->focal_mm / lk_face_shot_sensor_mm(out) : USUAL_FOCAL);
     LK_TRY(lk_image_create(&out->plate.color, facts->width, facts->height, 4, err));
@@ -79,10 +92,6 @@ lk_status lk_face_shot_load(lk_face_shot *shot, int index, const lk_job *job, lk
         lk_footage_read(&shot->plate.color, shot->footage, shot->first_frame + index, 0, job, err);
     if (status || !shot->holdout) return status;
     status = lk_footage_read(&shot->matte, shot->holdout, shot->first_frame + index, 0, job, err);
-    // A matte that is opaque all over is in its colour.
-    const float *alpha = lk_image_plane(&shot->matte, 3);
-    bool opaque = true;
-    for (size_t i = 0; i < lk_image_area(&shot->matte); i++) opaque &= alpha[i] >= 1;
-    shot->plate.holdout = lk_image_channels(&shot->matte, opaque ? 1 : 3, 1);
+    shot->plate.holdout = lk_image_channels(&shot->matte, lk_matte_channel(&shot->matte), 1);
     return status;
 }

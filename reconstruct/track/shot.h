@@ -27,6 +27,9 @@ void lk_face_shot_free(lk_face_shot *shot);
 // `index` counts from the shot's first frame.
 LK_MUST_CHECK lk_status lk_face_shot_load(lk_face_shot *shot, int index, const lk_job *job, lk_error *err);
 
+// A matte is in its alpha, or in its green if it is opaque all over.
+int lk_matte_channel(const lk_image *matte);
+
 // The picture's width, with square pixels.
 static inline float lk_face_shot_width_px(const lk_face_shot *shot) {
     return (float)shot->facts.width * shot->facts.pixel_aspect;

@@ -16,7 +16,7 @@ lk_status lk_face_frame_keep(lk_face_frame *frame, const lk_face_state *state, c
                              lk_error *err) {
     const lk_face_equations *e = &aligner->equations;
     free(frame->evidence);
-    *frame = (lk_face_frame){.state = *state, .likeness = aligner->likeness};
+    *frame = (lk_face_frame){.state = *state, .likeness = aligner->likeness, .in_view = aligner->in_view};
     if (LK_ALLOCATE(frame->evidence, e->count * (e->count + 3) / 2, err)) return LK_NO_MEMORY;
     float *next = frame->evidence;
     for (int u = 0; u < e->count; u++) *next++ = (float)e->right[u];

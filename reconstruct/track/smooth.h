@@ -5,7 +5,7 @@
 
 typedef struct {
     lk_face_state state;
-    float likeness;
+    float likeness, in_view; // as in lk_face_comparison
     float *evidence; // its equations: the right side, and then the matrix's lower half; NULL if the face was
                      // lost
 } lk_face_frame;

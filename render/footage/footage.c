@@ -2,6 +2,7 @@
 
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/tree.h"
 #include "render/footage/still.h"
 #include "render/footage/video.h"
 #include "render/output/names.h"
@@ -22,6 +23,7 @@ struct lk_footage {
     lk_footage_facts facts;
     lk_layer_facts stored; // of each file
     bool numbered, is_video, eye_files;
+    uint64_t stamp;
     void *files; // a search tree of their identities
     char video_paths[2][PATH_MAX];
     lk_video videos[2];
@@ -59,6 +61,8 @@ bool lk_footage_holds(const lk_footage *footage, const char *path) {
            tfind(&(identity){facts.st_dev, facts.st_ino}, &footage->files, compare_identities);
 }
 
+uint64_t lk_footage_stamp(const lk_footage *footage) { return footage->stamp; }
+
 // Notes the frame's files, if they are there. Gives whether the first is.
 static bool note_frame(lk_footage *footage, int frame) {
     lk_error ignored;
@@ -68,6 +72,9 @@ static bool note_frame(lk_footage *footage, int frame) {
         if (find_file(path, footage, frame, eye, &ignored) || stat(path, &facts)) return eye;
         identity *file = lk_footage_holds(footage, path) ? NULL : malloc(sizeof *file);
         if (!file) continue;
+        uint64_t stamp = 0;
+        lk_tree_stamp(&stamp, path);
+        footage->stamp += stamp;
         *file = (identity){facts.st_dev, facts.st_ino};
         if (!tsearch(file, &footage->files, compare_identities)) free(file);
     }

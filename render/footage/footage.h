@@ -8,6 +8,8 @@
 #include "core/job.h"
 #include "render/footage/transfer.h"
 
+#include <stdint.h>
+
 enum { LK_FOOTAGE_MAX_SIDE = 16384, LK_FOOTAGE_MAX_FRAME = 1000000 };
 
 // What the file's alpha is taken to be.
@@ -51,6 +53,9 @@ LK_MUST_CHECK lk_status lk_footage_check(const lk_footage *footage, int frame, l
 // serves both. Going back in a video decodes it again from its start, so read forward.
 LK_MUST_CHECK lk_status lk_footage_read(const lk_image *out, lk_footage *footage, int frame, int eye,
                                         const lk_job *job, lk_error *err);
+
+// Changes when any of its files is saved again.
+uint64_t lk_footage_stamp(const lk_footage *footage);
 
 // Whether `path` is one of its files, under any name.
 bool lk_footage_holds(const lk_footage *footage, const char *path);

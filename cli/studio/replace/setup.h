@@ -1,0 +1,8 @@
+// cli/studio/replace/setup.h: a shot's folder: the track, the probe, the scene and the graph.
+#pragma once
+#include "cli/studio/replace/replace.h"
+
+// `inputs` is noted in its manifest. An earlier shot is replaced unless one of its files has been edited.
+LK_MUST_CHECK lk_status lk_shot_set_up(const char *folder, const lk_replace_order *order,
+                                       const lk_footage_facts *plate, const char *inputs, const lk_job *job,
+                                       lk_error *err);
