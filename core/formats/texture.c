@@ -153,6 +153,16 @@ void lk_texture_fetch(const lk_image *out, const lk_texture *texture, int tile, 
                            out->width);
 }
 
+void lk_texture_fetch_round(const lk_image *out, const lk_texture *texture, int tile, int top, int apron) {
+    const int last = texture->size - 1;
+    for (int y = 0; y < out->height; y++) {
+        float *row = lk_image_row(out, 0, y) + apron;
+        lk_texture_fetch(&(lk_image){texture->size, 1, 1, row}, texture, tile, 0,
+                         lk_clamp_int(top + y - apron, 0, last));
+        for (int x = 1; x <= apron; x++) row[-x] = row[0], row[last + x] = row[last];
+    }
+}
+
 lk_status lk_texture_tile(lk_image *out, const lk_texture *texture, int tile, lk_error *err) {
     const lk_status status = lk_image_create(out, texture->size, texture->size, texture->channels, err);
     if (!status) lk_texture_fetch(out, texture, tile, 0, 0);

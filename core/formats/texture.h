@@ -46,6 +46,9 @@ LK_MUST_CHECK lk_status lk_texture_store(const lk_texture *texture, int tile, in
 // Fills `out`, which the caller has created, from (x, y) on. It lies within the tile.
 void lk_texture_fetch(const lk_image *out, const lk_texture *texture, int tile, int x, int y);
 
+// Whole rows of one channel from `top` on, with `apron` more texels all round, where the tile's edge repeats.
+void lk_texture_fetch_round(const lk_image *out, const lk_texture *texture, int tile, int top, int apron);
+
 LK_MUST_CHECK lk_status lk_texture_tile(lk_image *out, const lk_texture *texture, int tile, lk_error *err);
 
 // `a` plus `share_of_b` times `b`, which has the same size, channels and tiles. After a failure `out` is

@@ -57,16 +57,6 @@ static lk_vec3 normal_beyond(const conversion *c, lk_uv_texel at, lk_vec3 value,
                                      : (lk_vec3){0, 0, 1};
 }
 
-// The band's heights with one more all round, where the tile's edge is repeated.
-static void fetch_heights(const lk_image *out, const lk_texture *heights, int tile, int top) {
-    for (int y = 0; y < out->height; y++) {
-        float *row = lk_image_row(out, 0, y);
-        lk_texture_fetch(&(lk_image){heights->size, 1, 1, row + 1}, heights, tile, 0,
-                         lk_clamp_int(top + y - 1, 0, heights->size - 1));
-        row[0] = row[1], row[out->width - 1] = row[out->width - 2];
-    }
-}
-
 static lk_status convert_band(const lk_texture *out, const conversion *c, const lk_uv_chart *chart, int tile,
                               int band, lk_error *err) {
     const int size = chart->size, rows = lk_uv_band_rows(chart), top = band * rows;
@@ -76,7 +66,7 @@ static lk_status convert_band(const lk_texture *out, const conversion *c, const 
     LK_TRY(LK_ALLOCATE(texels, size * rows, err));
     LK_TRY(lk_image_create(&values, size, rows, out->channels, err));
     if (c->normals) LK_TRY(lk_image_create(&heights, size + 2, rows + 2, 1, err));
-    if (c->normals) fetch_heights(&heights, c->displacement_mm, tile, top);
+    if (c->normals) lk_texture_fetch_round(&heights, c->displacement_mm, tile, top, 1);
     lk_uv_draw(texels, chart, band);
     lk_texture_fetch(&values, c->normals ? c->normals : c->displacement_mm, tile, 0, top);
     for (int y = 0; y < rows; y++)

@@ -190,7 +190,7 @@ done:
     return status;
 }
 
-static void average_scatter(float radius_mm[3], const lk_scan *scan) {
+void lk_scan_mean_scatter(float radius_mm[3], const lk_scan *scan) {
     int count = 0;
     for (int i = 0; i < scan->view_count; i++) {
         const float *measured = scan->views[i].scatter_radius_mm;
@@ -216,7 +216,7 @@ lk_status lk_skin_gather(lk_asset *asset, const lk_scan *scan, const char *folde
         LK_TRY(lk_job_check(job, err));
         if (view->has_map[lk_view_color_map(view)]) LK_TRY(gather_view(&g, folder, view, job, err));
     }
-    average_scatter(asset->scatter_radius_mm, scan);
+    lk_scan_mean_scatter(asset->scatter_radius_mm, scan);
     status = lk_skin_fill_unseen(asset, g.normals, g.weights, err);
 done:
     free(g.normals);

@@ -27,11 +27,6 @@
 // The threads that draw have a depth picture each.
 enum { MOST_THREADS = 8, MOST_LAYER_CELLS = 50000000 };
 
-LK_INLINE lk_vec2 cell_of(const lk_sight *sight, lk_vec3 pixel) {
-    const float scale = 1 / (float)sight->bin;
-    return (lk_vec2){(pixel.x + 0.5f) * scale - 0.5f, (pixel.y + 0.5f) * scale - 0.5f};
-}
-
 LK_KERNEL static void sight_project(lk_vec3 *restrict out, const lk_vec3 *restrict points, lk_lens lens,
                                     size_t count) {
     for (size_t i = 0; i < count; i++) out[i] = lk_lens_project(&lens, points[i]);
@@ -227,7 +222,7 @@ lk_vec3 lk_sight_look(const lk_sight *sight, lk_vec3 point_mm, lk_vec3 normal) {
     if (!sight->weight.pixels || !(pixel.z > 0 && pixel.x > -1 && pixel.y > -1 &&
                                    pixel.x < (float)sight->width && pixel.y < (float)sight->height))
         return hidden;
-    const lk_vec2 cell = cell_of(sight, pixel);
+    const lk_vec2 cell = lk_sight_cell(sight, pixel.x, pixel.y);
     const int x = lk_clamp_int((int)(cell.x + 0.5f), 0, sight->weight.width - 1);
     const int y = lk_clamp_int((int)(cell.y + 0.5f), 0, sight->weight.height - 1);
     if (pixel.z > lk_image_row(&sight->reach_mm, 0, y)[x]) return hidden;

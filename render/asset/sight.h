@@ -22,6 +22,11 @@ LK_MUST_CHECK lk_status lk_sight_from_depth(lk_sight *out, const char *folder, c
                                             const lk_image *depth_mm, const lk_job *job, lk_error *err);
 void lk_sight_free(lk_sight *sight);
 
+LK_INLINE lk_vec2 lk_sight_cell(const lk_sight *sight, float x_px, float y_px) {
+    const float scale = 1 / (float)sight->bin;
+    return (lk_vec2){(x_px + 0.5f) * scale - 0.5f, (y_px + 0.5f) * scale - 0.5f};
+}
+
 // The point's pixel in x and y. In z, the view's weight, to be divided by the sum over the views: 0 where
 // the point is hidden, and otherwise by facing, resolution and confidence, fading toward every edge of what
 // the view measured. Beside such an edge the pixel itself may be unmeasured.
