@@ -5,6 +5,7 @@
 #include "core/file.h"
 #include "core/image/exr_runs.h"
 #include "core/image/exr_setup.h"
+#include "core/image/exr_zip.h"
 #include "core/memory.h"
 
 #include <assert.h>
@@ -239,6 +240,7 @@ static exr_result_t compress_chunk(exr_encode_pipeline_t *encoder, exr_context_t
     }
     result = exr_encoding_choose_default_routines(exr, 0, encoder);
     encoder->convert_and_pack_fn = pack_chunk;
+    if (layers->compression == LK_EXR_ZIP) encoder->compress_fn = lk_exr_zip;
     encoder->yield_until_ready_fn = encoder->write_fn = leave_to_caller; // chunks must be written in order
     return result ? result : exr_encoding_run(exr, 0, encoder);
 }

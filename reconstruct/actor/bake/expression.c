@@ -40,6 +40,7 @@ done:
 LK_KERNEL static void bake_changed_texels(const lk_band *band, const expression_bake *e,
                                           const stored_neutral *neutral, size_t row_start, const int *columns,
                                           int count) {
+    if (count < 1) return;
     lk_uv_texel spots[BATCH];
     lk_lanes before[BATCH];
     lk_skin_sample samples[BATCH];
