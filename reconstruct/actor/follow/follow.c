@@ -1,7 +1,7 @@
 #include "reconstruct/actor/follow/follow.h"
 
 #include "core/memory.h"
-#include "reconstruct/actor/follow/anatomy.h"
+#include "reconstruct/actor/follow/bones.h"
 #include "reconstruct/actor/follow/corrections.h"
 #include "reconstruct/actor/follow/lids.h"
 #include "reconstruct/actor/follow/shape.h"
@@ -17,6 +17,7 @@ struct lk_follower {
     const lk_actor *actor;
     lk_skin_sites sites;
     lk_links links; // of the mesh
+    lk_openings openings;
     lk_lids lids[2];
 };
 
@@ -42,13 +43,14 @@ lk_status lk_follower_create(lk_follower **out, const lk_actor *actor, lk_actor_
     follower->actor = actor;
     LK_TRY(neutral ? lk_skin_sight_of_scan(&sight, neutral, 0, job, err)
                    : lk_skin_sight_of_actor(&sight, actor, job, err));
-    LK_TRY(lk_skin_sites_create(&follower->sites, actor, &sight, job, err));
+    LK_TRY(lk_openings_find(&follower->openings, &actor->head, err));
+    LK_TRY(lk_skin_sites_create(&follower->sites, actor, &follower->openings, &sight, job, err));
     if (!follower->sites.count)
         LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: it shows none of the actor's skin, so nothing can be followed",
                        neutral ? neutral->folder : actor->folder));
     LK_TRY(lk_links_create(&follower->links, &mesh, err));
-    for (int eye = 0; eye < 2; eye++)
-        lk_lids_measure(&follower->lids[eye], eye, &actor->head, &follower->links, &sight);
+    for (lk_gap eye = LK_RIGHT_EYE; eye <= LK_LEFT_EYE; eye++)
+        follower->lids[eye] = lk_lids_measure(&follower->openings, eye, mesh.positions_mm, &sight);
 done:
     lk_skin_sight_free(&sight);
     if (status) lk_follower_free(follower), follower = NULL;
@@ -58,7 +60,8 @@ done:
 
 void lk_follower_free(lk_follower *follower) {
     if (!follower) return;
-    lk_skin_sites_free(&follower->sites), lk_links_free(&follower->links), free(follower);
+    lk_skin_sites_free(&follower->sites), lk_links_free(&follower->links),
+        lk_openings_free(&follower->openings), free(follower);
 }
 
 static lk_skin_frame guess_site(const following *f, const lk_skin_site *site, const lk_vec3 *shape_mm,
@@ -146,42 +149,43 @@ done:
     return status;
 }
 
-static lk_status reshape(following *f, lk_error *err) {
-    const lk_status status = lk_shaper_solve(&f->shaper, &f->matches, &f->out->neutral_from_scan, err);
+static lk_status reshape(following *f, bool rough, lk_error *err) {
+    const lk_status status = lk_shaper_solve(&f->shaper, &f->matches, &f->out->neutral_from_scan, rough, err);
     if (!status) guess_all(f, f->out->skin_mm, f->out->neutral_from_scan);
     return status;
 }
 
-static bool pull_lids(following *f) {
-    const lk_pose pose = lk_pose_inverse(f->out->neutral_from_scan);
-    lk_shaper *s = &f->shaper;
-    const size_t before = s->given_count;
-    for (int eye = 0; eye < 2; eye++) {
-        const lk_lids *lids = &f->follower->lids[eye];
-        // The artist has the last word on a lid that has a pin or a mask on it.
-        bool corrected = false;
-        for (int i = 0; i < lids->counts[0]; i++) {
-            corrected |= s->ignored && s->ignored[lids->rims[0][i]];
-            for (int k = 0; i > 0 && i + 1 < lids->counts[0] && k < f->corrections.pins.count; k++)
-                corrected |= f->corrections.pins.pins[k].vertex == lids->rims[0][i];
-        }
-        if (!corrected)
-            s->given_count += lk_lids_pull(s->pulls + s->given_count, &f->matches, lids, s->rest.positions_mm,
-                                           s->moved.positions_mm, &pose);
+// The artist has the last word on a lid that has a pin or a mask on its rim.
+static bool is_corrected(const following *f, lk_gap eye) {
+    const lk_corrections *c = &f->corrections;
+    const lk_margin *rim = &f->follower->openings.margins.of[eye][LK_UPPER_RIM];
+    bool corrected = false;
+    for (int i = 1; i + 1 < rim->count; i++) {
+        corrected |= c->ignored && c->ignored[rim->vertices[i]];
+        for (int k = 0; k < c->pins.count; k++) corrected |= c->pins.pins[k].vertex == rim->vertices[i];
     }
-    return s->given_count > before;
+    return corrected;
+}
+
+static void pull_lids(following *f) {
+    const lk_pose pose = lk_pose_inverse(f->out->neutral_from_scan);
+
+    for (lk_gap eye = LK_RIGHT_EYE; eye <= LK_LEFT_EYE; eye++)
+        if (!is_corrected(f, eye)) lk_lids_pull(&f->shaper, &f->matches, &f->follower->lids[eye], &pose);
 }
 
 static lk_status match_skin(following *f, lk_error *err) {
     lk_status status;
     LK_TRY(take_stock(f, err));
-    LK_TRY(reshape(f, err));
+    LK_TRY(reshape(f, true, err));
     if (lk_matches_seed(&f->matches, f->guesses, jaw_reach_mm, 10, 60, f->job)) {
         LK_TRY(take_stock(f, err));
-        LK_TRY(reshape(f, err));
+        LK_TRY(reshape(f, true, err));
     }
-    if (pull_lids(f)) LK_TRY(reshape(f, err));
+    pull_lids(f);
+    LK_TRY(reshape(f, false, err));
     lk_matches_retry(&f->matches, f->guesses, f->job);
+
     LK_TRY(take_stock(f, err));
     LK_TRY(lk_shaper_finish(&f->shaper, &f->matches, &f->out->neutral_from_scan, err));
 done:
@@ -251,7 +255,7 @@ static lk_status measure_slips(const following *f, lk_error *err) {
     for (size_t i = 0; i < sites->edge_count; i++) slips_mm[i] = measure_slip(f, first + i, &pose);
     for (size_t i = 0; i < 3 * f->shaper.rest.triangle_count; i++) {
         const uint32_t *corner = f->shaper.rest.triangles[i / 3].corner;
-        const lk_skin_site *site = lk_skin_sites_on_edge(sites, corner[i % 3], corner[(i + 1) % 3]);
+        const lk_skin_site *site = lk_skin_sites_at(sites, corner[i % 3], corner[(i + 1) % 3]);
         if (site) f->out->slips_mm[i] = slips_mm[site - first];
     }
     free(slips_mm);
@@ -274,7 +278,8 @@ static lk_status prepare(following *f, lk_actor_source *expression, const lk_fol
     LK_TRY(LK_ALLOCATE(f->guesses, sites->count, err));
     LK_TRY(lk_skin_sight_of_scan(&f->sight, expression, sites->step_mm, f->job, err));
     LK_TRY(lk_matches_create(&f->matches, sites, &f->sight, err));
-    LK_TRY(lk_shaper_create(&f->shaper, out->skin_mm, actor, LK_MAX_PINS + 4 * LK_MAX_RIM_VERTICES, err));
+    LK_TRY(lk_shaper_create(&f->shaper, out->skin_mm, actor, &f->follower->openings,
+                            LK_MAX_PINS + mesh.vertex_count, err));
     f->shaper.given_count = (size_t)f->corrections.pins.count, f->shaper.ignored = f->corrections.ignored;
     for (size_t i = 0; f->corrections.ignored && i < sites->count; i++)
         f->matches.ignored[i] = f->corrections.ignored[sites->sites[i].vertices[0]];

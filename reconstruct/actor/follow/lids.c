@@ -2,33 +2,15 @@
 
 #include "core/image/statistics.h"
 
-enum {
-    UPPER,
-    LOWER,
-    FIRST_LANDMARK = 36,
-    COLUMNS = 13,
-    ROWS = 96,
-    MIDDLE_ROW = 44,
-    SKIN_SAMPLES = 2 * COLUMNS
-};
-static const float row_mm = 0.25f, bulge_mm = 5, lid_radius_mm = 14.5f;
-static const float least_change_mm = 1, shut_mm = 1.5f, rim_weight = 3, doubtful_mm = 2.5f;
+enum { UPPER = LK_UPPER_RIM, LOWER = LK_LOWER_RIM };
+enum { COLUMNS = 13, ROWS = 96, MIDDLE_ROW = 44, SKIN_SAMPLES = 2 * COLUMNS };
+static const float row_mm = 0.25f, bulge_mm = 5, least_change_mm = 1, shut_mm = 1.5f;
 
-// Walks along edges to `goal`, keeping near the straight line to it.
-static void walk(lk_lids *lids, int lid, const lk_links *links, const lk_vec3 *p, uint32_t goal) {
-    uint32_t *rim = lids->rims[lid];
-    for (int *count = &lids->counts[lid]; rim[*count - 1] != goal && *count < LK_MAX_RIM_VERTICES; ++*count) {
-        const uint32_t from = rim[*count - 1];
-        const float left_mm = lk_length(lk_sub(p[goal], p[from]));
-        float best = 0;
-        rim[*count] = goal;
-        for (uint32_t at = links->starts[from]; at < links->starts[from + 1]; at++) {
-            const uint32_t to = links->neighbours[at];
-            const float gain =
-                (left_mm - lk_length(lk_sub(p[goal], p[to]))) / (lk_length(lk_sub(p[to], p[from])) + 1e-6f);
-            if (gain > best) best = gain, rim[*count] = to;
-        }
-    }
+// A lid's rim has a stiff plate behind it, which slides over the eyeball as one.
+static const float plate_mm = 1.2f, lid_radius_mm = 14.5f;
+
+static const lk_margin *rim_of(const lk_lids *lids, int lid) {
+    return &lids->openings->margins.of[lids->eye][lid];
 }
 
 typedef struct {
@@ -36,8 +18,8 @@ typedef struct {
 } corners;
 
 static corners corners_of(const lk_lids *lids, const lk_vec3 *positions_mm) {
-    return (corners){positions_mm[lids->rims[UPPER][0]],
-                     positions_mm[lids->rims[UPPER][lids->counts[UPPER] - 1]]};
+    const lk_margin *rim = rim_of(lids, UPPER);
+    return (corners){positions_mm[rim->vertices[0]], positions_mm[rim->vertices[rim->count - 1]]};
 }
 
 static float arch(float along) { return lk_max(4 * along * (1 - along), 0); }
@@ -112,8 +94,8 @@ static bool measure_opening(float heights_mm[2], const corners *c, const lk_skin
 static float rim_height_mm(const lk_lids *lids, int lid, const lk_vec3 *positions_mm) {
     const corners c = corners_of(lids, positions_mm);
     float sum = 0, total = 1e-6f;
-    for (int i = 0; i < lids->counts[lid]; i++) {
-        const lk_vec3 p = positions_mm[lids->rims[lid][i]];
+    for (int i = 0; i < rim_of(lids, lid)->count; i++) {
+        const lk_vec3 p = positions_mm[rim_of(lids, lid)->vertices[i]];
         const float along = along_of(&c, p);
         sum += arch(along) * (p.y - lk_mix(c.first_mm.y, c.last_mm.y, along)),
             total += lk_square(arch(along));
@@ -121,68 +103,79 @@ static float rim_height_mm(const lk_lids *lids, int lid, const lk_vec3 *position
     return sum / total;
 }
 
-void lk_lids_measure(lk_lids *out, int eye, const lk_template *head, const lk_links *links,
-                     const lk_skin_sight *neutral) {
-    const uint32_t *marks = head->landmarks + FIRST_LANDMARK + (size_t)6 * (size_t)eye;
-    const lk_vec3 *rest_mm = head->polygons.mesh.positions_mm;
-    *out = (lk_lids){.counts = {1, 1}, .rims = {{marks[0]}, {marks[0]}}};
-    for (int k = 1; k <= 3; k++)
-        walk(out, UPPER, links, rest_mm, marks[k]), walk(out, LOWER, links, rest_mm, marks[6 - k]);
-    const corners c = corners_of(out, rest_mm);
-    out->heights_mm[LOWER] = rim_height_mm(out, LOWER, rest_mm);
-    if (c.last_mm.x - c.first_mm.x < 10 || !measure_opening(out->heights_mm, &c, neutral, &lk_pose_identity))
-        out->counts[UPPER] = out->counts[LOWER] = 0;
+lk_lids lk_lids_measure(const lk_openings *openings, lk_gap eye, const lk_vec3 *rest_mm,
+                        const lk_skin_sight *neutral) {
+    lk_lids lids = {openings, eye, {0}};
+    if (rim_of(&lids, UPPER)->count < 3 || rim_of(&lids, LOWER)->count < 3) return (lk_lids){0};
+    const corners c = corners_of(&lids, rest_mm);
+    lids.heights_mm[LOWER] = rim_height_mm(&lids, LOWER, rest_mm);
+    return measure_opening(lids.heights_mm, &c, neutral, &lk_pose_identity) ? lids : (lk_lids){0};
 }
 
-// The lower rim's height at `x_mm`.
-static float lower_rim_at(const lk_lids *lids, const lk_vec3 *positions_mm, float x_mm) {
-    const uint32_t *rim = lids->rims[LOWER];
-    int i = 1;
-    while (i + 1 < lids->counts[LOWER] && positions_mm[rim[i]].x < x_mm) i++;
-    const lk_vec3 a = positions_mm[rim[i - 1]], b = positions_mm[rim[i]];
-    return lk_mix(a.y, b.y, lk_clamp((x_mm - a.x) / lk_max(b.x - a.x, 1e-3f), 0, 1));
+// How far a lid is to move, if it is.
+typedef struct {
+    corners corners;
+    bool shut;
+    float changes_mm[2];
+} lid_plan;
+
+// How the plate moves from the neutral, at `x_mm` there.
+static lk_vec3 plate_shift(const lk_shaper *s, const lk_lids *lids, const lid_plan *plan, int lid,
+                           float x_mm) {
+    const lk_vec3 *rest_mm = s->rest.positions_mm, *moved_mm = s->moved.positions_mm;
+    const lk_vec3 rest = lk_rim_blend(rim_of(lids, lid), rest_mm, rest_mm, x_mm);
+    const lk_vec3 from = lk_rim_blend(rim_of(lids, lid), moved_mm, rest_mm, x_mm);
+    const float along = along_of(&plan->corners, from);
+    lk_vec3 to = {from.x, from.y + plan->changes_mm[lid] * arch(along), from.z};
+    if (plan->shut && lid == UPPER) {
+        // One ring of muscle draws both lids toward the nose.
+        const lk_margin *lower = rim_of(lids, LOWER);
+        to.x = lk_mix(to.x, lk_rim_blend(lower, moved_mm, rest_mm, x_mm).x, 0.5f);
+        to.y = lk_rim_blend(lower, moved_mm, moved_mm, to.x).y + 0.2f * arch(along);
+    }
+    const float level_mm = lk_mix(plan->corners.first_mm.y, plan->corners.last_mm.y, along) + 1.5f;
+    to.z += (lk_square(from.y - level_mm) - lk_square(to.y - level_mm)) / (2 * lid_radius_mm);
+    return lk_sub(to, rest);
 }
 
-// `point_mm` raised to the height `y_mm`, round the eyeball.
-static lk_vec3 rolled(lk_vec3 point_mm, float y_mm, const corners *c) {
-    const float along = along_of(c, point_mm), level_mm = lk_mix(c->first_mm.y, c->last_mm.y, along) + 1.5f;
-    const float forward_mm =
-        (lk_square(point_mm.y - level_mm) - lk_square(y_mm - level_mm)) / (2 * lid_radius_mm);
-    return (lk_vec3){point_mm.x, y_mm, point_mm.z + forward_mm};
-}
-
-static void doubt_matches(const lk_matches *matches, lk_vec3 rim_mm) {
-    for (size_t i = 0; i < matches->sites->count; i++)
-        if (lk_length(lk_sub(matches->sites->sites[i].frame.centre_mm, rim_mm)) < doubtful_mm)
-            matches->found[i].score = 0, matches->ignored[i] = true;
-}
-
-size_t lk_lids_pull(lk_pull *out, const lk_matches *matches, const lk_lids *lids, const lk_vec3 *rest_mm,
-                    const lk_vec3 *moved_mm, const lk_pose *scan_from_neutral) {
-    if (!lids->counts[UPPER]) return 0;
-    const corners c = corners_of(lids, moved_mm);
+static bool plan_lids(lid_plan *plan, const lk_shaper *s, const lk_lids *lids, const lk_skin_sight *sight,
+                      const lk_pose *scan_from_neutral) {
     float expected_mm[2], seen_mm[2];
+    plan->corners = corners_of(lids, s->moved.positions_mm);
     for (int lid = 0; lid < 2; lid++)
-        seen_mm[lid] = expected_mm[lid] =
-            lids->heights_mm[lid] + rim_height_mm(lids, lid, moved_mm) - rim_height_mm(lids, lid, rest_mm);
-    if (!measure_opening(seen_mm, &c, matches->sight, scan_from_neutral)) return 0;
-    const bool shut = seen_mm[UPPER] - seen_mm[LOWER] < shut_mm;
-    if (shut && lids->heights_mm[UPPER] - lids->heights_mm[LOWER] < shut_mm) return 0;
-    size_t count = 0;
-    const bool upper_moves = fabsf(seen_mm[UPPER] - expected_mm[UPPER]) > least_change_mm;
+        seen_mm[lid] = expected_mm[lid] = lids->heights_mm[lid] +
+                                          rim_height_mm(lids, lid, s->moved.positions_mm) -
+                                          rim_height_mm(lids, lid, s->rest.positions_mm);
+    if (!measure_opening(seen_mm, &plan->corners, sight, scan_from_neutral)) return false;
+    plan->shut = seen_mm[UPPER] - seen_mm[LOWER] < shut_mm;
+    if (plan->shut && lids->heights_mm[UPPER] - lids->heights_mm[LOWER] < shut_mm) return false;
     for (int lid = 0; lid < 2; lid++) {
         const float change_mm = seen_mm[lid] - expected_mm[lid];
-        const bool moves = fabsf(change_mm) > least_change_mm && !(shut && lid == LOWER);
-        // A lower lid that has few matches must not be dragged along by the upper.
-        for (int i = 0; (moves || upper_moves) && i < lids->counts[lid]; i++) {
-            const uint32_t v = lids->rims[lid][i];
-            const lk_vec3 p = moved_mm[v];
-            const float y_mm = !moves ? p.y
-                               : shut ? lower_rim_at(lids, moved_mm, p.x)
-                                      : p.y + change_mm * arch(along_of(&c, p));
-            out[count++] = lk_pull_vertex(v, rolled(p, y_mm, &c), rim_weight);
-            if (fabsf(y_mm - p.y) > least_change_mm) doubt_matches(matches, rest_mm[v]);
-        }
+        plan->changes_mm[lid] = fabsf(change_mm) > least_change_mm && !plan->shut ? change_mm : 0;
     }
-    return count;
+    return plan->shut || plan->changes_mm[UPPER] != 0 || plan->changes_mm[LOWER] != 0;
+}
+
+void lk_lids_pull(lk_shaper *shaper, const lk_matches *matches, const lk_lids *lids,
+                  const lk_pose *scan_from_neutral) {
+    lid_plan plan;
+    if (!lids->openings || !plan_lids(&plan, shaper, lids, matches->sight, scan_from_neutral)) return;
+    const float *areas_mm2 = lk_deformer_areas(shaper->deformer);
+    for (uint32_t v = 0; v < shaper->rest.vertex_count; v++) {
+        const lk_rim_way way = lids->openings->ways[v];
+        const lk_vec3 rest_mm = shaper->rest.positions_mm[v];
+        if (way.gap != lids->eye || isinf(way.distance_mm)) continue;
+        // The lining behind a lid stays in the socket.
+        if (way.distance_mm > 3 && shaper->head->regions[v] == LK_REGION_SOCKET)
+            shaper->pulls[shaper->given_count++] = lk_pull_vertex(v, rest_mm, 0.02f * areas_mm2[v]);
+        if (way.distance_mm > plate_mm) continue;
+        const lk_vec3 target_mm = lk_add(rest_mm, plate_shift(shaper, lids, &plan, way.rim, rest_mm.x));
+        lk_pull *pull = &shaper->pulls[shaper->given_count++];
+        // Only the height was measured. The rest gives way to any match.
+        *pull = lk_pull_vertex(v, target_mm, 0.05f * areas_mm2[v]);
+        pull->normal = (lk_vec3){0, 1, 0}, pull->plane_weight = areas_mm2[v];
+        const lk_skin_site *site = lk_skin_sites_at(matches->sites, v, v);
+        lk_skin_match *match = site ? &matches->found[site - matches->sites->sites] : NULL;
+        if (match && fabsf(target_mm.y - shaper->moved.positions_mm[v].y) > least_change_mm) match->score = 0;
+    }
 }

@@ -42,7 +42,8 @@ void lk_matches_free(lk_matches *matches) {
 }
 
 float lk_skin_match_trust(const lk_skin_match *match) {
-    return match->score > 0 ? 0.1f + 0.9f * lk_smoothstep(least_score, 0.75f, match->score) : 0;
+    const float clear = lk_smoothstep(0.3f, 0.8f, match->clarity);
+    return match->score > 0 ? lk_mix(0.01f, 1, clear * lk_smoothstep(least_score, 0.8f, match->score)) : 0;
 }
 
 // Skin neither triples in length nor shrinks to a third, at least where it can be recognised.
@@ -60,11 +61,12 @@ static lk_skin_match look(const lk_skin_site *site, const lk_skin_sight *sight, 
     lk_decal_warp warp = lk_skin_sight_warp(sight, view, guess, level);
     if (reach && lk_decal_search(&warp, decal, &view->textures[level], reach) < 0.2f)
         return (lk_skin_match){0};
-    lk_skin_match match = {*guess, lk_decal_align(&warp, decal, &view->textures[level])};
+    lk_skin_match match = {*guess, lk_decal_align(&warp, decal, &view->textures[level]), 0};
     if (match.score < (level == LK_SIGHT_FINE ? least_score : least_coarse_score) ||
         !lk_skin_sight_lift(&match.frame, sight, view, &warp, decal, level) || !is_plausible(&match.frame) ||
         lk_dot(lk_skin_normal(&match.frame), lk_skin_normal(guess)) < 0.5f)
         return (lk_skin_match){0};
+    match.clarity = lk_min(site->clarity, lk_skin_clarity(&match.frame, view));
     return match;
 }
 

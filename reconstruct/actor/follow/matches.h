@@ -6,6 +6,7 @@
 typedef struct {
     lk_skin_frame frame; // in the expression's scan
     float score;         // its correlation, or 0 if it has not been found
+    float clarity;       // in the worse of the two views
 } lk_skin_match;
 
 // Borrows its sites and its sight. Zeroed, it is empty and safe to free.

@@ -8,15 +8,15 @@
 static const float least_facing = 0.26f;  // the cosine of 75 degrees
 static const float same_outlook = 0.985f; // and of 10: a second view so near the first adds nothing
 
-// Pores lie about half a millimetre apart.
-float lk_skin_sight_step_mm(float pixel_mm) { return lk_max(0.22f, 1.15f * pixel_mm); }
+// A finer step would make decals too small to hold enough pores.
+float lk_skin_sight_step_mm(float pixel_mm) { return lk_max(0.3f, 1.15f * pixel_mm); }
 
 static float pixel_mm_of(const lk_lens *lens, float depth_mm) { return depth_mm / lens->fx; }
 
 // `planes` holds brightness and depth, and then two of scratch.
 static lk_status extract(lk_texture_pair *out, const lk_image *planes, float step_mm, float pixel_mm,
                          const lk_job *job, lk_error *err) {
-    const float wide_px = 1.6f * lk_max(step_mm / pixel_mm, 0.8f);
+    const float wide_px = 2 * lk_max(step_mm / pixel_mm, 0.8f);
     const float faintest[2] = {0.0003f * lk_image_quantile(planes, NULL, 0.5f) + 1e-9f, 0.001f * step_mm};
     const size_t area = lk_image_area(planes);
     lk_status status;
@@ -140,13 +140,27 @@ float lk_skin_sight_depth(const lk_skin_view *view, lk_vec2 at_px) {
                                         : 0;
 }
 
+float lk_skin_clarity(const lk_skin_frame *frame, const lk_skin_view *view) {
+    static const lk_vec2 ways[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+    const lk_vec3 at = lk_lens_project(&view->lens, frame->centre_mm);
+    float clarity = lk_skin_facing(frame, view);
+    for (int ring = 1; ring <= 3; ring++) {
+        const float reach_px = (float)ring * 1.2f / view->pixel_mm;
+        bool whole = true;
+        for (int k = 0; k < 4; k++)
+            whole &= lk_image_sample(&view->depth_mm, 0, roundf(at.x + reach_px * ways[k].x),
+                                     roundf(at.y + reach_px * ways[k].y)) > 0;
+        clarity *= whole ? 1 : 0.8f;
+    }
+    return clarity;
+}
+
 const lk_skin_view *lk_skin_sight_best(const lk_skin_sight *sight, const lk_skin_frame *frame,
                                        float slack_mm) {
-    const lk_vec3 normal = lk_skin_normal(frame);
     const lk_skin_view *best = NULL;
     float best_facing = least_facing;
     for (const lk_skin_view *view = sight->views; view < sight->views + sight->view_count; view++) {
-        const float facing = lk_dot(normal, lk_unit(lk_sub(view->lens.eye_mm, frame->centre_mm)));
+        const float facing = lk_skin_facing(frame, view);
         if (!(facing > best_facing)) continue;
         const lk_vec3 at = lk_lens_project(&view->lens, frame->centre_mm);
         if (at.z > 0 && fabsf(lk_skin_sight_depth(view, (lk_vec2){at.x, at.y}) - at.z) * facing <= slack_mm)

@@ -30,6 +30,14 @@ typedef struct {
 
 LK_INLINE lk_vec3 lk_skin_normal(const lk_skin_frame *frame) { return lk_unit(lk_cross(frame->u, frame->v)); }
 
+// The cosine between the skin's normal and the way to the camera.
+LK_INLINE float lk_skin_facing(const lk_skin_frame *frame, const lk_skin_view *view) {
+    return lk_dot(lk_skin_normal(frame), lk_unit(lk_sub(view->lens.eye_mm, frame->centre_mm)));
+}
+
+// The same, but less near the edge of what the view measured, where a scan is least accurate.
+float lk_skin_clarity(const lk_skin_frame *frame, const lk_skin_view *view);
+
 // The step that suits a scan whose pixels are `pixel_mm` wide on the skin.
 float lk_skin_sight_step_mm(float pixel_mm);
 

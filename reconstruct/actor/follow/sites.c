@@ -14,6 +14,7 @@ static const float least_spacing = 2.5f, least_edge = 7;
 typedef struct {
     lk_mesh mesh;
     lk_links links;
+    const lk_openings *openings;
     lk_vec3 *normals;
     uint32_t *owners, *stack; // the site that stands for it, or `none`
 } survey;
@@ -29,10 +30,11 @@ static const lk_skin_view *seat(lk_skin_site *site, const survey *s, const lk_sk
     if (!view || !lk_skin_sight_meet(&site->lift_mm, view, frame->centre_mm, normal, greatest_lift_mm))
         return NULL;
     frame->centre_mm = lk_add_scaled(frame->centre_mm, normal, site->lift_mm);
+    site->clarity = lk_skin_clarity(frame, view);
     return view;
 }
 
-static void cut(lk_skin_site *site, const lk_skin_sight *sight, const lk_skin_view *view,
+static void cut(lk_skin_site *site, const survey *s, const lk_skin_sight *sight, const lk_skin_view *view,
                 lk_skin_level level) {
     const lk_skin_frame *frame = &site->frame;
     const lk_vec3 normal = lk_skin_normal(frame);
@@ -47,6 +49,8 @@ static void cut(lk_skin_site *site, const lk_skin_sight *sight, const lk_skin_vi
         present[i] =
             lk_skin_sight_meet(&rises_mm[i], view, point_mm, normal, step_mm + 0.7f * sqrtf(u * u + v * v));
         if (!present[i]) rises_mm[i] = 0;
+        present[i] &= !lk_openings_part(s->openings, s->mesh.positions_mm, site->vertices[0],
+                                        lk_add_scaled(point_mm, normal, rises_mm[i]));
         decal->rises[i] = (int8_t)(rises_mm[i] / step_mm * LK_DECAL_RISE_STEP + copysignf(0.5f, rises_mm[i]));
     }
     const lk_decal_warp warp = lk_skin_sight_warp(sight, view, frame, level);
@@ -117,9 +121,10 @@ static lk_status join(lk_skin_sites *out, const survey *s, lk_error *err) {
     return status;
 }
 
-lk_status lk_skin_sites_create(lk_skin_sites *out, const lk_actor *actor, const lk_skin_sight *neutral,
-                               const lk_job *job, lk_error *err) {
-    survey s = {.mesh = lk_actor_template_mesh(actor, actor->head.polygons.mesh.positions_mm)};
+lk_status lk_skin_sites_create(lk_skin_sites *out, const lk_actor *actor, const lk_openings *openings,
+                               const lk_skin_sight *neutral, const lk_job *job, lk_error *err) {
+    survey s = {.openings = openings,
+                .mesh = lk_actor_template_mesh(actor, actor->head.polygons.mesh.positions_mm)};
     lk_status status;
     *out = (lk_skin_sites){.step_mm = neutral->step_mm};
     LK_TRY(lk_links_create(&s.links, &s.mesh, err));
@@ -134,8 +139,8 @@ lk_status lk_skin_sites_create(lk_skin_sites *out, const lk_actor *actor, const 
 #pragma omp parallel for schedule(dynamic, 64) num_threads(lk_job_threads(job))
     for (size_t i = 0; i < out->count + out->edge_count; i++) {
         const lk_skin_view *view = seat(&out->sites[i], &s, neutral);
-        if (view) cut(&out->sites[i], neutral, view, LK_SIGHT_FINE);
-        if (view && i < out->count) cut(&out->sites[i], neutral, view, LK_SIGHT_COARSE);
+        if (view) cut(&out->sites[i], &s, neutral, view, LK_SIGHT_FINE);
+        if (view && i < out->count) cut(&out->sites[i], &s, neutral, view, LK_SIGHT_COARSE);
     }
 done:
     lk_links_free(&s.links);
@@ -149,10 +154,11 @@ void lk_skin_sites_free(lk_skin_sites *sites) {
     *sites = (lk_skin_sites){0};
 }
 
-const lk_skin_site *lk_skin_sites_on_edge(const lk_skin_sites *sites, uint32_t from, uint32_t to) {
+const lk_skin_site *lk_skin_sites_at(const lk_skin_sites *sites, uint32_t from, uint32_t to) {
     const uint32_t low = from < to ? from : to, high = from < to ? to : from;
-    const lk_skin_site *site = sites->sites + sites->count, *end = site + sites->edge_count;
-    for (size_t left = sites->edge_count; left;) {
+    size_t left = from == to ? sites->count : sites->edge_count;
+    const lk_skin_site *site = sites->sites + (from == to ? 0 : sites->count), *end = site + left;
+    while (left) {
         const size_t half = left / 2;
         if (site[half].vertices[0] < low)
             site += half + 1, left -= half + 1;

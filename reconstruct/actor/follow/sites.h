@@ -1,6 +1,6 @@
 // reconstruct/actor/follow/sites.h: the places on the neutral's skin that are looked for in each expression.
 #pragma once
-#include "core/geometry/links.h"
+#include "reconstruct/actor/follow/openings.h"
 #include "reconstruct/actor/follow/sight.h"
 
 // A vertex, or the middle of an edge.
@@ -8,6 +8,7 @@ typedef struct {
     uint32_t vertices[2]; // the same, for a vertex
     lk_skin_frame frame;  // on the scanned surface
     float lift_mm;        // from the mesh to there, along the frame's normal
+    float clarity;        // in the view that it was cut from
     float area_mm2;       // of the skin that it stands for
     lk_decal decals[LK_SIGHT_LEVELS];
 } lk_skin_site;
@@ -24,11 +25,12 @@ typedef struct {
 // Only skin that `neutral` shows has any. A dense mesh has fewer than it has vertices. The caller releases
 // `out`, after a failure too.
 LK_MUST_CHECK lk_status lk_skin_sites_create(lk_skin_sites *out, const lk_actor *actor,
-                                             const lk_skin_sight *neutral, const lk_job *job, lk_error *err);
+                                             const lk_openings *openings, const lk_skin_sight *neutral,
+                                             const lk_job *job, lk_error *err);
 void lk_skin_sites_free(lk_skin_sites *sites);
 
-// The site in the middle of an edge, or NULL.
-const lk_skin_site *lk_skin_sites_on_edge(const lk_skin_sites *sites, uint32_t from, uint32_t to);
+// The site in the middle of an edge, or on a vertex that is given twice, or NULL.
+const lk_skin_site *lk_skin_sites_at(const lk_skin_sites *sites, uint32_t from, uint32_t to);
 
 // Where the neutral's `point_mm` goes if it moves as the site has, to `frame`.
 lk_vec3 lk_skin_site_carry(const lk_skin_site *site, const lk_skin_frame *frame, lk_vec3 point_mm);

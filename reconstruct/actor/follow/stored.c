@@ -3,10 +3,11 @@
 #include "core/formats/texture.h"
 #include "core/geometry/nearest.h"
 #include "core/geometry/rays.h"
+#include "core/landmarks.h"
 #include "core/memory.h"
 #include "reconstruct/actor/follow/sight.h"
 
-enum { RIGHT_JOINT = 0, LEFT_JOINT = 16, NOSE_TIP = 30, FINEST_MAP = 4096 };
+enum { FINEST_MAP = 4096 };
 enum { ALBEDO = 0, DEPTH = 3, SHIFT_X, SHIFT_Y, PLANES };
 static const float distance_mm = 1000, width_mm = 230, height_mm = 300, usual_pixel_mm = 0.2f;
 
@@ -78,7 +79,8 @@ static lk_status add_view(lk_skin_sight *sight, const stored_head *h, lk_vec3 ou
     const uint32_t *marks = h->actor->head.landmarks;
     const lk_vec3 *p = h->mesh.positions_mm;
     const lk_vec3 aim_mm =
-        lk_lerp(lk_lerp(p[marks[RIGHT_JOINT]], p[marks[LEFT_JOINT]], 0.5f), p[marks[NOSE_TIP]], 0.3f);
+        lk_lerp(lk_lerp(p[marks[LK_MARK_RIGHT_TEMPLE]], p[marks[LK_MARK_LEFT_TEMPLE]], 0.5f),
+                p[marks[LK_MARK_NOSE_TIP]], 0.3f);
     const float pixel_mm = sight->step_mm / 1.1f;
     const lk_camera camera =
         lk_camera_look_at(lk_add_scaled(aim_mm, lk_unit(outlook), distance_mm), aim_mm,

@@ -1,24 +1,19 @@
-#include "reconstruct/actor/follow/anatomy.h"
+#include "reconstruct/actor/follow/bones.h"
 
 #include "core/image/statistics.h"
 #include "core/memory.h"
 
-enum { RIGHT_JOINT = 0, CHIN = 8, LEFT_JOINT = 16, NOSE_ROOT = 27, NOSE_BRIDGE = 28, NOSE_BASE = 33 };
 enum { MOST_POINTS = 3000, GUESSES = 200, ROUNDS = 12 };
-
-static lk_vec3 landmark(const lk_template *head, int index) {
-    return head->polygons.mesh.positions_mm[head->landmarks[index]];
-}
 
 static float distance_mm(lk_vec3 a, lk_vec3 b) { return lk_length(lk_sub(a, b)); }
 
 // How likely the skin is to lie still on the skull. Brows, lids and cheeks may, but are outvoted.
 static float steadiness(const lk_template *head, lk_vec3 p) {
-    const lk_vec3 root = landmark(head, NOSE_ROOT);
-    const float bridge = lk_smoothstep(16, 8, distance_mm(p, landmark(head, NOSE_BRIDGE)));
-    const float above_nose = lk_smoothstep(-5, 15, p.y - landmark(head, NOSE_BASE).y);
+    const lk_vec3 root = lk_mark_mm(head, LK_MARK_NOSE_BRIDGE);
+    const float bridge = lk_smoothstep(16, 8, distance_mm(p, lk_mark_mm(head, LK_MARK_NOSE_BRIDGE + 1)));
+    const float above_nose = lk_smoothstep(-5, 15, p.y - lk_mark_mm(head, LK_MARK_NOSE_BASE).y);
     const float temples = lk_smoothstep(30, 55, root.z - p.z), crown = lk_smoothstep(55, 85, p.y - root.y);
-    return 0.01f * lk_head_share(head, p) + above_nose * (0.15f + lk_max(temples, crown)) + 4 * bridge;
+    return 0.1f * lk_head_share(head, p) + above_nose * (0.15f + lk_max(temples, crown)) + 4 * bridge;
 }
 
 typedef struct {
@@ -81,10 +76,10 @@ lk_status lk_skull_motion(lk_pose *neutral_from_scan, const lk_matches *matches,
     draw(s, matches, head);
     float reach_mm = 1.5f * matches->sites->step_mm;
     lk_pose pose = s->count ? best_of_triples(s, reach_mm) : lk_pose_identity;
-    // The reach closes in on the scatter of the stillest third, or opens if no skin is quite still.
+    // The reach closes in on the scatter of the stillest fifth, or opens if no skin is quite still.
     for (int round = 0; round < ROUNDS && weigh(s, &pose, reach_mm) > 3; round++) {
         pose = lk_pose_fit(NULL, s->rest_mm, s->moved_mm, s->weights, s->count);
-        reach_mm = lk_max(3 * lk_select(s->misses_mm, (int)s->count, 0.33f), 0.02f);
+        reach_mm = lk_max(3 * lk_select(s->misses_mm, (int)s->count, 0.2f), 0.02f);
     }
     *neutral_from_scan = pose;
     free(s);
@@ -93,15 +88,16 @@ lk_status lk_skull_motion(lk_pose *neutral_from_scan, const lk_matches *matches,
 
 lk_pose lk_jaw_motion(const lk_template *head, const lk_vec3 *moved_mm) {
     lk_vec3 chin = {0}, shift = {0};
-    for (int i = CHIN - 1; i <= CHIN + 1; i++) {
-        chin = lk_add_scaled(chin, landmark(head, i), 1.0f / 3);
-        shift = lk_add_scaled(shift, lk_sub(moved_mm[head->landmarks[i]], landmark(head, i)), 1.0f / 3);
+    for (int i = LK_MARK_CHIN - 1; i <= LK_MARK_CHIN + 1; i++) {
+        chin = lk_add_scaled(chin, lk_mark_mm(head, i), 1.0f / 3);
+        shift = lk_add_scaled(shift, lk_sub(moved_mm[head->landmarks[i]], lk_mark_mm(head, i)), 1.0f / 3);
     }
     // The teeth meet in the neutral, and the lips alone drag the chin's skin by a millimetre or two.
     shift.y = lk_min(shift.y, 0);
     shift = lk_scale(shift, lk_smoothstep(1.5f, 5, lk_length(shift)));
     // It turns about the joints before the ears, and slides by what is left.
-    const lk_vec3 pivot = lk_lerp(landmark(head, RIGHT_JOINT), landmark(head, LEFT_JOINT), 0.5f);
+    const lk_vec3 pivot =
+        lk_lerp(lk_mark_mm(head, LK_MARK_RIGHT_TEMPLE), lk_mark_mm(head, LK_MARK_LEFT_TEMPLE), 0.5f);
     const lk_vec3 arm = lk_sub(chin, pivot), to = lk_add(arm, shift);
     const float pitch_rad = atan2f(arm.y, arm.z) - atan2f(to.y, to.z);
     const float yaw_rad = atan2f(to.x, arm.z) - atan2f(arm.x, arm.z);
@@ -111,8 +107,14 @@ lk_pose lk_jaw_motion(const lk_template *head, const lk_vec3 *moved_mm) {
     return pose;
 }
 
+float lk_cranium_share(const lk_template *head, lk_vec3 point_mm) {
+    const lk_vec3 p = lk_sub(point_mm, lk_lerp(lk_mark_mm(head, LK_MARK_RIGHT_TEMPLE),
+                                               lk_mark_mm(head, LK_MARK_LEFT_TEMPLE), 0.5f));
+    return lk_smoothstep(-45, -75, p.z) * lk_smoothstep(-70, -40, p.y);
+}
+
 float lk_head_share(const lk_template *head, lk_vec3 point_mm) {
     // The neck's rings are higher at the back.
-    const lk_vec3 from_chin = lk_sub(point_mm, landmark(head, CHIN));
+    const lk_vec3 from_chin = lk_sub(point_mm, lk_mark_mm(head, LK_MARK_CHIN));
     return lk_smoothstep(115, 65, -from_chin.y - 0.35f * from_chin.z);
 }
