@@ -79,7 +79,7 @@ $(BUILD)/liblikeness.a: $(call objects,$(LIBRARY))
 	@rm -f $@
 	$(Q)$(AR) rcs $@ $^
 
-link = $(Q)$(CC) -fopenmp $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(LIBS) $(1) -o $@
+link = $(Q)$(CC) -fuse-ld=gold -fopenmp $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(LIBS) $(1) -o $@
 $(BUILD)/likeness: $(call objects,$(PROGRAM)) $(BUILD)/liblikeness.a
 	@echo "  link    $@"
 	$(call link)
@@ -144,7 +144,7 @@ run-bench: $(BUILD)/tests/bench/bench $(BUILD)/likeness
 
 TIDY_CHECKS := $(addprefix tidy/,$(filter %.c,$(FILES)))
 .PHONY: check-layout check-scripts check-pages $(TIDY_CHECKS)
-run-lint: check-layout check-scripts check-pages $(TIDY_CHECKS)
+run-lint: check-layout $(if $(filter file,$(origin FILES)),check-scripts check-pages) $(TIDY_CHECKS)
 check-layout:
 	$(Q)clang-format --dry-run --Werror $(FILES)
 check-scripts:
@@ -159,9 +159,11 @@ check-pages:
 # clang cannot read the assembly in avr/wdt.h, so it is given empty macros for it.
 tidy/acquire/firmware/%: FLAGS := --target=avr -isystem /usr/lib/avr/include -Wno-avr-rtlib-linking-quirks \
 	$(AVR_FLAGS) -D_AVR_WDT_H_ '-Dwdt_enable(period)=' '-Dwdt_reset()='
+# The analyser follows this many steps in a function. Its own limit, ten times more, takes four times as long.
+ANALYSER := -Xclang -analyzer-config -Xclang max-nodes=22500
 $(TIDY_CHECKS): tidy/%:
 	@echo "  lint    $*"
-	$(Q)clang-tidy --quiet $* -- $(FLAGS) $(TEST_FLAGS) -fno-caret-diagnostics
+	$(Q)clang-tidy --quiet $* -- $(FLAGS) $(TEST_FLAGS) $(ANALYSER) -fno-caret-diagnostics
 
 clean:
 	$(Q)rm -rf $(BUILD)

@@ -23,6 +23,7 @@ static const lk_command_entry commands[] = {
     {"merge", "Join scans of a turned head into one, from ear to ear", lk_command_merge},
     {"check", "Say whether a take is sound, or must be shot again", lk_command_check},
     {"solve", "Find an actor's pose and weights in a sequence of scans", lk_command_solve},
+    {"actor", "Make a rigged head with blendshapes from scans", lk_command_actor},
     {"render", "Render a scan, an actor or a scene: stills, stereo and frame ranges", lk_command_render},
     {"view", "Show a scan in a window, to turn and relight", lk_command_view},
     {"export", "Write a scan as one web page", lk_command_export},

@@ -150,7 +150,7 @@ lk_status lk_check_take(lk_verdict *verdict, const lk_take *take, const lk_job *
     LK_TRY(compare_cameras(surveys, count, err));
     if (verdict->out_of_memory) status = lk_verdict_refuse(verdict, err);
 done:
-    while (count) lk_survey_free(&surveys[--count]);
+    while (count) lk_check_survey_free(&surveys[--count]);
     free(surveys);
     return status;
 }

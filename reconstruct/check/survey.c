@@ -176,7 +176,7 @@ done:
     return status;
 }
 
-void lk_survey_free(lk_survey *survey) {
+void lk_check_survey_free(lk_survey *survey) {
     for (int i = 0; i < survey->count; i++) {
         lk_image_free(&survey->shots[i].picture);
         lk_image_free(&survey->shots[i].detail);

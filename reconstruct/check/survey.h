@@ -34,7 +34,7 @@ typedef struct {
 // and leave the survey faulty and without a subject. Borrows `take` and `verdict`.
 LK_MUST_CHECK lk_status lk_survey_read(lk_survey *out, lk_verdict *verdict, const lk_take *take, int camera,
                                        const lk_job *job, lk_error *err);
-void lk_survey_free(lk_survey *survey);
+void lk_check_survey_free(lk_survey *survey);
 
 // Sets `even`, `level` and `subject` from the pictures as they now are.
 LK_MUST_CHECK lk_status lk_survey_find_subject(lk_survey *survey, lk_error *err);

@@ -1,0 +1,137 @@
+// cli/actor.c: likeness actor NEUTRAL_SCAN [SCAN...] -o ACTOR
+#include "core/formats/actor.h"
+#include "acquire/virtual/bust/template.h"
+#include "cli/command.h"
+#include "core/formats/json_text.h"
+#include "reconstruct/actor/build.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { OPTION_TEMPLATE = 0x100, OPTION_TEMPLATE_LANDMARKS, OPTION_MAP_SIZE, OPTION_RIG_TABLE, OPTION_TEETH };
+
+#define POORLY_MATCHED 0.5
+
+typedef struct {
+    lk_actor_order order;
+    const char *folder;
+} request;
+
+static const struct argp_option options[] = {
+    {"output", 'o', "ACTOR", 0,
+     "The folder to write. An earlier actor there is replaced, but for its corrections", 0},
+    {"template", OPTION_TEMPLATE, "FILE.obj", 0, "The studio's own head, in place of the built-in one", 0},
+    {"template-landmarks", OPTION_TEMPLATE_LANDMARKS, "FILE", 0,
+     "Its 68 landmarks, a vertex to a line (default: found)", 0},
+    {"map-size", OPTION_MAP_SIZE, "SIZE", 0, "1K, 2K, 4K (the default) or 8K, or a power of two from 64", 0},
+    {"rig-table", OPTION_RIG_TABLE, "TABLE", 0,
+     "Which controls are made from which expressions: a file, or facs (the default)", 0},
+    {"teeth", OPTION_TEETH, "SCAN", 0,
+     "A scan or a mesh of a cast of the teeth; twice for the upper and the lower", 0},
+    {0}};
+
+static int read_map_size(const char *text, const struct argp_state *state) {
+    char *end;
+    const long number = strtol(text, &end, 10);
+    const long size = !*end ? number : !strcasecmp(end, "k") && number > 0 && number <= 8 ? 1024 * number : 0;
+    if (size < 64 || size > 8192 || (size & (size - 1)))
+        argp_error(state, "--map-size is \"%s\", expected 1K, 2K, 4K, 8K or a power of two from 64 to 8192",
+                   text);
+    return (int)size;
+}
+
+static error_t parse(int key, char *text, struct argp_state *state) {
+    request *asked = state->input;
+    lk_actor_order *order = &asked->order;
+    switch (key) {
+    case 'o':
+        asked->folder = text;
+        return 0;
+    case OPTION_TEMPLATE:
+        order->template_path = text;
+        return 0;
+    case OPTION_TEMPLATE_LANDMARKS:
+        order->template_landmarks = text;
+        return 0;
+    case OPTION_MAP_SIZE:
+        order->map_size = read_map_size(text, state);
+        return 0;
+    case OPTION_RIG_TABLE:
+        order->rigging.table = text;
+        return 0;
+    case OPTION_TEETH:
+        if (order->rigging.teeth[1]) argp_error(state, "--teeth is given more than twice");
+        order->rigging.teeth[order->rigging.teeth[0] != NULL] = text;
+        return 0;
+    case ARGP_KEY_ARGS:
+        order->scans = (const char *const *)state->argv + state->next,
+        order->scan_count = state->argc - state->next;
+        return 0;
+    case ARGP_KEY_END:
+        if (!order->scan_count) argp_error(state, "name the neutral scan, and then any expressions");
+        if (!asked->folder || !*asked->folder) argp_error(state, "name the actor's folder with -o ACTOR");
+        if (order->template_landmarks && !order->template_path)
+            argp_error(state, "--template-landmarks needs --template");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp parser = {
+    .options = options,
+    .parser = parse,
+    .args_doc = "NEUTRAL_SCAN [SCAN...] -o ACTOR",
+    .doc = "Make a rigged head with UVs, maps and blendshapes. Each further scan is an expression, and gives "
+           "a shape "
+           "named after its folder.\vTo correct a shape, put NAME.json (landmarks), NAME.png (a mask) or "
+           "NAME.obj (a "
+           "replacement) into ACTOR/corrections, and run the command again. Only what changed is redone."};
+
+static void print_fit(const json_t *record) {
+    const json_t *matched = json_object_get(record, "matched"), *correction;
+    size_t index;
+    printf("  %-24s %5.2f mm %5.2f mm", lk_json_text_of(record, "name"), lk_json_number_of(record, "mean_mm"),
+           lk_json_number_of(record, "p95_mm"));
+    if (matched)
+        printf("  %6.0f%%%s", 100 * json_number_value(matched),
+               json_number_value(matched) < POORLY_MATCHED ? "  look at this one" : "");
+    json_array_foreach(json_object_get(record, "corrections"), index, correction)
+        printf("%s%s", index ? ", " : "  corrected by ", json_string_value(correction));
+    printf("\n");
+}
+
+static void print_result(const json_t *report, const char *folder, double elapsed_s) {
+    const json_t *fits = json_object_get(report, "fit"), *item;
+    const int expressions = (int)json_array_size(fits) - 1, kept = (int)lk_json_number_of(report, "kept");
+    size_t index;
+    printf("Wrote %s in %.1f s: %d expression%s and %d shapes in all", folder, elapsed_s, expressions,
+           expressions == 1 ? "" : "s", (int)lk_json_number_of(report, "shapes"));
+    if (kept) printf("; %d had not changed", kept);
+    printf("\n  %-24s %8s %8s  %7s\n", "Distance from the scan", "mean", "95%", "matched");
+    json_array_foreach(fits, index, item) print_fit(item);
+    printf("Open %s/" LK_ACTOR_NEUTRAL ".png%s\n", folder,
+           expressions ? ", and the pictures in its shapes folder" : "");
+}
+
+lk_status lk_command_actor(lk_command *command, int argc, char **argv, lk_error *err) {
+    request asked = {.order = {.map_size = LK_USUAL_MAP_SIZE, .version = LK_VERSION}};
+    lk_command_parse(command, &parser, argc, argv, &asked);
+    lk_template built_in;
+    json_t *report, *warning;
+    size_t index;
+    lk_status status = lk_bust_template(&built_in, &command->job, err);
+    if (!status) status = lk_actor_build(&report, asked.folder, &built_in, &asked.order, &command->job, err);
+    if (status) return status;
+    const double elapsed_s = lk_command_end_progress(command);
+    json_array_foreach(json_object_get(report, "warnings"), index, warning)(void)
+        fprintf(stderr, "likeness: %s\n", json_string_value(warning));
+    if (command->json)
+        return lk_command_print_json(
+            lk_json_set(lk_json_set(report, "folder", lk_json_from_text(asked.folder)), "seconds",
+                        lk_json_from_float((float)elapsed_s)),
+            err);
+    print_result(report, asked.folder, elapsed_s);
+    json_decref(report);
+    return LK_OK;
+}
