@@ -42,6 +42,7 @@ STAND_INS := $(wildcard tests/acquire/stand_ins/*.c)
 BENCH := $(wildcard tests/bench/*.c) tests/support/process.c
 CODE := $(call find,$(LAYERS) cli tests,*.[ch])
 PAGE_SCRIPTS := $(call find,$(LAYERS) cli,*.js)
+PYTHON := $(call find,$(LAYERS) tests,*.py)
 TESTS ?= $(filter-out $(SKIP_TESTS),$(call find,tests,test_*.c))
 TEST_PROGRAMS := $(TESTS:%.c=$(BUILD)/%)
 FILES ?= $(CODE)
@@ -71,6 +72,7 @@ $(BUILD)/%.o: %.c | need-build
 # A page and its script are embedded by the source file of the same name.
 $(PAGE_SCRIPTS:%.js=$(BUILD)/%.o): $(BUILD)/%.o: %.js %.html
 $(BUILD)/cli/studio/console/page.o: $(wildcard cli/studio/console/*.js cli/studio/console/*.css)
+$(BUILD)/render/export/formats/blender.o: render/export/formats/blender.py
 $(BUILD)/render/live/shader.o: render/live/shader.glsl
 $(BUILD)/tests/%.o: FLAGS += $(TEST_FLAGS)
 $(call objects,$(SUPPORT) $(STAND_INS) $(TESTS)): | need-test
@@ -114,7 +116,7 @@ $(DRIVERS)/%/driver.so: tests/acquire/stand_ins/drivers/%.c | need-test
 	$(Q)$(CC) $(filter-out -fopenmp,$(FLAGS)) -O1 -shared -fPIC $< $(call pkg_config,--libs libgphoto2) -o $@
 
 # Other people's checkers. Where one cannot be installed, the tests that need it are skipped, and say so.
-NPM_TESTS := tests/render/export/test_export
+NPM_TESTS := tests/render/export/test_programs
 $(filter $(NPM_TESTS:%=$(BUILD)/%),$(TEST_PROGRAMS)): | $(BUILD)/npm/node_modules
 $(BUILD)/npm/node_modules: tests/package.json | need-test
 	@mkdir -p $(@D)
@@ -122,7 +124,7 @@ $(BUILD)/npm/node_modules: tests/package.json | need-test
 	-$(Q)npm install --prefix $(@D) --silent --ignore-scripts --no-audit --no-fund && touch $@
 run-test-full: | $(if $(filter tests/render/export/%,$(TESTS)),$(BUILD)/openusd)
 $(BUILD)/openusd:
-	-$(Q)! command -v micromamba >/dev/null || micromamba create -q -y -p $(abspath $@) -c conda-forge openusd materialx
+	-$(Q)! command -v micromamba >/dev/null || micromamba create -q -y -p $(abspath $@) -c conda-forge openusd
 
 # Each header compiles alone.
 HEADER_CHECKS := $(patsubst %,$(BUILD)/%.checked,$(filter-out acquire/firmware/%,$(filter %.h,$(CODE))))
@@ -149,8 +151,8 @@ check-layout:
 	$(Q)clang-format --dry-run --Werror $(FILES)
 check-scripts:
 	$(Q)shellcheck $(wildcard scripts/* .ci/run)
-	$(Q)flake8 --max-line-length 120 $(wildcard tests/bench/*.py)
-	$(Q)mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy $(wildcard tests/bench/*.py)
+	$(Q)flake8 --max-line-length 120 $(PYTHON)
+	$(Q)mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy $(PYTHON)
 # A Node.js from elsewhere does not look where Debian keeps the modules that eslint needs.
 check-pages:
 	$(Q)NODE_PATH=/usr/share/nodejs eslint --format unix $(PAGE_SCRIPTS)

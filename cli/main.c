@@ -26,7 +26,7 @@ static const lk_command_entry commands[] = {
     {"actor", "Make a rigged head with blendshapes from scans", lk_command_actor},
     {"render", "Render a scan, an actor or a scene: stills, stereo and frame ranges", lk_command_render},
     {"view", "Show a scan in a window, to turn and relight", lk_command_view},
-    {"export", "Write a scan as one web page", lk_command_export},
+    {"export", "Write a scan or an actor as glTF, USD, OBJ, PLY, STL or a web page", lk_command_export},
     {"track", "Follow a face, points or a plane through footage", lk_command_track},
     {"replace", "Put an actor's face in place of the performer's in footage", lk_command_replace},
     {"comp", "Composite footage and renders as a graph says", lk_command_comp},

@@ -81,6 +81,8 @@ typedef enum {
     LK_DRIVE_CORRECTIVE, // the product of its drivers' weights
 } lk_drive;
 
+static const char *const lk_drive_names[] = {"control", "between", "corrective", NULL};
+
 typedef struct {
     char name[LK_ACTOR_NAME_BYTES];
     char action_unit[LK_ACTOR_NAME_BYTES]; // its name in FACS, such as "AU12L", or empty

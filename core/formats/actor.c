@@ -14,7 +14,6 @@
 
 enum { VERSION = 1, MOST_MAP_SIZE = 8192, FIRST_TILE = 1001 };
 
-static const char *const drive_names[] = {"control", "between", "corrective", NULL};
 
 bool lk_is_actor(const char *path) {
     char manifest[PATH_MAX];
@@ -39,7 +38,7 @@ static json_t *part_to_json(const lk_head_part *part) {
 }
 
 static json_t *shape_to_json(const lk_actor *actor, const lk_blendshape *shape) {
-    json_t *out = json_pack("{ss ss}", "name", shape->name, "drive", drive_names[shape->drive]);
+    json_t *out = json_pack("{ss ss}", "name", shape->name, "drive", lk_drive_names[shape->drive]);
     if (shape->action_unit[0]) out = lk_json_set(out, "action_unit", json_string(shape->action_unit));
     if (shape->expression >= 0)
         out = lk_json_set(out, "maps", json_string(actor->shapes[shape->expression].name));
@@ -223,7 +222,7 @@ static lk_status read_drive(lk_blendshape *shape, const lk_actor *actor, lk_json
     const lk_json drivers = lk_json_key(field, "drivers"), span = lk_json_key(field, "span");
     int drive = LK_DRIVE_CONTROL;
     lk_status status;
-    LK_TRY(lk_json_optional_choice(&drive, field, "drive", drive_names, err));
+    LK_TRY(lk_json_optional_choice(&drive, field, "drive", lk_drive_names, err));
     shape->drive = (lk_drive)drive;
     if (drive == LK_DRIVE_CONTROL) return LK_OK;
     LK_TRY(lk_json_list(&shape->driver_count, drivers, 1, LK_MAX_DRIVERS, err));

@@ -201,8 +201,8 @@ static void it_keeps_to_a_size_and_replaces_only_its_own_page(void **state) {
 static void what_cannot_be_done_is_refused_by_name(void **state) {
     const char *scan = ((live_twin *)*state)->scan.text;
     const test_path out = scratch_path("refused/a.html");
-    assert_contains(expect_likeness(1, "export", scan, "-o", scratch_path("refused/a.glb").text).errors,
-                    "export .glb");
+    assert_contains(expect_likeness(1, "export", scan, "-o", scratch_path("refused/a.fbx").text).errors,
+                    "does not export");
     assert_contains(expect_likeness(1, "export", scratch_path("a.ply").text, "-o", out.text).errors,
                     "is a mesh");
     assert_contains(
