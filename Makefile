@@ -52,7 +52,7 @@ INSTALLING := demo test test-full lint bench firmware flash
 .SECONDARY: $(call objects,$(filter %.c,$(CODE)))
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/likeness
+all: $(BUILD)/likeness $(BUILD)/liblikeness.a
 
 # A second make does the work, since this one asked pkg-config before the packages were there.
 $(INSTALLING):
@@ -82,7 +82,8 @@ $(BUILD)/liblikeness.a: $(call objects,$(LIBRARY))
 	$(Q)$(AR) rcs $@ $^
 
 link = $(Q)$(CC) -fuse-ld=gold -fopenmp $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(LIBS) $(1) -o $@
-$(BUILD)/likeness: $(call objects,$(PROGRAM)) $(BUILD)/liblikeness.a
+# From the objects, since an archive would hide a name that two of them define.
+$(BUILD)/likeness: $(call objects,$(PROGRAM) $(LIBRARY))
 	@echo "  link    $@"
 	$(call link)
 $(TEST_PROGRAMS): %: %.o $(call objects,$(SUPPORT)) $(BUILD)/liblikeness.a

@@ -43,8 +43,8 @@ static lk_status run(lk_step *step, lk_error *err) {
     if (!step->in[SOURCE]) (void)lk_homography_invert(&back, motion);
     const lk_homography shift =
         lk_homography_compose(lk_homography_shift(-s->offset[0], -s->offset[1]), back);
-    lk_warp(step, step->in[step->in[SOURCE] ? SOURCE : INPUT], lk_homography_compose(motion, shift),
-            &(lk_warp_options){LK_SIEVE_CUBIC, true, true});
+    lk_picture_warp(step, step->in[step->in[SOURCE] ? SOURCE : INPUT], lk_homography_compose(motion, shift),
+                    &(lk_warp_options){LK_SIEVE_CUBIC, true, true});
     if (s->heal) LK_TRY(heal(step, err));
     LK_EACH_ROW
     for (int y = 0; y < step->out.height; y++)

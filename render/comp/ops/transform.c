@@ -28,7 +28,7 @@ static const lk_param pin_params[] = {PLACE(top_left, NAN),
 static void draw(const lk_step *step, lk_homography map) {
     const settings *s = step->settings;
     if (s->invert && !lk_homography_invert(&map, map)) map = (lk_homography){0};
-    lk_warp(step, step->in[0], map, &s->warp);
+    lk_picture_warp(step, step->in[0], map, &s->warp);
 }
 
 static lk_status transform(lk_step *step, lk_error *err) {

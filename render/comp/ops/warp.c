@@ -102,8 +102,8 @@ LK_KERNEL static void warp_picture_row(lk_rgba_row out, int width, int y, const 
     }
 }
 
-void lk_warp(const lk_step *step, const lk_image *source, lk_homography out_from_source,
-             const lk_warp_options *options) {
+void lk_picture_warp(const lk_step *step, const lk_image *source, lk_homography out_from_source,
+                     const lk_warp_options *options) {
     lk_homography inverse;
     const lk_homography source_from_out =
         lk_homography_invert(&inverse, out_from_source) ? inverse : (lk_homography){0};

@@ -19,5 +19,5 @@ typedef struct {
     }
 
 // Fills step->out. A map that flattens the source leaves it clear.
-void lk_warp(const lk_step *step, const lk_image *source, lk_homography out_from_source,
-             const lk_warp_options *options);
+void lk_picture_warp(const lk_step *step, const lk_image *source, lk_homography out_from_source,
+                     const lk_warp_options *options);
