@@ -52,14 +52,14 @@ void lk_teeth_add(const lk_kit *kit, bool upper) {
     const arch *a = &arches[upper];
     for (int side = -1; side <= 1; side += 2) {
         float along_mm = 0, turn_rad;
-        for (const lk_vec3 *crown = a->crowns_mm; crown < a->crowns_mm + TEETH_A_SIDE;
-             along_mm += crown++->x) {
+        for (const lk_vec3 *crown = a->crowns_mm; crown < a->crowns_mm + TEETH_A_SIDE; crown++) {
             lk_vec3 centre = arch_point(&turn_rad, a, (float)side * (along_mm + crown->x / 2));
             // Their outer faces keep to the arch, however thick they are.
             centre = lk_add_scaled(centre, (lk_vec3){sinf(turn_rad), 0, cosf(turn_rad)}, 1.8f - crown->z / 2);
             centre.y += a->root * crown->y / 2;
             lk_organs_add_block(kit, (lk_oval){centre, lk_times(*crown, (lk_vec3){0.53f, 0.5f, 0.5f})},
                                 turn_rad, 2, LK_SWATCH_TOOTH);
+            along_mm += crown->x;
         }
     }
     add_gum(kit, a);
