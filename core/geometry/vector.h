@@ -30,6 +30,14 @@ LK_INLINE lk_vec3 lk_within(lk_vec3 a, lk_vec3 b, lk_vec3 c, float u, float v) {
     return lk_add_scaled(lk_lerp(a, b, u), lk_sub(c, a), v);
 }
 
+LK_INLINE lk_vec3 lk_lowest(lk_vec3 a, lk_vec3 b) {
+    return (lk_vec3){lk_min(a.x, b.x), lk_min(a.y, b.y), lk_min(a.z, b.z)};
+}
+
+LK_INLINE lk_vec3 lk_highest(lk_vec3 a, lk_vec3 b) {
+    return (lk_vec3){lk_max(a.x, b.x), lk_max(a.y, b.y), lk_max(a.z, b.z)};
+}
+
 // Of linear sRGB.
 LK_INLINE float lk_luminance(lk_vec3 rgb) { return lk_dot(rgb, (lk_vec3){0.2126f, 0.7152f, 0.0722f}); }
 

@@ -4,7 +4,9 @@
 #include "reconstruct/actor/fit/warp.h"
 
 enum { MOST_SPOTS = 6000 };
-static const float RELUCTANCE = 0.01f, DAMPING = 0.01f, ARTIST_MM2 = 400, MARGIN_MM2 = 6;
+static const float RELUCTANCE = 0.01f, DAMPING = 0.01f;
+static const float TIES_MM2[LK_TIE_KINDS] = {
+    [LK_TIE_PIN] = 400, [LK_TIE_MARGIN] = 6, [LK_TIE_BROW] = 40, [LK_TIE_EAR] = 40};
 
 // From a spot of the skin to the target, or the other way. Its weights are 0 if it finds no match.
 static lk_tug match(const lk_fitting *f, const lk_spot *spot, bool from_skin, float spacing_mm,
@@ -13,11 +15,19 @@ static lk_tug match(const lk_fitting *f, const lk_spot *spot, bool from_skin, fl
     const lk_oriented from = lk_spot_on(spot, own->mesh.positions_mm, own->normals);
     const float usual_mm = 1 + spacing_mm / 7;
     lk_oriented to;
-    if (!lk_fit_surface_match(&to, other, from, 3 * usual_mm)) return (lk_tug){0};
+    if ((from_skin && !lk_fitting_sees(f, spot->triangle)) ||
+        !lk_fit_surface_match(&to, other, from, 3 * usual_mm))
+        return (lk_tug){0};
     const lk_vec3 gap = lk_sub(to.point_mm, from.point_mm);
     const float weight = area_mm2 / lk_square(1 + lk_dot(gap, gap) / lk_square(1.5f * usual_mm));
     return (lk_tug){from_skin ? from.point_mm : to.point_mm, from_skin ? to.point_mm : from.point_mm,
                     lk_unit(lk_add(from.normal, to.normal)), DAMPING * weight, weight};
+}
+
+static lk_tug tug_of(const lk_tie *tie, const lk_vec3 *positions_mm) {
+    lk_tug tug = {positions_mm[tie->pin.vertex], tie->pin.target_mm, .normal = {0, 1, 0}};
+    *(tie->kind == LK_TIE_BROW ? &tug.plane_weight : &tug.point_weight) = TIES_MM2[tie->kind];
+    return tug;
 }
 
 lk_status lk_fitting_warp(lk_fitting *f, float spacing_mm, int rounds, lk_error *err) {
@@ -39,11 +49,9 @@ lk_status lk_fitting_warp(lk_fitting *f, float spacing_mm, int rounds, lk_error 
         size_t kept = 0;
         for (int i = 0; i < count; i++)
             if (tugs[i].plane_weight > 0) tugs[kept++] = tugs[i];
-        for (const lk_tie *tie = f->ties; tie < f->ties + f->tie_count; tie++)
-            if (tie->steady)
-                tugs[kept++] = (lk_tug){skin->positions_mm[tie->pin.vertex], tie->pin.target_mm,
-                                        .point_weight = tie->by_artist ? ARTIST_MM2 : MARGIN_MM2};
-        LK_TRY(lk_warp(skin->positions_mm, skin->vertex_count, tugs, kept, spacing_mm, RELUCTANCE, err));
+        for (int i = 0; i < f->tie_count; i++) tugs[kept++] = tug_of(&f->ties[i], skin->positions_mm);
+        LK_TRY(
+            lk_space_warp(skin->positions_mm, skin->vertex_count, tugs, kept, spacing_mm, RELUCTANCE, err));
         LK_TRY(lk_fit_surface_refresh(&f->skin, f->job, err));
     }
 done:

@@ -19,7 +19,7 @@ lk_status lk_actor_fit(lk_actor *actor, const lk_actor_source *neutral, const lk
                     neutral->folder));
     LK_TRY(LK_ALLOCATE(warped_mm, mesh->vertex_count, err));
     memcpy(warped_mm, f->skin.mesh.positions_mm, mesh->vertex_count * sizeof *warped_mm);
-    LK_TRY(lk_fitting_settle(actor->seen, f, err));
+    LK_TRY(lk_fitting_settle(actor->seen, f, warped_mm, err));
     LK_TRY(lk_fitting_seat_parts(f, mesh->positions_mm, warped_mm, err));
     const lk_pose scan_from_face = lk_pose_inverse(f->face_from_target);
     for (size_t v = 0; v < mesh->vertex_count; v++)

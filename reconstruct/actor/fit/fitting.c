@@ -2,6 +2,8 @@
 
 #include "core/memory.h"
 
+#include <string.h>
+
 static const float COARSE_CELL_MM = 2.5f;
 
 static lk_status turn_surface(lk_fit_surface *surface, const lk_pose *pose, const lk_job *job,
@@ -27,15 +29,19 @@ static lk_status enter_face_frame(lk_fitting *f, const lk_whereabouts *where, co
     for (int i = 0; pins && i < pins->count; i++) {
         const lk_pin pin = {pins->pins[i].vertex,
                             lk_pose_point(&f->face_from_target, pins->pins[i].target_mm)};
-        f->ties[f->tie_count++] = (lk_tie){pin, true, true};
+        f->ties[f->tie_count++] = (lk_tie){pin, LK_TIE_PIN};
     }
+    f->pin_count = f->tie_count;
+    LK_TRY(lk_fitting_find_walls(f, err));
+    LK_TRY(LK_ALLOCATE(f->in_sight, skin.vertex_count, err));
+    memset(f->in_sight, true, skin.vertex_count);
 done:
     lk_mesh_free(&skin);
     return status;
 }
 
 static lk_tie *artists_tie(lk_fitting *f, uint32_t vertex) {
-    for (int i = 0; i < f->tie_count && f->ties[i].by_artist; i++)
+    for (int i = 0; i < f->pin_count; i++)
         if (f->ties[i].pin.vertex == vertex) return &f->ties[i];
     return NULL;
 }
@@ -53,7 +59,7 @@ static void obey_pins(lk_vec3 *targets_mm, lk_fitting *f, const lk_margin *margi
                   : 1;
             targets_mm[j] = lk_add(targets_mm[j], lk_lerp(last_shift, shift, share));
         }
-        if (tie && upper_lid && i && i < margin->count - 1) tie->steady = false;
+        if (tie && upper_lid && i && i < margin->count - 1) tie->kind = LK_TIE_LID;
         last = i, last_shift = shift;
     }
 }
@@ -83,14 +89,27 @@ static void tie_margin(lk_fitting *f, lk_gap gap, int edge) {
     }
     obey_pins(targets_mm, f, margin, upper_lid);
     for (int i = 0; i < margin->count; i++)
-        f->ties[f->tie_count++] = (lk_tie){{margin->vertices[i], targets_mm[i]}, !upper_lid, false};
+        f->ties[f->tie_count++] =
+            (lk_tie){{margin->vertices[i], targets_mm[i]}, upper_lid ? LK_TIE_LID : LK_TIE_MARGIN};
 }
 
-static lk_status tie_gaps(lk_fitting *f, const lk_fit_target *target, lk_error *err) {
+// By its three middle landmarks.
+static void tie_brow(lk_fitting *f, int first_mark) {
+    float rise_mm;
+    if (!lk_brow_find(&rise_mm, &f->portrait, &f->head, first_mark)) return;
+    for (int mark = first_mark + 1; mark <= first_mark + 3; mark++)
+        if (artists_tie(f, f->head.landmarks[mark])) return;
+    for (int mark = first_mark + 1; mark <= first_mark + 3; mark++)
+        f->ties[f->tie_count++] =
+            (lk_tie){{f->head.landmarks[mark], lk_add(lk_mark_mm(&f->head, mark), (lk_vec3){0, rise_mm, 0})},
+                     LK_TIE_BROW};
+}
+
+static lk_status tie_features(lk_fitting *f, const lk_fit_target *target, lk_error *err) {
     const lk_pose target_from_face = lk_pose_inverse(f->face_from_target);
     lk_status status;
     LK_TRY(lk_portrait_draw(&f->portrait, target->mesh, &f->face_from_target,
-                            lk_mark_mm(&f->head, LK_MARK_NOSE_TIP), err));
+                            lk_add(lk_mark_mm(&f->head, LK_MARK_NOSE_TIP), (lk_vec3){0, 15, 0}), err));
     if (target->source)
         LK_TRY(lk_portrait_paint(&f->portrait, target->source, &target_from_face, f->job, err));
     else
@@ -99,6 +118,7 @@ static lk_status tie_gaps(lk_fitting *f, const lk_fit_target *target, lk_error *
         LK_TRY(lk_outline_find(&f->outlines[gap], &f->portrait, &f->head, gap, err));
         for (int edge = 0; edge < 2 && f->outlines[gap].found; edge++) tie_margin(f, gap, edge);
     }
+    tie_brow(f, LK_MARK_RIGHT_BROW_OUTER), tie_brow(f, LK_MARK_LEFT_BROW_INNER);
 done:
     return status;
 }
@@ -110,7 +130,7 @@ lk_status lk_fitting_begin(lk_fitting **out, const lk_template *head, const lk_f
     lk_status status;
     *out = NULL;
     LK_TRY(LK_ALLOCATE(f, 1, err));
-    f->head = *head, f->job = job;
+    f->head = *head, f->job = job, f->scan = target->source ? target->source->scan : NULL;
     LK_TRY(lk_fit_surface_create(&f->fine, target->mesh, target->source ? LK_FINE_CELL_MM : 0, job, err));
     LK_TRY(lk_fit_surface_create(&f->coarse, &f->fine.mesh, target->source ? COARSE_CELL_MM : 0, job, err));
     LK_TRY(lk_face_locate(&where, head, &f->coarse, target->pins, job, err));
@@ -119,10 +139,15 @@ lk_status lk_fitting_begin(lk_fitting **out, const lk_template *head, const lk_f
     LK_TRY(lk_margins_find(&f->margins, head, &f->links, err));
     LK_TRY(enter_face_frame(f, &where, target->pins, err));
     LK_TRY(lk_fitting_warp(f, 90, 4, err));
-    LK_TRY(lk_fitting_warp(f, 45, 3, err));
+    LK_TRY(lk_fitting_warp(f, 45, 2, err));
+    LK_TRY(lk_fitting_look(f, err));
+    lk_fitting_tie_ear(f, -1), lk_fitting_tie_ear(f, 1);
+    LK_TRY(lk_fitting_warp(f, 32, 2, err));
+    f->tie_count = f->pin_count; // the ears have been brought near enough
+    LK_TRY(lk_fitting_warp(f, 24, 1, err));
+    LK_TRY(tie_features(f, target, err));
     LK_TRY(lk_fitting_warp(f, 24, 2, err));
-    LK_TRY(tie_gaps(f, target, err));
-    LK_TRY(lk_fitting_warp(f, 24, 2, err));
+    LK_TRY(lk_fitting_look(f, err));
     LK_TRY(lk_fitting_warp(f, 13, 3, err));
     LK_TRY(lk_fitting_warp(f, 7, 3, err));
     *out = f, f = NULL;
@@ -135,5 +160,6 @@ void lk_fitting_free(lk_fitting *fitting) {
     if (!fitting) return;
     lk_fit_surface_free(&fitting->skin), lk_fit_surface_free(&fitting->coarse),
         lk_fit_surface_free(&fitting->fine);
-    lk_links_free(&fitting->links), lk_portrait_free(&fitting->portrait), free(fitting);
+    lk_links_free(&fitting->links), lk_portrait_free(&fitting->portrait), free(fitting->behind),
+        free(fitting->in_sight), free(fitting);
 }

@@ -4,15 +4,21 @@
 #include "reconstruct/actor/fit/margins.h"
 #include "reconstruct/actor/fit/outline.h"
 
-enum { LK_MAX_TIES = LK_MAX_PINS + 2 * LK_GAP_COUNT * LK_MAX_MARGIN };
+enum { LK_MAX_TIES = LK_MAX_PINS + 2 * LK_GAP_COUNT * LK_MAX_MARGIN + LK_LANDMARK_COUNT };
+
+typedef enum {
+    LK_TIE_PIN,    // the artist's
+    LK_TIE_MARGIN, // of a lip or a lower lid
+    LK_TIE_LID,    // an upper one, which may be open or shut, and so must not bend the space around it
+    LK_TIE_BROW,   // only its height is known, and roughly
+    LK_TIE_EAR,    // roughly known
+    LK_TIE_KINDS,
+} lk_tie_kind;
 
 // A vertex whose place is known.
 typedef struct {
     lk_pin pin;
-    // It stands for a place that every face has alike. The middle of an upper lid does not: eyes open and
-    // shut.
-    bool steady;
-    bool by_artist;
+    lk_tie_kind kind;
 } lk_tie;
 
 // All of it lies in the *face frame*, where the template stands as modelled, at the sitter's size.
@@ -25,7 +31,12 @@ typedef struct {
     lk_margins margins;
     lk_portrait portrait;
     lk_outline outlines[LK_GAP_COUNT];
-    int tie_count;
+    // For each vertex of a thin wall, such as an ear's, the spot on its other side. Elsewhere the shares are
+    // 0.
+    lk_spot *behind;
+    const lk_scan *scan;      // NULL for a modelled skin
+    bool *in_sight;           // for each vertex: a camera of the scan could have seen it
+    int tie_count, pin_count; // the artist's come first
     lk_tie ties[LK_MAX_TIES];
     const lk_job *job;
 } lk_fitting;
@@ -46,8 +57,24 @@ void lk_fitting_free(lk_fitting *fitting); // NULL is fine
 // Warps with knots this far apart, `rounds` times.
 LK_MUST_CHECK lk_status lk_fitting_warp(lk_fitting *fitting, float spacing_mm, int rounds, lk_error *err);
 
-// Moves the lids and lips to their ties, and lays the skin on the fine surface. Fills in `seen`.
-LK_MUST_CHECK lk_status lk_fitting_settle(float *seen, lk_fitting *fitting, lk_error *err);
+// Fills in `behind`.
+LK_MUST_CHECK lk_status lk_fitting_find_walls(lk_fitting *fitting, lk_error *err);
+
+// Brings `in_sight` up to date.
+LK_MUST_CHECK lk_status lk_fitting_look(lk_fitting *fitting, lk_error *err);
+
+static inline bool lk_fitting_sees(const lk_fitting *fitting, lk_triangle triangle) {
+    return fitting->in_sight[triangle.corner[0]] || fitting->in_sight[triangle.corner[1]] ||
+           fitting->in_sight[triangle.corner[2]];
+}
+
+// Ties an ear to the target's, if that can be found. `side` is -1 for the right and 1 for the left.
+void lk_fitting_tie_ear(lk_fitting *fitting, float side);
+
+// Moves the lids and lips to their ties, and lays the skin on the fine surface. Fills in `seen`. `warped_mm`
+// is a copy of the positions as they are.
+LK_MUST_CHECK lk_status lk_fitting_settle(float *seen, lk_fitting *fitting, const lk_vec3 *warped_mm,
+                                          lk_error *err);
 
 // Gives back their shape to the eyeballs and teeth, which were modelled at `modelled_mm`, and sinks them
 // behind the skin.

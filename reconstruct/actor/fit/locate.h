@@ -1,15 +1,8 @@
 // reconstruct/actor/fit/locate.h: finds a face on a surface, whichever way it is turned.
 #pragma once
 #include "core/actor.h"
+#include "reconstruct/actor/fit/patch.h"
 #include "reconstruct/actor/fit/pins.h"
-#include "reconstruct/actor/fit/surface.h"
-
-// surface = lk_pose_point(pose, scale * head)
-typedef struct {
-    lk_pose pose;
-    double scale;
-    float misfit; // 0 for the head itself, up to 1
-} lk_whereabouts;
 
 // Faces have measured up to 0.3, and other things from 0.5.
 #define LK_MOST_MISFIT 0.42f

@@ -2,7 +2,7 @@
 // edges.
 #pragma once
 #include "core/geometry/links.h"
-#include "reconstruct/actor/fit/anatomy.h"
+#include "reconstruct/actor/fit/gaps.h"
 
 enum { LK_MAX_MARGIN = 512 };
 

@@ -3,7 +3,7 @@
 #include "core/geometry/nearest.h"
 #include "core/geometry/rays.h"
 #include "core/memory.h"
-#include "reconstruct/actor/fit/anatomy.h"
+#include "reconstruct/actor/fit/gaps.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,14 +3,14 @@
 #include "core/image/text.h"
 #include "core/image/write.h"
 #include "core/memory.h"
-#include "reconstruct/actor/fit/anatomy.h"
+#include "reconstruct/actor/fit/gaps.h"
 #include "reconstruct/actor/fit/surface.h"
 #include "render/live/raster.h"
 
 #include <stdio.h>
 
 enum { PANEL_WIDTH = 480, PANEL_HEIGHT = 640, PANELS = 3, HEADING_PX = 40, FOOT_PX = 56, BINS = 1000 };
-static const float PX_PER_MM = 2.2f, REACH_MM = 5, TOP_OF_SCALE_MM = 1, UNSCANNED = -1, NOT_SKIN = -2;
+static const float PX_PER_MM = 2.1f, REACH_MM = 5, TOP_OF_SCALE_MM = 0.8f, UNSCANNED = -1, NOT_SKIN = -2;
 
 typedef struct {
     const lk_template *head;
@@ -93,7 +93,7 @@ static lk_status draw_panel(const lk_image *image, const drawing *d, int panel, 
     const lk_vec3 toward = lk_add_scaled(lk_scale(ahead, cosf(turn_rad)), across, sinf(turn_rad));
     const lk_vec3 up = lk_cross(ahead, across), right = lk_cross(up, toward);
     const lk_vec3 centre_mm =
-        lk_add_scaled(lk_add_scaled(at_mm[marks[LK_MARK_NOSE_BRIDGE]], ahead, -85), up, -22);
+        lk_add_scaled(lk_add_scaled(at_mm[marks[LK_MARK_NOSE_BRIDGE]], ahead, -92), up, -22);
     lk_raster raster = {.rect = {panel * PANEL_WIDTH, HEADING_PX, PANEL_WIDTH, PANEL_HEIGHT}};
     lk_vec3 *points = NULL;
     lk_status status;

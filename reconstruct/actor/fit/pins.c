@@ -1,34 +1,7 @@
 #include "reconstruct/actor/fit/pins.h"
 
 #include "core/geometry/rays.h"
-
-// Left and right are the sitter's.
-static const struct {
-    const char *name;
-    int mark;
-} NAMES[] = {
-    {"chin", 8},
-    {"right_brow_outer", 17},
-    {"right_brow_inner", 21},
-    {"left_brow_inner", 22},
-    {"left_brow_outer", 26},
-    {"nose_bridge", 27},
-    {"nose_tip", 30},
-    {"right_nostril", 31},
-    {"nose_base", 33},
-    {"left_nostril", 35},
-    {"right_eye_outer", 36},
-    {"right_eye_inner", 39},
-    {"left_eye_inner", 42},
-    {"left_eye_outer", 45},
-    {"mouth_right", 48},
-    {"upper_lip_top", 51},
-    {"mouth_left", 54},
-    {"lower_lip_bottom", 57},
-    {"upper_lip_bottom", 62},
-    {"lower_lip_top", 66},
-};
-enum { NAME_COUNT = sizeof NAMES / sizeof *NAMES };
+#include "core/landmarks.h"
 
 typedef struct {
     const lk_template *head;
@@ -41,16 +14,17 @@ typedef struct {
 static lk_status read_vertex(uint32_t *out, const reader *r, lk_json item, lk_error *err) {
     const lk_json mark = lk_json_key(item, "landmark"), vertex = lk_json_key(item, "vertex");
     int number = 0;
-    lk_status status;
+    lk_status status = LK_OK;
     if (!mark.value == !vertex.value)
         return lk_json_fail(item, err, "needs either \"landmark\" or \"vertex\"");
     if (vertex.value) {
         LK_TRY(lk_json_int(&number, vertex, 0, (int)r->vertex_count - 1, err));
     } else if (json_is_string(mark.value)) {
-        const char *names[NAME_COUNT];
-        for (int i = 0; i < NAME_COUNT; i++) names[i] = NAMES[i].name;
-        LK_TRY(lk_json_choice(&number, mark, names, NAME_COUNT, err));
-        number = NAMES[number].mark;
+        number = lk_landmark_find(json_string_value(mark.value));
+        if (number < 0)
+            return lk_json_fail(mark, err,
+                                "is \"%.40s\", expected a number from 0 to 67 or a name such as nose_tip",
+                                json_string_value(mark.value));
     } else {
         LK_TRY(lk_json_int(&number, mark, 0, LK_LANDMARK_COUNT - 1, err));
     }

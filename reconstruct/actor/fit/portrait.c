@@ -9,7 +9,7 @@
 
 #include <unistd.h>
 
-enum { WIDTH = 560, HEIGHT = 600 };
+enum { WIDTH = 560, HEIGHT = 680 };
 static const float AHEAD_MM = 60,
                    DEEPEST_MM = 130; // what is drawn begins so far before the centre, and is so deep
 

@@ -12,18 +12,20 @@ static const float LID_FROM_MM = 6, LID_TO_MM = 18; // from the margins, where a
 typedef struct {
     lk_deform_options deform;
     float reach_mm;
-    int rounds;
+    int rounds, spots;
 } stage;
 
 static const stage STAGES[] = {
-    {{.stretch_mm = 1.2f, .bend_mm = 1.6f, .steps = 8}, 5, 3},
-    {{.stretch_mm = 0.5f, .steps = 10}, 2.5f, 2},
-    {{.stretch_mm = 0.25f, .steps = 12}, 1.5f, 2},
+    {{.stretch_mm = 1.2f, .bend_mm = 1.6f, .steps = 8}, 5, 3, 1},
+    {{.stretch_mm = 0.5f, .steps = 10}, 2.5f, 2, 1},
+    {{.stretch_mm = 0.25f, .steps = 12}, 1.5f, 2, 3},
 };
 
 typedef struct {
     lk_fitting *f;
     lk_vec3 *positions_mm, *from_mm;
+    const lk_vec3 *warped_mm;
+    float *areas_mm2;
     size_t vertex_count;
     lk_deformer *deformer;
     lk_pull *pulls;
@@ -32,10 +34,12 @@ typedef struct {
 } settling;
 
 static size_t pull_ties(lk_pull *out, const lk_fitting *f) {
+    size_t count = 0;
     for (int i = 0; i < f->tie_count; i++)
-        out[i] = lk_pull_vertex(f->ties[i].pin.vertex, f->ties[i].pin.target_mm,
-                                f->ties[i].by_artist ? ARTIST_MM2 : TIE_MM2);
-    return (size_t)f->tie_count;
+        if (f->ties[i].kind != LK_TIE_BROW)
+            out[count++] = lk_pull_vertex(f->ties[i].pin.vertex, f->ties[i].pin.target_mm,
+                                          i < f->pin_count ? ARTIST_MM2 : TIE_MM2);
+    return count;
 }
 
 // Opens or shuts the lids and lips, while the skin away from them stays.
@@ -67,7 +71,8 @@ static lk_pull pull_spot(const lk_fitting *f, lk_spot spot, float area_mm2, floa
     lk_pull pull = {
         spot.triangle, {spot.shares[0], spot.shares[1], spot.shares[2]}, .target_mm = from.point_mm};
     lk_oriented to;
-    if (!lk_fit_surface_match(&to, &f->fine, from, reach_mm)) return pull;
+    if (!lk_fitting_sees(f, spot.triangle) || !lk_fit_surface_match(&to, &f->fine, from, reach_mm))
+        return pull;
     const lk_vec3 gap = lk_sub(to.point_mm, from.point_mm);
     // A match off to one side was chosen for the way that it faces: the spot's own place was not measured.
     const float aside_mm2 = lk_dot(gap, gap) - lk_square(lk_dot(gap, to.normal));
@@ -82,7 +87,7 @@ static lk_pull pull_spot(const lk_fitting *f, lk_spot spot, float area_mm2, floa
 static size_t pull_skin(const settling *s, int spots, float reach_mm) {
     const lk_fitting *f = s->f;
     const lk_mesh *skin = &f->skin.mesh;
-    lk_pull *pulls = s->pulls + pull_ties(s->pulls, f);
+    lk_pull *pulls = s->pulls;
     lk_mesh_normals(f->skin.normals, skin);
 #pragma omp parallel for schedule(dynamic, 64) num_threads(lk_job_threads(f->job))
     for (size_t t = 0; t < skin->triangle_count; t++) {
@@ -97,7 +102,7 @@ static size_t pull_skin(const settling *s, int spots, float reach_mm) {
     size_t kept = 0;
     for (size_t i = 0; i < skin->triangle_count * (size_t)spots; i++)
         if (pulls[i].plane_weight > 0) pulls[kept++] = pulls[i];
-    return (size_t)f->tie_count + kept;
+    return kept;
 }
 
 // Marks the corners of each triangle that faces against its surroundings, unless it was modelled so.
@@ -135,47 +140,68 @@ static void iron(const settling *s, const bool *creased) {
 static void find_seen(float *seen, const settling *s, size_t pull_count) {
     const lk_fitting *f = s->f;
     memset(seen, 0, s->vertex_count * sizeof *seen);
-    for (const lk_pull *pull = s->pulls + f->tie_count; pull < s->pulls + pull_count; pull++)
+    for (const lk_pull *pull = s->pulls; pull < s->pulls + pull_count; pull++)
         for (int k = 0; k < 3; k++) seen[pull->vertices.corner[k]] += pull->shares[k] * pull->plane_weight;
-    lk_vec3 *areas = s->from_mm;
-    memset(areas, 0, s->vertex_count * sizeof *areas);
+    memset(s->areas_mm2, 0, s->vertex_count * sizeof *s->areas_mm2);
     for (size_t t = 0; t < f->skin.mesh.triangle_count; t++) {
         const lk_triangle triangle = f->skin.mesh.triangles[t];
         for (int k = 0; k < 3; k++)
-            areas[triangle.corner[k]].x += lk_length(lk_triangle_area(s->positions_mm, triangle)) / 3;
+            s->areas_mm2[triangle.corner[k]] += lk_length(lk_triangle_area(s->positions_mm, triangle)) / 3;
     }
     for (size_t v = 0; v < s->vertex_count; v++)
-        seen[v] = lk_smoothstep(0.15f, 0.75f, seen[v] / (areas[v].x + 1e-9f));
+        seen[v] = lk_smoothstep(0.15f, 0.75f, seen[v] / (s->areas_mm2[v] + 1e-9f));
 }
 
-lk_status lk_fitting_settle(float *seen, lk_fitting *f, lk_error *err) {
-    const lk_mesh *whole = &f->head.polygons.mesh;
-    settling s = {.f = f, .positions_mm = whole->positions_mm, .vertex_count = whole->vertex_count};
-    bool *creased = NULL;
+// The unseen side of a thin wall goes with the seen one, which could otherwise be pressed through it.
+static size_t pull_walls(lk_pull *out, const settling *s, const float *seen) {
     size_t count = 0;
+    for (uint32_t v = 0; v < s->vertex_count; v++) {
+        const lk_spot *other = &s->f->behind[v];
+        float other_seen = 0;
+        for (int k = 0; k < 3; k++) other_seen += other->shares[k] * seen[other->triangle.corner[k]];
+        const lk_vec3 moved = lk_sub(lk_triangle_blend(s->positions_mm, other->triangle, other->shares),
+                                     lk_triangle_blend(s->warped_mm, other->triangle, other->shares));
+        const float weight = other_seen * (1 - seen[v]) * s->areas_mm2[v];
+        if (weight > 0) out[count++] = lk_pull_vertex(v, lk_add(s->warped_mm[v], moved), weight);
+    }
+    return count;
+}
+
+lk_status lk_fitting_settle(float *seen, lk_fitting *f, const lk_vec3 *warped_mm, lk_error *err) {
+    const lk_mesh *whole = &f->head.polygons.mesh;
+    settling s = {.f = f,
+                  .positions_mm = whole->positions_mm,
+                  .warped_mm = warped_mm,
+                  .vertex_count = whole->vertex_count};
+    bool *creased = NULL;
     lk_status status;
     LK_TRY(LK_ALLOCATE(s.from_mm, s.vertex_count, err));
+    LK_TRY(LK_ALLOCATE(s.areas_mm2, s.vertex_count, err));
     LK_TRY(LK_ALLOCATE(s.marks, s.vertex_count, err));
     LK_TRY(LK_ALLOCATE(s.tied, s.vertex_count, err));
     LK_TRY(LK_ALLOCATE(creased, s.vertex_count, err));
     LK_TRY(LK_ALLOCATE(s.pulls, 3 * f->skin.mesh.triangle_count + s.vertex_count + LK_MAX_TIES, err));
     LK_TRY(lk_deformer_create(&s.deformer, whole, NULL, err));
-    for (int i = 0; i < f->tie_count; i++) s.tied[f->ties[i].pin.vertex] = true;
+    for (size_t i = pull_ties(s.pulls, f); i--;) s.tied[s.pulls[i].vertices.corner[0]] = true;
     (void)mark_folds(&s, creased);
     for (size_t v = 0; v < s.vertex_count; v++) creased[v] = s.marks[v];
     LK_TRY(draw_margins(&s, err));
     for (size_t i = 0; i < sizeof STAGES / sizeof *STAGES; i++) {
         lk_deform_options options = STAGES[i].deform;
+        LK_TRY(lk_fitting_look(f, err));
         memcpy(s.from_mm, s.positions_mm, s.vertex_count * sizeof *s.from_mm);
         for (int round = 0; round < STAGES[i].rounds; round++, options.as_before = true) {
             LK_TRY(lk_job_check(f->job, err));
-            count = pull_skin(&s, i < 2 ? 1 : 3, STAGES[i].reach_mm);
+            size_t count = pull_skin(&s, STAGES[i].spots, STAGES[i].reach_mm);
+            find_seen(seen, &s, count);
+            count += pull_ties(s.pulls + count, f);
+            count += pull_walls(s.pulls + count, &s, seen);
             LK_TRY(lk_deform(s.positions_mm, s.deformer, s.from_mm, s.pulls, count, &options, err));
             iron(&s, creased);
         }
     }
-    find_seen(seen, &s, count);
 done:
-    lk_deformer_free(s.deformer), free(s.from_mm), free(s.marks), free(s.tied), free(s.pulls), free(creased);
+    lk_deformer_free(s.deformer), free(s.from_mm), free(s.areas_mm2), free(s.marks), free(s.tied),
+        free(s.pulls), free(creased);
     return status;
 }

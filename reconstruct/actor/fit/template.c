@@ -1,7 +1,7 @@
 #include "reconstruct/actor/fit/template.h"
 
 #include "core/memory.h"
-#include "reconstruct/actor/fit/anatomy.h"
+#include "reconstruct/actor/fit/gaps.h"
 #include "reconstruct/actor/fit/marks.h"
 #include "reconstruct/actor/fit/parts.h"
 #include "reconstruct/actor/fit/regions.h"

@@ -69,11 +69,8 @@ LK_INLINE void share_out(quad *knots, const lattice *l, size_t i, quad gap) {
 
 static void frame(lattice *l) {
     lk_vec3 low = l->tugs[0].from_mm, high = low;
-    for (size_t i = 0; i < l->tug_count; i++) {
-        const lk_vec3 at = l->tugs[i].from_mm;
-        low = (lk_vec3){lk_min(at.x, low.x), lk_min(at.y, low.y), lk_min(at.z, low.z)};
-        high = (lk_vec3){lk_max(at.x, high.x), lk_max(at.y, high.y), lk_max(at.z, high.z)};
-    }
+    for (size_t i = 0; i < l->tug_count; i++)
+        low = lk_lowest(low, l->tugs[i].from_mm), high = lk_highest(high, l->tugs[i].from_mm);
     const float spans_mm[3] = {high.x - low.x, high.y - low.y, high.z - low.z}, margin = 3.5f;
     for (int k = 0; k < 3; k++) l->spacing_mm = lk_max(l->spacing_mm, spans_mm[k] / MOST_KNOTS_ALONG);
     for (int k = 0; k < 3; k++) l->size[k] = (int)(spans_mm[k] / l->spacing_mm + 2 * margin) + 4;
@@ -121,8 +118,8 @@ LK_KERNEL static void solve_warp_lattice(const lattice *l) {
     }
 }
 
-lk_status lk_warp(lk_vec3 *points_mm, size_t point_count, const lk_tug *tugs, size_t tug_count,
-                  float spacing_mm, float reluctance, lk_error *err) {
+lk_status lk_space_warp(lk_vec3 *points_mm, size_t point_count, const lk_tug *tugs, size_t tug_count,
+                        float spacing_mm, float reluctance, lk_error *err) {
     if (!tug_count) return LK_OK;
     lattice l = {.spacing_mm = spacing_mm, .tugs = tugs, .tug_count = tug_count};
     frame(&l);

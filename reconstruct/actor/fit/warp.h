@@ -15,5 +15,5 @@ typedef struct {
 // Moves `points_mm` by the cubic spline, with knots `spacing_mm` apart, that best obeys the tugs. Moving all
 // of a square millimetre of surface costs about `reluctance` times what a tug of weight 1 does. Two knots
 // from the nearest tug, nothing moves.
-LK_MUST_CHECK lk_status lk_warp(lk_vec3 *points_mm, size_t point_count, const lk_tug *tugs, size_t tug_count,
-                                float spacing_mm, float reluctance, lk_error *err);
+LK_MUST_CHECK lk_status lk_space_warp(lk_vec3 *points_mm, size_t point_count, const lk_tug *tugs,
+                                      size_t tug_count, float spacing_mm, float reluctance, lk_error *err);
