@@ -33,10 +33,12 @@ static void find_frame(lk_anatomy *a) {
     left = lk_unit(left);
     // Profiles lean by several degrees, so the stage's vertical is the better guide where the head is
     // upright.
-    lk_vec3 up = lk_unit(lk_sub(lk_anatomy_mark(a, 27), lk_anatomy_mark(a, LK_MARK_CHIN)));
+    lk_vec3 up = lk_unit(lk_sub(lk_anatomy_mark(a, LK_MARK_NOSE_BRIDGE), lk_anatomy_mark(a, LK_MARK_CHIN)));
     if (up.y > 0.95f) up = (lk_vec3){0, 1, 0};
     const lk_vec3 ahead = lk_unit(lk_cross(left, up));
-    a->size = lk_length(lk_sub(lk_anatomy_mark(a, 45), lk_anatomy_mark(a, 36))) / AVERAGE_EYE_SPAN_MM;
+    a->size = lk_length(lk_sub(lk_anatomy_mark(a, LK_MARK_LEFT_EYE_OUTER),
+                               lk_anatomy_mark(a, LK_MARK_RIGHT_EYE_OUTER))) /
+              AVERAGE_EYE_SPAN_MM;
     a->stage_from_face.rotation = lk_rotation_from_axes(left, lk_cross(ahead, left), ahead);
     a->stage_from_face.translation_mm = origin;
 }

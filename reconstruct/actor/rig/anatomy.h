@@ -5,15 +5,9 @@
 #pragma once
 #include "core/geometry/placement.h"
 #include "core/json.h"
+#include "core/landmarks.h"
 #include "reconstruct/actor/fit/margins.h"
 
-enum {
-
-    LK_MARK_LIP_TOP = 51,
-    LK_MARK_LIP_BOTTOM = 57,
-    LK_MARK_UPPER_LIP = 62,
-    LK_MARK_LOWER_LIP = 66
-};
 enum { LK_UPPER, LK_LOWER };
 
 // A vertex goes with a vertex of the template by `grip`, and otherwise with the bones. Skin goes with itself.

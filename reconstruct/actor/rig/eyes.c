@@ -41,7 +41,8 @@ static lk_status refine(lk_eyeball *ball, lk_portrait *portrait, lk_face_views *
     return status;
 }
 
-static lk_status add_ball(lk_anatomy *a, const lk_jaw *jaw, int eye, const lk_eyeball *ball, lk_error *err) {
+static lk_status add_ball(lk_anatomy *a, const lk_mandible *jaw, int eye, const lk_eyeball *ball,
+                          lk_error *err) {
     static const lk_head_part parts[2] = {{"eye_left", .color = {0.6f, 0.55f, 0.5f}, .roughness = 0.03f},
                                           {"eye_right", .color = {0.6f, 0.55f, 0.5f}, .roughness = 0.03f}};
     lk_vec3 points[RINGS * COLUMNS + 1], across, up;
@@ -176,7 +177,7 @@ done:
     return status;
 }
 
-lk_status lk_eyes_add(lk_eyeball balls[2], lk_anatomy *anatomy, const lk_jaw *jaw,
+lk_status lk_eyes_add(lk_eyeball balls[2], lk_anatomy *anatomy, const lk_mandible *jaw,
                       const lk_rigging_scan *scans, const lk_output *output, const lk_job *job,
                       lk_error *err) {
     lk_portrait portraits[2] = {0};

@@ -45,7 +45,7 @@ static bool is_on_chin(const lk_anatomy *a, size_t v) {
     if (a->actor->head.regions[v] != LK_REGION_SKIN || a->from_lip_mm[LK_LOWER][v] > 70 * a->size)
         return false;
     const lk_vec3 middle =
-        lk_lerp(lk_anatomy_mark(a, LK_MARK_LIP_BOTTOM), lk_anatomy_mark(a, LK_MARK_CHIN), 0.3f);
+        lk_lerp(lk_anatomy_mark(a, LK_MARK_LOWER_LIP_BOTTOM), lk_anatomy_mark(a, LK_MARK_CHIN), 0.3f);
     return lk_length(lk_sub(lk_anatomy_point(a, NULL, v), middle)) <
            0.7f * lk_length(lk_sub(lk_anatomy_mark(a, LK_MARK_CHIN), middle)) + 4 * a->size;
 }
@@ -61,7 +61,7 @@ static int choose_chin(uint32_t chosen[MOST_POINTS], const lk_anatomy *a) {
 }
 
 // `hinge_spread_mm` is how far the hinge may move from where `jaw` has it.
-static lk_status fit_motion(double x[UNKNOWNS], const lk_anatomy *a, const lk_jaw *jaw, int expression,
+static lk_status fit_motion(double x[UNKNOWNS], const lk_anatomy *a, const lk_mandible *jaw, int expression,
                             const uint32_t *chin, int count, double hinge_spread_mm, lk_error *err) {
     // Neighbours slip alike, so together they count as a few points.
     jaw_fit f = {.count = count,
@@ -94,7 +94,8 @@ static lk_vec3 hinge_of_landmarks(const lk_anatomy *a) {
                    lk_scale((lk_vec3){0, -42, -84}, a->size), 0.6f);
 }
 
-lk_status lk_jaw_find(lk_jaw *out, const lk_anatomy *anatomy, const lk_rig_table *table, lk_error *err) {
+lk_status lk_mandible_find(lk_mandible *out, const lk_anatomy *anatomy, const lk_rig_table *table,
+                           lk_error *err) {
     const lk_actor *actor = anatomy->actor;
     *out = (lk_jaw){.hinge_mm = hinge_of_landmarks(anatomy), .widest = -1};
     uint32_t chin[MOST_POINTS];
@@ -115,13 +116,15 @@ lk_status lk_jaw_find(lk_jaw *out, const lk_anatomy *anatomy, const lk_rig_table
             continue;
         LK_TRY(fit_motion(x, anatomy, out, e, chin, count, 0.01, err));
         // The teeth are a little apart at rest, and can only just close.
-        out->motions[e] = (lk_jaw_motion){lk_max((float)x[OPEN], -0.01f), (float)x[SWING], (float)x[SLIDE]};
+        out->motions[e] =
+            (lk_mandible_motion){lk_max((float)x[OPEN], -0.01f), (float)x[SWING], (float)x[SLIDE]};
     }
 done:
     return status;
 }
 
-lk_vec3 lk_jaw_offset(const lk_anatomy *anatomy, const lk_jaw *jaw, lk_jaw_motion motion, size_t vertex) {
+lk_vec3 lk_mandible_offset(const lk_anatomy *anatomy, const lk_mandible *jaw, lk_mandible_motion motion,
+                           size_t vertex) {
     const lk_vec3 p = lk_sub(lk_anatomy_point(anatomy, NULL, vertex), jaw->hinge_mm);
     lk_vec3 moved = lk_rotate(lk_rotation_about((lk_vec3){1, 0, 0}, motion.open_rad), p);
     moved = lk_rotate(lk_rotation_about((lk_vec3){0, 1, 0}, motion.swing_rad), moved);
@@ -129,10 +132,10 @@ lk_vec3 lk_jaw_offset(const lk_anatomy *anatomy, const lk_jaw *jaw, lk_jaw_motio
     return lk_anatomy_offset(anatomy, p, moved);
 }
 
-lk_status lk_jaw_derive_controls(const lk_anatomy *anatomy, const lk_jaw *jaw, lk_error *err) {
+lk_status lk_mandible_derive_controls(const lk_anatomy *anatomy, const lk_mandible *jaw, lk_error *err) {
     static const struct {
         const char *name;
-        lk_jaw_motion motion;
+        lk_mandible_motion motion;
     } controls[] = {{"jawOpen", {0.3f, 0, 0}},
                     {"jawForward", {0.015f, 0, 6}},
                     {"jawLeft", {0.015f, 0.08f, 0}},
@@ -147,7 +150,7 @@ lk_status lk_jaw_derive_controls(const lk_anatomy *anatomy, const lk_jaw *jaw, l
             const float share = actor->joint_shares[v].share[LK_JOINT_JAW];
             if (share > 0)
                 actor->shapes[shape].offsets_mm[v] =
-                    lk_scale(lk_jaw_offset(anatomy, jaw, controls[i].motion, v), share);
+                    lk_scale(lk_mandible_offset(anatomy, jaw, controls[i].motion, v), share);
         }
     }
     return LK_OK;

@@ -18,12 +18,12 @@ static float above_collar_mm(const lk_anatomy *a, size_t v) {
 }
 
 // The share of the bone's motion that the skin showed. Near the hinge there is too little to see.
-static float jaw_share(const lk_anatomy *a, const lk_jaw *jaw, uint32_t v) {
+static float jaw_share(const lk_anatomy *a, const lk_mandible *jaw, uint32_t v) {
     const float ahead_mm = (lk_anatomy_point(a, NULL, v).z - jaw->hinge_mm.z) / a->size;
     const float expected = lk_zone_at(a, LK_ZONE_LOWER, v) * lk_smoothstep(-35, 0, above_collar_mm(a, v)) *
                            lk_smoothstep(-15, 30, ahead_mm);
     if (jaw->widest < 0) return expected;
-    const lk_vec3 bone = lk_jaw_offset(a, jaw, jaw->motions[jaw->widest], v);
+    const lk_vec3 bone = lk_mandible_offset(a, jaw, jaw->motions[jaw->widest], v);
     const float prior = 16; // square millimetres
     const float shown = (lk_dot(a->actor->shapes[jaw->widest].offsets_mm[v], bone) + prior * expected) /
                         (lk_dot(bone, bone) + prior);
@@ -33,7 +33,7 @@ static float jaw_share(const lk_anatomy *a, const lk_jaw *jaw, uint32_t v) {
 }
 
 // The head's, the root's and the jaw's shares.
-static lk_vec3 skin_shares(const lk_anatomy *a, const lk_jaw *jaw, uint32_t v) {
+static lk_vec3 skin_shares(const lk_anatomy *a, const lk_mandible *jaw, uint32_t v) {
     const float above_mm = above_collar_mm(a, v);
     return (lk_vec3){lk_smoothstep(-42, 2, above_mm), lk_smoothstep(-30, -75, above_mm),
                      jaw_share(a, jaw, v)};
@@ -58,7 +58,7 @@ static lk_joint_shares shares_of(const lk_anatomy *a, const lk_vec3 *skin, size_
     return out;
 }
 
-lk_status lk_joints_set(const lk_anatomy *anatomy, const lk_jaw *jaw, const lk_vec3 eyes_mm[2],
+lk_status lk_joints_set(const lk_anatomy *anatomy, const lk_mandible *jaw, const lk_vec3 eyes_mm[2],
                         lk_error *err) {
     const lk_vec3 joints_mm[LK_JOINT_COUNT] = {lk_scale(root_mm, anatomy->size),
                                                lk_scale(neck_mm, anatomy->size),

@@ -63,7 +63,7 @@ done:
     return status;
 }
 
-static lk_status attach(lk_anatomy *a, const lk_jaw *jaw, const rim *r, int rings, lk_region region,
+static lk_status attach(lk_anatomy *a, const lk_mandible *jaw, const rim *r, int rings, lk_region region,
                         const lk_head_part *part, lk_error *err) {
     lk_polygons polygons = {0};
     const lk_tube tube = {r->count, rings, r->points_mm, NULL, {false, region == LK_REGION_MOUTH}};
@@ -80,7 +80,7 @@ static lk_vec3 sunk(const lk_eyeball *ball, lk_vec3 p) {
                          lk_min(ball->radius_mm - SOCKET_DEPTH_MM, lk_length(out) - 0.5f));
 }
 
-lk_status lk_lining_add_socket(lk_anatomy *anatomy, const lk_jaw *jaw, int eye, const lk_eyeball *ball,
+lk_status lk_lining_add_socket(lk_anatomy *anatomy, const lk_mandible *jaw, int eye, const lk_eyeball *ball,
                                lk_error *err) {
     static const lk_head_part parts[2] = {
         {"socket_left", .color = {0.5f, 0.17f, 0.15f}, .roughness = 0.15f},
@@ -140,7 +140,7 @@ static void shape_column(const rim *r, const lk_anatomy *a, lk_vec3 bite_mm, int
     }
 }
 
-lk_status lk_lining_add_mouth(lk_anatomy *anatomy, const lk_jaw *jaw, lk_vec3 bite_mm, lk_error *err) {
+lk_status lk_lining_add_mouth(lk_anatomy *anatomy, const lk_mandible *jaw, lk_vec3 bite_mm, lk_error *err) {
     static const lk_head_part part = {"mouth", .color = {0.24f, 0.055f, 0.05f}, .roughness = 0.25f};
     rim r = {0};
     lk_status status;

@@ -16,7 +16,7 @@ static const lk_head_part parts[2][LK_DENTAL_PARTS] = {
      {"tongue", .color = {0.42f, 0.12f, 0.115f}, .roughness = 0.3f}}};
 
 // `teeth` is a cast, or empty. A cast is the sitter's size already.
-static lk_status add_jaw(lk_anatomy *a, const lk_jaw *jaw, int side, lk_polygons *teeth, lk_vec3 bite_mm,
+static lk_status add_jaw(lk_anatomy *a, const lk_mandible *jaw, int side, lk_polygons *teeth, lk_vec3 bite_mm,
                          lk_error *err) {
     const size_t cast_count = teeth->mesh.vertex_count;
     lk_status status = LK_OK;
@@ -35,7 +35,7 @@ done:
     return status;
 }
 
-lk_status lk_mouth_add(lk_anatomy *anatomy, const lk_jaw *jaw, const lk_rigging_scan *scans,
+lk_status lk_mouth_add(lk_anatomy *anatomy, const lk_mandible *jaw, const lk_rigging_scan *scans,
                        const lk_rigging_options *options, const lk_job *job, lk_error *err) {
     if (lk_anatomy_has(anatomy, LK_REGION_UPPER_JAW) || lk_anatomy_has(anatomy, LK_REGION_LOWER_JAW)) {
         if (options->teeth[0])

@@ -57,7 +57,7 @@ lk_status lk_tube_append(lk_polygons *polygons, const lk_tube *tube, int part, l
     return status;
 }
 
-lk_status lk_prop_attach(lk_anatomy *anatomy, const lk_jaw *jaw, const lk_prop *prop, lk_error *err) {
+lk_status lk_prop_attach(lk_anatomy *anatomy, const lk_mandible *jaw, const lk_prop *prop, lk_error *err) {
     lk_actor *actor = anatomy->actor;
     const size_t first = lk_anatomy_count(anatomy), count = prop->polygons->mesh.vertex_count;
     lk_template added = {
@@ -76,9 +76,9 @@ lk_status lk_prop_attach(lk_anatomy *anatomy, const lk_jaw *jaw, const lk_prop *
         if (prop->region == LK_REGION_LEFT_EYE || prop->region == LK_REGION_RIGHT_EYE) continue;
         for (int e = 0; e < actor->expression_count; e++) {
             lk_vec3 *offsets_mm = actor->shapes[e].offsets_mm;
-            offsets_mm[v] =
-                lk_add_scaled(lk_scale(offsets_mm[rider.vertex], rider.grip),
-                              lk_jaw_offset(anatomy, jaw, jaw->motions[e], v), (1 - rider.grip) * rider.jaw);
+            offsets_mm[v] = lk_add_scaled(lk_scale(offsets_mm[rider.vertex], rider.grip),
+                                          lk_mandible_offset(anatomy, jaw, jaw->motions[e], v),
+                                          (1 - rider.grip) * rider.jaw);
         }
     }
     free(anatomy->riders);

@@ -33,5 +33,5 @@ typedef struct {
 } lk_prop;
 
 // The scanned shapes move the new vertices as their riders say.
-LK_MUST_CHECK lk_status lk_prop_attach(lk_anatomy *anatomy, const lk_jaw *jaw, const lk_prop *prop,
+LK_MUST_CHECK lk_status lk_prop_attach(lk_anatomy *anatomy, const lk_mandible *jaw, const lk_prop *prop,
                                        lk_error *err);

@@ -20,11 +20,11 @@ lk_status lk_rigging_check(const lk_rigging_options *options, lk_error *err) {
 }
 
 // Each step builds on those before it.
-static lk_status add_shapes(const lk_anatomy *a, const lk_rig_table *table, const lk_jaw *jaw,
+static lk_status add_shapes(const lk_anatomy *a, const lk_rig_table *table, const lk_mandible *jaw,
                             const lk_eyeball balls[2], lk_error *err) {
     lk_status status;
     LK_TRY(lk_controls_cut(a, table, err));
-    LK_TRY(lk_jaw_derive_controls(a, jaw, err));
+    LK_TRY(lk_mandible_derive_controls(a, jaw, err));
     for (int eye = 0; eye < 2; eye++)
         if (a->parted[eye]) LK_TRY(lk_lids_derive_controls(a, eye, &balls[eye], err));
     lk_blends_claim(a, table);
@@ -44,12 +44,12 @@ lk_status lk_actor_rig(json_t **notes, lk_actor *actor, const lk_rigging_scan *s
     lk_rig_table *table = NULL;
     lk_anatomy anatomy = {0};
     lk_eyeball balls[2];
-    lk_jaw jaw;
+    lk_mandible jaw;
     lk_status status;
     *notes = NULL;
     LK_TRY(lk_rig_table_read(&table, options->table, err));
     LK_TRY(lk_anatomy_create(&anatomy, actor, err));
-    LK_TRY(lk_jaw_find(&jaw, &anatomy, table, err));
+    LK_TRY(lk_mandible_find(&jaw, &anatomy, table, err));
     (void)json_object_set_new(anatomy.notes, "hinge_from",
                               jaw.widest < 0 ? json_null() : json_string(actor->shapes[jaw.widest].name));
     LK_TRY(lk_eyes_add(balls, &anatomy, &jaw, scans, output, job, err));
