@@ -9,7 +9,7 @@
 #define LIP_MM 11.0f     // from the front of the upper lip back to the teeth
 #define MOST_OFF_MM 7.0f // from where the lips suggest
 
-enum { HALF_COLUMNS = 56, MOST_ROWS = 56 };
+enum { HALF_COLUMNS = 56, MOST_ROWS = 56, MOST_SCANS = 3 };
 
 typedef struct {
     lk_face_views cameras;
@@ -20,15 +20,15 @@ typedef struct {
 } window;
 
 static lk_vec3 bite_of_lips(const lk_anatomy *a) {
-    const lk_vec3 lip = lk_anatomy_mark(a, LK_MARK_UPPER_LIP_BOTTOM);
+    const lk_vec3 lip = lk_anatomy_mark(a, LK_LIP_UPPER_BOTTOM);
     return (lk_vec3){
         lk_opening_middle(a, LK_MOUTH).x, lip.y - 1.5f * a->size,
-        lk_min(lk_anatomy_mark(a, LK_MARK_UPPER_LIP_TOP).z - LIP_MM * a->size, lip.z - 5.5f * a->size)};
+        lk_min(lk_anatomy_mark(a, LK_LIP_UPPER_TOP).z - LIP_MM * a->size, lip.z - 5.5f * a->size)};
 }
 
 // The neutral is -1, and LK_MAX_EXPRESSIONS means that none will do.
-static int choose_expression(const lk_anatomy *a, const lk_rigging_scan *scans) {
-    const uint32_t lip = a->actor->head.landmarks[LK_MARK_UPPER_LIP_BOTTOM];
+static int choose_expression(const lk_anatomy *a, const lk_rigging_scan *scans, const bool *tried) {
+    const uint32_t lip = a->actor->head.landmarks[LK_LIP_UPPER_BOTTOM];
     int best = LK_MAX_EXPRESSIONS;
     float best_mm = -INFINITY;
     for (int e = -1; e < a->actor->expression_count; e++) {
@@ -37,7 +37,8 @@ static int choose_expression(const lk_anatomy *a, const lk_rigging_scan *scans) 
         const float bared_mm =
             lk_min(lk_anatomy_point(a, offsets_mm, lip).y - lk_anatomy_point(a, NULL, lip).y, 5) +
             0.4f * lk_min(gap_mm, 12);
-        if (scans[e + 1].path && gap_mm > 4 && bared_mm > best_mm) best = e, best_mm = bared_mm;
+        if (scans[e + 1].path && !tried[e + 1] && gap_mm > 4 && bared_mm > best_mm)
+            best = e, best_mm = bared_mm;
     }
     return best;
 }
@@ -108,33 +109,41 @@ static bool find_depth(window *w, int rows) {
     return best > least;
 }
 
+// The names of the expressions that showed each, or NULL.
+typedef struct {
+    const char *height, *depth;
+} findings;
+
+static void examine(findings *found, window *w, const lk_anatomy *a, int expression) {
+    const char *name = expression < 0 ? "neutral" : a->actor->shapes[expression].name;
+    int end;
+    frame_window(w, a, expression < 0 ? NULL : a->actor->shapes[expression].offsets_mm);
+    if (!w->cameras.view_count || !find_rows(&end, w)) return;
+    if (!found->depth && find_depth(w, lk_min_int(end + 2, w->rows))) found->depth = name;
+    // Teeth that are together, or that the lower lip covers, show no edge.
+    if (found->height || !find_rows(&end, w) || end >= w->rows - 2) return;
+    const float edge_mm = w->top_mm - ((float)end - 0.5f) * STEP_MM;
+    if (fabsf(edge_mm - w->bite_mm.y) < MOST_OFF_MM) w->bite_mm.y = edge_mm, found->height = name;
+}
+
 lk_status lk_bite_find(lk_vec3 *out_mm, const lk_anatomy *anatomy, const lk_rigging_scan *scans,
                        const lk_job *job, lk_error *err) {
-    const int expression = choose_expression(anatomy, scans);
     window w = {.bite_mm = bite_of_lips(anatomy)};
-    bool depth = false, height = false;
-    int end;
+    bool tried[LK_MAX_EXPRESSIONS + 1] = {0};
+    findings found = {0};
     lk_status status = LK_OK;
-    if (expression < LK_MAX_EXPRESSIONS) {
-        LK_TRY(lk_face_views_open(&w.cameras, anatomy, &scans[expression + 1], LK_FACE_VIEWS, job, err));
-        frame_window(&w, anatomy, expression < 0 ? NULL : anatomy->actor->shapes[expression].offsets_mm);
+    for (int i = 0; i < MOST_SCANS && !status && !(found.height && found.depth); i++) {
+        const int expression = choose_expression(anatomy, scans, tried);
+        if (expression == LK_MAX_EXPRESSIONS) break;
+        tried[expression + 1] = true;
+        status = lk_face_views_open(&w.cameras, anatomy, &scans[expression + 1], LK_FACE_VIEWS, job, err);
+        if (!status) examine(&found, &w, anatomy, expression);
+        lk_face_views_free(&w.cameras);
     }
-    if (w.cameras.view_count && find_rows(&end, &w)) {
-        depth = find_depth(&w, lk_min_int(end + 2, w.rows));
-        height = find_rows(&end, &w) && end < w.rows - 2;
-        const float edge_mm = w.top_mm - ((float)end - 0.5f) * STEP_MM;
-        if ((height = height && fabsf(edge_mm - w.bite_mm.y) < MOST_OFF_MM)) w.bite_mm.y = edge_mm;
-    }
-    const char *name = !depth && !height ? ""
-                       : expression < 0  ? "neutral"
-                                         : anatomy->actor->shapes[expression].name;
     const lk_vec3 stage_mm = lk_place_point(&anatomy->stage_from_face, w.bite_mm);
     (void)json_object_set_new(anatomy->notes, "bite",
                               json_pack("{so ss? ss?}", "at_mm", lk_json_from_floats(&stage_mm.x, 3),
-                                        "height_from", height ? name : NULL, "depth_from",
-                                        depth ? name : NULL));
+                                        "height_from", found.height, "depth_from", found.depth));
     *out_mm = w.bite_mm;
-done:
-    lk_face_views_free(&w.cameras);
     return status;
 }

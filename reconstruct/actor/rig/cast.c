@@ -112,13 +112,23 @@ done:
     return status;
 }
 
+// Nothing of an upper jaw's cast lies below its teeth.
+static float share_below_bite(const lk_mesh *mesh, const lk_pose *bite_from_cast) {
+    size_t below = 0;
+    for (size_t t = 0; t < mesh->triangle_count; t++)
+        below += lk_teeth_height_mm(
+                     LK_UPPER,
+                     lk_pose_point(bite_from_cast, mesh->positions_mm[mesh->triangles[t].corner[0]])) < -3;
+    return (float)below / (float)mesh->triangle_count;
+}
+
 // With `alone`, the cast may hold both jaws.
 static lk_status read_cast(lk_polygons jaws[2], const char *path, int jaw, bool alone, const lk_job *job,
                            lk_error *err) {
     lk_mesh full = {0};
     lk_decimated light = {0};
     uint8_t *sides = NULL;
-    lk_arch_fit fit, both = {.miss_mm = INFINITY};
+    lk_arch_fit fit, both = {0};
     lk_status status;
     LK_TRY(read_mesh(&full, path, job, err));
     LK_TRY(scale_to_millimetres(&full, path, err));
@@ -126,7 +136,8 @@ static lk_status read_cast(lk_polygons jaws[2], const char *path, int jaw, bool 
     const lk_mesh *mesh = light.mesh.triangle_count ? &light.mesh : &full;
     LK_TRY(lk_arch_align(&fit, mesh, jaw, job, err));
     if (alone) LK_TRY(lk_arch_align(&both, mesh, LK_BOTH_JAWS, job, err));
-    const bool has_both = both.miss_mm < 1.1f * fit.miss_mm;
+    const bool has_both =
+        alone && (both.miss_mm < 1.2f * fit.miss_mm || share_below_bite(mesh, &fit.bite_from_cast) > 0.15f);
     if (has_both) fit = both;
     if (!(fit.miss_mm < WORST_FIT_MM))
         LK_TRY(lk_fail(err, LK_BAD_INPUT,

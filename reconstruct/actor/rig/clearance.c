@@ -144,11 +144,11 @@ static void lift_pose(const guard *g, lk_actor_pose pose, float up, float in) {
         }
 }
 
-// Over all weights of `control` and all gazes. The poses at which shapes peak go first, and do most of the
-// work.
-static void lift(const guard *g, lk_actor_pose pose, int control) {
+// Over all gazes, and if `control` is `on` all its weights. The poses at which shapes peak go first, and do
+// most of the work.
+static void lift(const guard *g, lk_actor_pose pose, int control, bool on) {
     for (int pass = 0; pass < 3; pass++)
-        for (int step = BLINK_STEPS; step >= 0; step -= pass < 2 ? 2 : 1) {
+        for (int step = on ? BLINK_STEPS : 0; step >= 0; step -= pass < 2 ? 2 : 1) {
             const int reach = (int[]){0, 1, GAZE_STEPS}[pass];
             pose.weights[control] = (float)step / BLINK_STEPS;
             for (int up = -reach; up <= reach; up++)
@@ -170,6 +170,10 @@ static lk_status guard_open_eye(guard *g, lk_error *err) {
     const int count = g->actor->shape_count,
               blink = lk_shape_find(g->actor, "eyeBlink%s", lk_side_names[g->eye]);
     lk_status status = LK_OK;
+    // The gaze shapes are finished first, since shut lids must undo them exactly to stay together.
+    choose_near(g, blink);
+    lift(g, lk_actor_at_rest, blink, false);
+    for (int i = 0; i < LK_GAZE_COUNT; i++) g->liftable[g->followers[i]] = false;
     for (int s = 0, betweens[BETWEENS], made; s < count; s++) {
         if (s != blink && !shuts_eye(g, s)) continue;
         g->liftable[s] = g->actor->shapes[s].expression < 0;
@@ -179,7 +183,7 @@ static lk_status guard_open_eye(guard *g, lk_error *err) {
             add_to_lids(g, made, g->followers[i], -1);
         }
         choose_near(g, s);
-        lift(g, lk_actor_at_rest, s);
+        lift(g, lk_actor_at_rest, s, true);
     }
 done:
     return status;
@@ -191,7 +195,7 @@ static lk_status guard_shut_eye(guard *g, lk_error *err) {
     const int open = lk_shape_find(g->actor, "eyeOpen%s", lk_side_names[g->eye]),
               blink = lk_shape_find(g->actor, "eyeBlink%s", lk_side_names[g->eye]);
     lk_actor_pose opened = lk_actor_at_rest;
-    int betweens[BETWEENS], made;
+    int betweens[BETWEENS], with_open[FOLLOWERS], count = 0, made;
     lk_status status;
     g->liftable[open] = g->actor->shapes[open].expression < 0, opened.weights[open] = 1;
     LK_TRY(add_betweens(betweens, g, open, err));
@@ -203,12 +207,15 @@ static lk_status guard_shut_eye(guard *g, lk_error *err) {
             if (g->shares[v] > 0)
                 g->actor->shapes[made].offsets_mm[v] = *offset_mm, *offset_mm = (lk_vec3){0};
         }
-        const int with_open = made;
-        LK_TRY(add_corrective(&made, g, (int[]){open, g->followers[i], blink}, 3, err));
-        add_to_lids(g, made, with_open, -1);
+        with_open[count++] = made, g->liftable[g->followers[i]] = false;
     }
     choose_near(g, open);
-    lift(g, lk_actor_at_rest, open);
+    lift(g, lk_actor_at_rest, open, true);
+    for (int i = 0; i < count; i++) {
+        LK_TRY(add_corrective(&made, g, (int[]){with_open[i], blink}, 2, err));
+        add_to_lids(g, made, with_open[i], -1);
+        g->liftable[with_open[i]] = false;
+    }
     LK_TRY(lk_shape_corrective(&made, g->actor, (int[]){open, blink}, 2, err));
     LK_TRY(lk_shape_mix_one(g->actor, made, open, -1, NULL, err));
     LK_TRY(add_betweens(betweens, g, blink, err));
@@ -217,7 +224,7 @@ static lk_status guard_shut_eye(guard *g, lk_error *err) {
         g->liftable[betweens[i]] = false;
     }
     g->liftable[open] = false;
-    lift(g, opened, blink);
+    lift(g, opened, blink, true);
 done:
     return status;
 }

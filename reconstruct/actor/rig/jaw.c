@@ -45,7 +45,7 @@ static bool is_on_chin(const lk_anatomy *a, size_t v) {
     if (a->actor->head.regions[v] != LK_REGION_SKIN || a->from_lip_mm[LK_LOWER][v] > 70 * a->size)
         return false;
     const lk_vec3 middle =
-        lk_lerp(lk_anatomy_mark(a, LK_MARK_LOWER_LIP_BOTTOM), lk_anatomy_mark(a, LK_MARK_CHIN), 0.3f);
+        lk_lerp(lk_anatomy_mark(a, LK_LIP_LOWER_BOTTOM), lk_anatomy_mark(a, LK_MARK_CHIN), 0.3f);
     return lk_length(lk_sub(lk_anatomy_point(a, NULL, v), middle)) <
            0.7f * lk_length(lk_sub(lk_anatomy_mark(a, LK_MARK_CHIN), middle)) + 4 * a->size;
 }
@@ -97,7 +97,7 @@ static lk_vec3 hinge_of_landmarks(const lk_anatomy *a) {
 lk_status lk_mandible_find(lk_mandible *out, const lk_anatomy *anatomy, const lk_rig_table *table,
                            lk_error *err) {
     const lk_actor *actor = anatomy->actor;
-    *out = (lk_jaw){.hinge_mm = hinge_of_landmarks(anatomy), .widest = -1};
+    *out = (lk_mandible){.hinge_mm = hinge_of_landmarks(anatomy), .widest = -1};
     uint32_t chin[MOST_POINTS];
     const int count = choose_chin(chin, anatomy);
     double x[UNKNOWNS];

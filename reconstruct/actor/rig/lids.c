@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#define OVERLAP_MM 0.5f // of shut lids, so that no light passes between them
+#define OVERLAP_MM 0.7f // of shut lids, so that no light passes between them
 
 // Angles are about the line through the eyeball's centre from side to side, and positive upward.
 typedef struct {

@@ -10,7 +10,7 @@ enum { MOST_POINTS = 3000, FEWEST_POINTS = 30, POSE = 6, ROUNDS = 10, PLAIN_ROUN
 
 // Costs are on the scale of the mean squared distance, in square millimetres.
 #define OUTLIER_MM 1.0f
-#define SPARSITY 2e-4   // of a weight that is not 0, whatever its size
+#define SPARSITY 1e-4   // times the logarithm of each weight
 #define SMALL 0.03      // weights below this count as nearly 0
 #define STEADINESS 4e-3 // of a change of 1 from the frame before
 #define DAMPING 1e-4
@@ -141,8 +141,7 @@ static lk_status step_weights(solver *s, lk_actor_pose *pose, bool sparse, const
         const double weight = pose->weights[s->shapes[u]];
         least[u] = -weight, most[u] = 1 - weight;
         if (sparse)
-            right[u] -=
-                SPARSITY / 8 / (weight + SMALL); // the slope of a logarithm, which spares large weights
+            right[u] -= SPARSITY / (weight + SMALL); // the slope of a logarithm, which spares large weights
         if (!s->target->before) continue;
         const double change = weight - s->target->before->weights[s->shapes[u]];
         const double hold = STEADINESS / (1 + pow(change / 0.1, 2)); // a blink is not to be slowed
