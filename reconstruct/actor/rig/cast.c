@@ -14,7 +14,8 @@
 #include <string.h>
 
 enum { MOST_TRIANGLES = 24000 };
-#define KEPT_MM 17.0f     // from the bite; beyond it is the cast's base
+#define KEPT_MM 17.0f // from the bite; beyond it is the cast's base
+#define GOOD_FIT_MM 1.0f
 #define WORST_FIT_MM 1.8f // of a real arch to the plain one
 
 static bool ends_with(const char *path, const char *ending) {
@@ -53,26 +54,27 @@ static lk_status scale_to_millimetres(const lk_mesh *mesh, const char *path, lk_
                    2 * radius);
 }
 
-// Which jaw each vertex of a cast of both belongs to. A piece that lies nearly all in one is kept whole.
+// Which jaw each vertex of a cast of both belongs to. A piece that only laps over the bite is kept whole.
 static lk_status split_jaws(uint8_t *jaws, const lk_mesh *mesh, lk_error *err) {
+    const float lap_mm = 5;
     lk_links links;
-    lk_vec2 *counts = NULL; // of each piece's vertices that are lower, and of all
+    lk_vec2 *reaches_mm = NULL; // of each piece, above the bite and below it
     lk_status status;
     LK_TRY(lk_links_create(&links, mesh, err));
-    LK_TRY(LK_ALLOCATE(counts, links.piece_count, err));
+    LK_TRY(LK_ALLOCATE(reaches_mm, links.piece_count, err));
     for (size_t v = 0; v < mesh->vertex_count; v++) {
-        jaws[v] = lk_teeth_height_mm(LK_UPPER, mesh->positions_mm[v]) < 0 ? LK_LOWER : LK_UPPER;
-        counts[links.pieces[v]].x += jaws[v], counts[links.pieces[v]].y++;
+        const float height_mm = lk_teeth_height_mm(LK_UPPER, mesh->positions_mm[v]);
+        lk_vec2 *reach = &reaches_mm[links.pieces[v]];
+        *reach = (lk_vec2){lk_max(reach->x, height_mm), lk_max(reach->y, -height_mm)};
+        jaws[v] = height_mm < 0 ? LK_LOWER : LK_UPPER;
     }
     for (size_t v = 0; v < mesh->vertex_count; v++) {
-        const lk_vec2 piece = counts[links.pieces[v]];
-        const bool spans_both =
-            piece.y > 0.25f * (float)mesh->vertex_count && fabsf(piece.x / piece.y - 0.5f) < 0.25f;
-        if (!spans_both) jaws[v] = piece.x > piece.y / 2 ? LK_LOWER : LK_UPPER;
+        const lk_vec2 reach = reaches_mm[links.pieces[v]];
+        if (lk_min(reach.x, reach.y) < lap_mm) jaws[v] = reach.y > reach.x ? LK_LOWER : LK_UPPER;
     }
 done:
     lk_links_free(&links);
-    free(counts);
+    free(reaches_mm);
     return status;
 }
 
@@ -136,8 +138,9 @@ static lk_status read_cast(lk_polygons jaws[2], const char *path, int jaw, bool 
     const lk_mesh *mesh = light.mesh.triangle_count ? &light.mesh : &full;
     LK_TRY(lk_arch_align(&fit, mesh, jaw, job, err));
     if (alone) LK_TRY(lk_arch_align(&both, mesh, LK_BOTH_JAWS, job, err));
-    const bool has_both =
-        alone && (both.miss_mm < 1.2f * fit.miss_mm || share_below_bite(mesh, &fit.bite_from_cast) > 0.15f);
+    // Two jaws fit the long side of one about as well, so they count only where one fits loosely.
+    const bool has_both = alone && (share_below_bite(mesh, &fit.bite_from_cast) > 0.15f ||
+                                    (fit.miss_mm > GOOD_FIT_MM && both.miss_mm < 1.2f * fit.miss_mm));
     if (has_both) fit = both;
     if (!(fit.miss_mm < WORST_FIT_MM))
         LK_TRY(lk_fail(err, LK_BAD_INPUT,

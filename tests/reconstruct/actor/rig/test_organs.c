@@ -326,14 +326,14 @@ static lk_actor read_ict(void) {
     return actor;
 }
 
-// Its teeth and gums as a cast, with no tongue in the way of the lower.
+// Its teeth, with their roots, and its gums and tongue.
 static lk_mesh ict_teeth(const lk_actor *actor, int jaw) {
     const lk_mesh *mesh = &actor->head.polygons.mesh;
     lk_mesh teeth = {mesh->vertex_count, 0, mesh->positions_mm,
                      calloc(mesh->triangle_count, sizeof(lk_triangle))};
     for (size_t t = 0; t < mesh->triangle_count; t++) {
         const int region = actor->head.regions[mesh->triangles[t].corner[0]] - LK_REGION_UPPER_JAW;
-        if (region == jaw || (jaw == 2 && region >= 0 && region < 2))
+        if (region >= 0 && region < 2 && (jaw == 2 || region == jaw))
             teeth.triangles[teeth.triangle_count++] = mesh->triangles[t];
     }
     return teeth;
@@ -358,7 +358,7 @@ static void a_template_keeps_its_own_eyes_and_teeth(void **state) {
         if (actor.head.regions[v] == LK_REGION_UPPER_JAW && fabsf(p.x) < 8)
             bite_mm.y = lk_min(bite_mm.y, p.y), bite_mm.z = lk_max(bite_mm.z, p.z);
     }
-    if (getenv("LIKENESS_TEST_FULL")) check_casts(teeth, bite_mm, 12);
+    if (getenv("LIKENESS_TEST_FULL")) check_casts(teeth, bite_mm, 6);
     for (int i = 0; i < 3; i++) free(teeth[i].triangles);
     lk_actor_free(&actor);
 }
