@@ -92,8 +92,8 @@ static void settle(lk_arch_fit *fit, const crowns *c, int stride, int rounds, fl
     for (int round = 0; round < rounds; round++) {
         const lk_pose cast_from_bite = lk_pose_inverse(fit->bite_from_cast);
         step s = {0};
-        float squares = 0, tried = 0;
-        for (int i = 0; i < POINTS; i += stride, tried++) {
+        float squares = 0;
+        for (int i = 0; i < POINTS; i += stride) {
             const lk_vec3 p = c->points_mm[i];
             lk_nearest near;
             const bool found = lk_nearest_facing(&near, c->cast, lk_pose_point(&cast_from_bite, p), reach_mm,
@@ -109,7 +109,7 @@ static void settle(lk_arch_fit *fit, const crowns *c, int stride, int rounds, fl
             for (int axis = 0; axis < 3; axis++)
                 pull(&s, p, (lk_vec3){axis == 0, axis == 1, axis == 2}, miss_mm, 0.03f * weight);
         }
-        fit->miss_mm = sqrtf(squares / tried);
+        fit->miss_mm = sqrtf(squares * (float)stride / POINTS);
         if (!lk_symmetric_solve(s.right, s.matrix[0], 6)) return;
         lk_pose moved = lk_pose_from_turn(s.right);
         for (int i = 0; i < 3; i++) moved.translation_mm[i] = s.right[3 + i];

@@ -13,7 +13,7 @@ static void ends_where_nothing_can_go_downhill(void **state) {
     int held = 0, loose = 0;
     for (int trial = 0; trial < 200; trial++) {
         const int n = 1 + random_below(&random, MOST);
-        double matrix[MOST * MOST] = {0}, right[MOST], least[MOST], most[MOST], x[MOST], row[MOST];
+        double matrix[MOST * MOST] = {0}, right[MOST], least[MOST], most[MOST], x[MOST], row[MOST] = {0};
         for (int r = 0; r < n + 2; r++) {
             for (int i = 0; i < n; i++) row[i] = random_normal(&random) + 1;
             for (int i = 0; i < n * n; i++) matrix[i] += row[i / n] * row[i % n];
