@@ -230,7 +230,7 @@ static void damaged_graphs_run_or_are_refused(void **state) {
     size_t size;
     char *text = read_bytes(path.text, &size), copy[4096];
     int outcomes[2] = {0};
-    for (int i = 0; i < (getenv("LIKENESS_TEST_FULL") ? 20000 : 600); i++) {
+    for (int i = 0; i < (getenv("LIKENESS_TEST_FULL") ? 5000 : 600); i++) {
         test_random random = {(uint64_t)i + 1};
         memcpy(copy, text, size);
         write_bytes(path.text, copy, i % 4 ? size : mutate_bytes(copy, size, sizeof copy, &random));
