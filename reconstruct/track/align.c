@@ -10,7 +10,7 @@ enum { LANES = 16, LEVELS = 4, JUDGED_LEVEL = 1 };
 static const float cells_mm[LEVELS] = {4.4f, 2.2f, 1.1f, 0.55f};
 static const int most_steps[LEVELS] = {8, 5, 4, 3};
 
-#define SETTLED_CELLS 0.06 // a step that moves the picture less ends a level
+#define SETTLED_CELLS (level == 3 ? T("Z", 0.06) : 0.06) // a step that moves the picture less ends a level
 #define MOST_ZOOM_STEP 0.3
 
 // How far each kind of unknown is expected to stray from its first guess. These hold only what the picture
@@ -111,7 +111,7 @@ static lk_status take_step(lk_face_state *state, double *moved_px, lk_face_align
         least[u] = -most[u];
         if (u < LK_FACE_WEIGHTS) continue;
         const double weight = state->weights[u - LK_FACE_WEIGHTS];
-        right[u] += (guess->weights[u - LK_FACE_WEIGHTS] - weight) / (spread * spread) - LK_WEIGHT_COST;
+        right[u] += (guess->weights[u - LK_FACE_WEIGHTS] - weight) / (spread * spread) - lk_weight_cost(e->matrix[u * n + u], weight);
         least[u] = -weight, most[u] = 1 - weight;
     }
     const lk_status status =
@@ -150,7 +150,7 @@ static lk_status align_level(lk_face_state *state, lk_face_aligner *a, const lk_
         LK_TRY(draw(a, &c, state, job, err));
         LK_TRY(lk_face_comparison_fit_light(&c, &a->light, &a->model, job, err));
     }
-    for (int step = 0; step < most_steps[level]; step++) {
+    for (int step = 0; step < (level == 3 ? T("N", 3) : most_steps[level]); step++) {
         const bool rigid = !level && step < (options.fresh ? 4 : 1);
         double moved_px;
         LK_TRY(draw(a, &c, state, job, err));

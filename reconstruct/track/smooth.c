@@ -8,7 +8,7 @@ enum { SWEEPS = 24 };
 // Accelerations that are usual, at 24 frames a second. Turns and shifts include a hand-held camera's.
 #define TURN_RAD 0.01
 #define SHIFT_MM 4.0
-#define WEIGHT 0.06
+#define WEIGHT T("W", 0.1)
 #define SPEED_SHARE                                                                                          \
     0.02 // of that stiffness also resists speed, so that nothing runs away past the last good frame
 
@@ -68,10 +68,11 @@ static lk_status settle_frame(const curves *c, int at, double *matrix, lk_error 
     const lk_face_frame *frame = &c->frames[at];
     const float *next = frame->evidence;
     double right[LK_FACE_MOST_UNKNOWNS], least[LK_FACE_MOST_UNKNOWNS], most[LK_FACE_MOST_UNKNOWNS];
-    for (int u = 0; u < n; u++) right[u] = next ? *next++ - (u < LK_FACE_WEIGHTS ? 0 : LK_WEIGHT_COST) : 0;
+    for (int u = 0; u < n; u++) right[u] = next ? *next++ : 0;
     for (int u = 0; u < n; u++) {
         for (int w = 0; w <= u; w++) matrix[u * n + w] = matrix[w * n + u] = next ? *next++ : 0;
-        matrix[u * n + u] = matrix[u * n + u] * (1 + 1e-4) + 1e-3 * c->stiffness[u];
+        if (u >= LK_FACE_WEIGHTS) right[u] -= lk_weight_cost(matrix[u * n + u], frame->state.weights[u - LK_FACE_WEIGHTS] + c->steps[(size_t)at * (size_t)n + (size_t)u]);
+ matrix[u * n + u] = matrix[u * n + u] * (1 + 1e-4) + 1e-3 * c->stiffness[u];
         const bool weight = u >= LK_FACE_WEIGHTS;
         least[u] = weight ? -frame->state.weights[u - LK_FACE_WEIGHTS] : u == LK_FACE_ZOOM ? 0 : -INFINITY;
         most[u] = weight ? 1 + least[u] : -least[u];
