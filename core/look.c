@@ -6,6 +6,7 @@
 #include "core/memory.h"
 #include "core/tree.h"
 
+#define FAINT 0.002f           // so small a share of an expression changes no 8-bit picture
 #define PART_REFLECTANCE 0.03f // between a tear film's and enamel's
 
 static lk_status read_map(lk_texture *out, const lk_look *look, int expression, lk_baked map,
@@ -138,7 +139,7 @@ lk_look_point lk_look_at(const lk_look *look, const lk_guise *guise, size_t tria
     for (int layer = 0; layer < guise->layer_count; layer++) {
         const float *shares = guise->shares + (size_t)layer * polygons->mesh.vertex_count;
         const float share = w * shares[corner[0]] + u * shares[corner[1]] + v * shares[corner[2]];
-        for (int map = LK_BAKED_ALBEDO; share != 0 && map < LK_BAKED_PER_EXPRESSION; map++)
+        for (int map = LK_BAKED_ALBEDO; fabsf(share) > FAINT && map < LK_BAKED_PER_EXPRESSION; map++)
             change[map] = lk_add_scaled(
                 change[map], lk_texture_sample(&look->changes[guise->expressions[layer]][map], uv), share);
     }

@@ -52,6 +52,20 @@ LK_INLINE lk_vec3 texel_at(const lk_texture *texture, int tile, int x, int y) {
     return lk_scale((lk_vec3){codes[0], codes[next], codes[2 * next]}, block->step);
 }
 
+// Four texels from (x, y) on, which is how nearly all samples lie.
+LK_INLINE lk_vec3 within_block(const lk_texture_block *block, int channels, int x, int y, float across,
+                               float down) {
+    if (!block) return (lk_vec3){0};
+    const int16_t *a = block->codes + (ptrdiff_t)((y & (SIDE - 1)) * SIDE + (x & (SIDE - 1))) * channels,
+                  *b = a + (ptrdiff_t)SIDE * channels;
+    const float upper = block->step * (1 - down), lower = block->step * down;
+    const float w[4] = {upper * (1 - across), upper * across, lower * (1 - across), lower * across};
+#define BLEND(at, next)                                                                                      \
+    (w[0] * (float)a[at] + w[1] * (float)a[next] + w[2] * (float)b[at] + w[3] * (float)b[next])
+    if (channels == 3) return (lk_vec3){BLEND(0, 3), BLEND(1, 4), BLEND(2, 5)};
+    return lk_scale((lk_vec3){1, 1, 1}, BLEND(0, 1));
+}
+
 lk_vec3 lk_texture_sample(const lk_texture *texture, lk_vec2 uv) {
     int tile = find_tile(texture, uv);
     // A mesh may touch its tile's edges, and rounding may carry a point just past them.
@@ -65,6 +79,9 @@ lk_vec3 lk_texture_sample(const lk_texture *texture, lk_vec2 uv) {
     const int left = (int)x, top = (int)y, right = lk_min_int(left + 1, last),
               bottom = lk_min_int(top + 1, last);
     const float share = x - (float)left;
+    if (((left ^ right) | (top ^ bottom)) < SIDE && left < right && top < bottom)
+        return within_block(*block_at(texture, tile, left, top), texture->channels, left, top, share,
+                            y - (float)top);
     return lk_lerp(
         lk_lerp(texel_at(texture, tile, left, top), texel_at(texture, tile, right, top), share),
         lk_lerp(texel_at(texture, tile, left, bottom), texel_at(texture, tile, right, bottom), share),

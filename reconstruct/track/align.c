@@ -8,9 +8,9 @@
 enum { LANES = 16, LEVELS = 4, JUDGED_LEVEL = 1 };
 
 static const float cells_mm[LEVELS] = {4.4f, 2.2f, 1.1f, 0.55f};
-static const int most_steps[LEVELS] = {8, 5, 4, 3};
+static const int most_steps[LEVELS] = {6, 4, 4, 4};
 
-#define SETTLED_CELLS (level == 3 ? T("Z", 0.06) : 0.06) // a step that moves the picture less ends a level
+#define SETTLED_CELLS 0.02 // a step that moves the picture less ends a level
 #define MOST_ZOOM_STEP 0.3
 
 // How far each kind of unknown is expected to stray from its first guess. These hold only what the picture
@@ -111,7 +111,8 @@ static lk_status take_step(lk_face_state *state, double *moved_px, lk_face_align
         least[u] = -most[u];
         if (u < LK_FACE_WEIGHTS) continue;
         const double weight = state->weights[u - LK_FACE_WEIGHTS];
-        right[u] += (guess->weights[u - LK_FACE_WEIGHTS] - weight) / (spread * spread) - lk_weight_cost(e->matrix[u * n + u], weight);
+        right[u] += (guess->weights[u - LK_FACE_WEIGHTS] - weight) / (spread * spread) -
+                    lk_weight_cost(e->matrix[u * n + u], weight);
         least[u] = -weight, most[u] = 1 - weight;
     }
     const lk_status status =
@@ -128,11 +129,11 @@ static lk_status take_step(lk_face_state *state, double *moved_px, lk_face_align
     return LK_OK;
 }
 
-static lk_status draw(lk_face_aligner *a, const lk_face_comparison *c, const lk_face_state *state,
+static lk_status draw(lk_face_aligner *a, const lk_face_comparison *c, const lk_face_state *state, bool shade,
                       const lk_job *job, lk_error *err) {
     const lk_status status = lk_face_model_set(&a->model, state, job, err);
     if (status) return status;
-    lk_face_light_shade(&a->light, &a->model, job);
+    if (shade) lk_face_light_shade(&a->light, &a->model, job);
     lk_sketch_draw(&c->sketch, &a->model, &a->light, job);
     return LK_OK;
 }
@@ -147,19 +148,20 @@ static lk_status align_level(lk_face_state *state, lk_face_aligner *a, const lk_
     LK_TRY(
         lk_face_comparison_create(&c, &a->model, plate, cells_mm[level], 4 * cells_mm[level] + 3, job, err));
     if (!level && options.fresh) {
-        LK_TRY(draw(a, &c, state, job, err));
+        LK_TRY(draw(a, &c, state, true, job, err));
         LK_TRY(lk_face_comparison_fit_light(&c, &a->light, &a->model, job, err));
     }
-    for (int step = 0; step < (level == 3 ? T("N", 3) : most_steps[level]); step++) {
+    for (int step = 0; step < most_steps[level]; step++) {
         const bool rigid = !level && step < (options.fresh ? 4 : 1);
         double moved_px;
-        LK_TRY(draw(a, &c, state, job, err));
+        LK_TRY(draw(a, &c, state, options.fresh || step % 2 == 0, job, err));
         LK_TRY(lk_face_compare(a->pulls, &c, &a->model, level > JUDGED_LEVEL, job, err));
         if (level <= JUDGED_LEVEL && (options.fresh || step == 1))
             LK_TRY(lk_face_comparison_fit_light(&c, &a->light, &a->model, job, err));
         LK_TRY(build_equations(a, LK_FACE_WEIGHTS + (rigid ? 0 : a->model.control_count), job, err));
         LK_TRY(take_step(state, &moved_px, a, guess, options.solve_focal && level >= JUDGED_LEVEL, err));
-        if (!rigid && (step || level > JUDGED_LEVEL) && moved_px < SETTLED_CELLS * c.sketch.window.cell_px.y)
+        if (!rigid && (step || level > JUDGED_LEVEL) &&
+            moved_px < (level > JUDGED_LEVEL ? 1 : 4) * SETTLED_CELLS * c.sketch.window.cell_px.y)
             break;
     }
     if (level == JUDGED_LEVEL) a->likeness = c.likeness, a->in_view = c.in_view;

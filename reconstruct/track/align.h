@@ -8,12 +8,11 @@ typedef struct {
     double matrix[LK_FACE_MOST_UNKNOWNS * LK_FACE_MOST_UNKNOWNS], right[LK_FACE_MOST_UNKNOWNS];
 } lk_face_equations;
 
-#include <stdlib.h>
-#define T(n, d) ({ static float v = -1; if (v < 0) v = getenv(n) ? atof(getenv(n)) : (d); v; })
-// What each further unit of a weight costs, so that the fewest shapes explain a picture. It grows with the `information` that
-// the picture has on the shape, as the sketch's own faults do, and falls as the shape comes on, so that a clear one is not held back.
+// What each further unit of a weight costs, so that the fewest shapes explain a picture. It grows with the
+// `information` that the picture has on the shape, as the sketch's own faults do, and falls as the shape
+// comes on, so that a clear one is not held back.
 static inline double lk_weight_cost(double information, double weight) {
-    return (T("A", 3) + T("B", 1) * sqrt(fmax(information, 0))) / (1 + weight / T("C", 0.3));
+    return (3 + 0.8 * sqrt(fmax(information, 0))) / (1 + weight / 0.2);
 }
 
 // Zeroed, it is empty and safe to free. It is large, so allocate it.

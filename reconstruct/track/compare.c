@@ -9,18 +9,18 @@
 #include <string.h>
 
 enum { DRAWN = 0, DIFFERENCE = 3, SLOPES = 6, SHARED = 7, MISFIT = 8, COVER = 9, MEAN = 10, PLANES = 13 };
-enum { MOST_LIGHT_SAMPLES = 1500, MOST_SKETCH_SAMPLES = 4 };
+enum { MOST_LIGHT_SAMPLES = 1500, MOST_SKETCH_SAMPLES = 3 };
 
 #define SAMPLE_MM 1.0f // the sketch's samples are no farther apart
 #define SOFTEN_CELLS 0.8f
-#define NEAR_CELLS 2.0f   // a cell is judged with its neighbours
-#define SMOOTH_CELLS T("S", 4.0f) // differences that are smoother than this are the light's
-#define EDGE_DOUBT_CELLS T("E", 0.4f) // however strong an edge is, the sketch places it no better
+#define NEAR_CELLS 2.0f        // a cell is judged with its neighbours
+#define SMOOTH_CELLS 3.0f      // differences that are smoother than this are the light's
+#define EDGE_DOUBT_CELLS 0.25f // however strong an edge is, the sketch places it no better
 #define BLACK 0.02f
 #define LEAST_NOISE 0.003f
 // Neighbours share their errors, and the sketch's own faults repeat, so this many cells tell as much as one
 // measurement.
-#define CELLS_TO_A_MEASURE T("M", 30.0f)
+#define CELLS_TO_A_MEASURE 30.0f
 
 static lk_image planes(const lk_face_comparison *c, int first, int count) {
     return lk_image_channels(&c->work, first, count);
@@ -191,7 +191,8 @@ static lk_status remove_smooth_shading(const lk_face_comparison *c, const lk_job
     return status;
 }
 
-static void gather_pulls(lk_pixel_pull *pulls, const lk_face_comparison *c, const lk_face_model *model, float usual) {
+static void gather_pulls(lk_pixel_pull *pulls, const lk_face_comparison *c, const lk_face_model *model,
+                         float usual) {
     const lk_image drawn = planes(c, DRAWN, 3), difference = planes(c, DIFFERENCE, 3);
     const lk_vec2 cell_px = c->sketch.window.cell_px;
     memset(pulls, 0, model->posed.vertex_count * sizeof *pulls);
@@ -202,9 +203,11 @@ static void gather_pulls(lk_pixel_pull *pulls, const lk_face_comparison *c, cons
                       apart = lk_image_get3(&difference, i);
         const lk_pixel_pull pull = {lk_dot(x, x), lk_dot(x, y), lk_dot(y, y), -lk_dot(x, apart),
                                     -lk_dot(y, apart)};
-        const float information = 3 / (CELLS_TO_A_MEASURE * (usual + lk_square(EDGE_DOUBT_CELLS) * lk_image_plane(&c->work, SLOPES)[i]));
- const lk_sketch_spot spot = c->sketch.spots[i];
- const float shares[3] = {1 - spot.u - spot.v, spot.u, spot.v};
+        const float information =
+            3 / (CELLS_TO_A_MEASURE *
+                 (usual + lk_square(EDGE_DOUBT_CELLS) * lk_image_plane(&c->work, SLOPES)[i]));
+        const lk_sketch_spot spot = c->sketch.spots[i];
+        const float shares[3] = {1 - spot.u - spot.v, spot.u, spot.v};
         for (int k = 0; k < 3; k++) {
             lk_pixel_pull *sum = &pulls[model->posed.triangles[spot.triangle].corner[k]];
             const float weight = information * c->belief.pixels[i] * shares[k];
@@ -227,8 +230,8 @@ lk_status lk_face_compare(lk_pixel_pull *pulls, lk_face_comparison *c, const lk_
     const float usual = doubt(c, 6, settled ? 1 : 2);
     for (size_t i = 0; settled && i < area; i++)
         c->belief.pixels[i] *= lk_smoothstep(0.05f, 0.4f, shared[i] / (slopes[i] + FLT_MIN));
-    if (T("H", 1)) LK_TRY(remove_smooth_shading(c, job, err));
- gather_pulls(pulls, c, model, usual);
+    LK_TRY(remove_smooth_shading(c, job, err));
+    gather_pulls(pulls, c, model, usual);
 done:
     return status;
 }

@@ -1,8 +1,6 @@
 // reconstruct/track/compare.h: a sketch against the footage: which pixels to believe, and which way each
 // would move.
 #pragma once
-#include <stdlib.h>
-#define T(n, d) ({ static float v = -1; if (v < 0) v = getenv(n) ? atof(getenv(n)) : (d); v; })
 #include "reconstruct/track/sketch.h"
 
 typedef struct {

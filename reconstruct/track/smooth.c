@@ -8,7 +8,7 @@ enum { SWEEPS = 24 };
 // Accelerations that are usual, at 24 frames a second. Turns and shifts include a hand-held camera's.
 #define TURN_RAD 0.01
 #define SHIFT_MM 4.0
-#define WEIGHT T("W", 0.1)
+#define WEIGHT 0.1
 #define SPEED_SHARE                                                                                          \
     0.02 // of that stiffness also resists speed, so that nothing runs away past the last good frame
 
@@ -71,8 +71,10 @@ static lk_status settle_frame(const curves *c, int at, double *matrix, lk_error 
     for (int u = 0; u < n; u++) right[u] = next ? *next++ : 0;
     for (int u = 0; u < n; u++) {
         for (int w = 0; w <= u; w++) matrix[u * n + w] = matrix[w * n + u] = next ? *next++ : 0;
-        if (u >= LK_FACE_WEIGHTS) right[u] -= lk_weight_cost(matrix[u * n + u], frame->state.weights[u - LK_FACE_WEIGHTS] + c->steps[(size_t)at * (size_t)n + (size_t)u]);
- matrix[u * n + u] = matrix[u * n + u] * (1 + 1e-4) + 1e-3 * c->stiffness[u];
+        if (u >= LK_FACE_WEIGHTS)
+            right[u] -= lk_weight_cost(matrix[u * n + u], frame->state.weights[u - LK_FACE_WEIGHTS] +
+                                                              c->steps[(size_t)at * (size_t)n + (size_t)u]);
+        matrix[u * n + u] = matrix[u * n + u] * (1 + 1e-4) + 1e-3 * c->stiffness[u];
         const bool weight = u >= LK_FACE_WEIGHTS;
         least[u] = weight ? -frame->state.weights[u - LK_FACE_WEIGHTS] : u == LK_FACE_ZOOM ? 0 : -INFINITY;
         most[u] = weight ? 1 + least[u] : -least[u];
