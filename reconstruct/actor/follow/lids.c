@@ -7,7 +7,7 @@ enum { COLUMNS = 13, ROWS = 96, MIDDLE_ROW = 44, SKIN_SAMPLES = 2 * COLUMNS };
 static const float row_mm = 0.25f, bulge_mm = 5, least_change_mm = 1, shut_mm = 1.5f;
 
 // A lid's rim has a stiff plate behind it, which slides over the eyeball as one.
-static const float plate_mm = 1.2f, lid_radius_mm = 14.5f;
+static const float plate_mm = 1.2f, fold_mm = 9, lid_radius_mm = 14.5f;
 
 static const lk_margin *rim_of(const lk_lids *lids, int lid) {
     return &lids->openings->margins.of[lids->eye][lid];
@@ -131,14 +131,28 @@ static lk_vec3 plate_shift(const lk_shaper *s, const lk_lids *lids, const lid_pl
         // One ring of muscle draws both lids toward the nose.
         const lk_margin *lower = rim_of(lids, LOWER);
         to.x = lk_mix(to.x, lk_rim_blend(lower, moved_mm, rest_mm, x_mm).x, 0.5f);
-        to.y = lk_rim_blend(lower, moved_mm, moved_mm, to.x).y + 0.2f * arch(along);
+        to.y = lk_rim_blend(lower, moved_mm, moved_mm, to.x).y;
     }
     const float level_mm = lk_mix(plan->corners.first_mm.y, plan->corners.last_mm.y, along) + 1.5f;
     to.z += (lk_square(from.y - level_mm) - lk_square(to.y - level_mm)) / (2 * lid_radius_mm);
     return lk_sub(to, rest);
 }
 
-static bool plan_lids(lid_plan *plan, const lk_shaper *s, const lk_lids *lids, const lk_skin_sight *sight,
+// Whether most of the lid's middle has been found by its own skin, which is surer than its colour.
+static bool is_matched(const lk_lids *lids, int lid, const lk_matches *matches, const lk_vec3 *rest_mm) {
+    const corners c = corners_of(lids, rest_mm);
+    float votes = 0;
+    for (size_t i = 0; i < matches->sites->count; i++) {
+        const uint32_t v = matches->sites->sites[i].vertices[0];
+        const lk_rim_way way = lids->openings->ways[v];
+        if (way.gap == lids->eye && way.rim == lid && way.distance_mm < 2 * plate_mm)
+            votes += arch(along_of(&c, rest_mm[v])) *
+                     (matches->found[i].score > LK_MATCH_BEYOND_DOUBT ? 1.0f : -1.0f);
+    }
+    return votes > 0;
+}
+
+static bool plan_lids(lid_plan *plan, const lk_shaper *s, const lk_lids *lids, const lk_matches *matches,
                       const lk_pose *scan_from_neutral) {
     float expected_mm[2], seen_mm[2];
     plan->corners = corners_of(lids, s->moved.positions_mm);
@@ -146,36 +160,51 @@ static bool plan_lids(lid_plan *plan, const lk_shaper *s, const lk_lids *lids, c
         seen_mm[lid] = expected_mm[lid] = lids->heights_mm[lid] +
                                           rim_height_mm(lids, lid, s->moved.positions_mm) -
                                           rim_height_mm(lids, lid, s->rest.positions_mm);
-    if (!measure_opening(seen_mm, &plan->corners, sight, scan_from_neutral)) return false;
+    if (!measure_opening(seen_mm, &plan->corners, matches->sight, scan_from_neutral)) return false;
     plan->shut = seen_mm[UPPER] - seen_mm[LOWER] < shut_mm;
     if (plan->shut && lids->heights_mm[UPPER] - lids->heights_mm[LOWER] < shut_mm) return false;
     for (int lid = 0; lid < 2; lid++) {
-        const float change_mm = seen_mm[lid] - expected_mm[lid];
+        const bool matched = is_matched(lids, lid, matches, s->rest.positions_mm);
+        const float change_mm = matched ? 0 : seen_mm[lid] - expected_mm[lid];
+        if (matched && lid == UPPER) plan->shut = false;
         plan->changes_mm[lid] = fabsf(change_mm) > least_change_mm && !plan->shut ? change_mm : 0;
     }
     return plan->shut || plan->changes_mm[UPPER] != 0 || plan->changes_mm[LOWER] != 0;
 }
 
+// A lid's creases are alike, so one that has moved far may have been matched to the next.
+static void doubt_matches(const lk_matches *matches, uint32_t v, float distance_mm) {
+    const lk_skin_site *site = lk_skin_sites_at(matches->sites, v, v);
+    if (!site) return;
+    const size_t index = (size_t)(site - matches->sites->sites);
+    if (distance_mm < fold_mm) lk_matches_doubt(matches, index);
+    if (distance_mm < plate_mm) matches->found[index].score = 0;
+}
+
 void lk_lids_pull(lk_shaper *shaper, const lk_matches *matches, const lk_lids *lids,
                   const lk_pose *scan_from_neutral) {
     lid_plan plan;
-    if (!lids->openings || !plan_lids(&plan, shaper, lids, matches->sight, scan_from_neutral)) return;
+    if (!lids->openings || !plan_lids(&plan, shaper, lids, matches, scan_from_neutral)) return;
     const float *areas_mm2 = lk_deformer_areas(shaper->deformer);
+    const lk_vec3 *all_rest_mm = shaper->rest.positions_mm;
     for (uint32_t v = 0; v < shaper->rest.vertex_count; v++) {
         const lk_rim_way way = lids->openings->ways[v];
-        const lk_vec3 rest_mm = shaper->rest.positions_mm[v];
         if (way.gap != lids->eye || isinf(way.distance_mm)) continue;
-        // The lining behind a lid stays in the socket.
-        if (way.distance_mm > 3 && shaper->head->regions[v] == LK_REGION_SOCKET)
-            shaper->pulls[shaper->given_count++] = lk_pull_vertex(v, rest_mm, 0.02f * areas_mm2[v]);
-        if (way.distance_mm > plate_mm) continue;
-        const lk_vec3 target_mm = lk_add(rest_mm, plate_shift(shaper, lids, &plan, way.rim, rest_mm.x));
-        lk_pull *pull = &shaper->pulls[shaper->given_count++];
-        // Only the height was measured. The rest gives way to any match.
-        *pull = lk_pull_vertex(v, target_mm, 0.05f * areas_mm2[v]);
-        pull->normal = (lk_vec3){0, 1, 0}, pull->plane_weight = areas_mm2[v];
-        const lk_skin_site *site = lk_skin_sites_at(matches->sites, v, v);
-        lk_skin_match *match = site ? &matches->found[site - matches->sites->sites] : NULL;
-        if (match && fabsf(target_mm.y - shaper->moved.positions_mm[v].y) > least_change_mm) match->score = 0;
+        const lk_vec3 rest_mm = all_rest_mm[v],
+                      shift_mm = plate_shift(shaper, lids, &plan, way.rim, rest_mm.x);
+        const lk_margin *rim = rim_of(lids, way.rim);
+        const float so_far_mm = lk_rim_blend(rim, shaper->moved.positions_mm, all_rest_mm, rest_mm.x).y -
+                                lk_rim_blend(rim, all_rest_mm, all_rest_mm, rest_mm.x).y;
+        if (fabsf(shift_mm.y - so_far_mm) > least_change_mm) doubt_matches(matches, v, way.distance_mm);
+        lk_pull *pull = &shaper->pulls[shaper->given_count];
+        if (way.distance_mm <= plate_mm) {
+            // Only the height was measured. The rest gives way to any match.
+            *pull = lk_pull_vertex(v, lk_add(rest_mm, shift_mm), 0.05f * areas_mm2[v]);
+            pull->normal = (lk_vec3){0, 1, 0}, pull->plane_weight = areas_mm2[v];
+            shaper->given_count++;
+        } else if (way.distance_mm > 3 && shaper->head->regions[v] == LK_REGION_SOCKET) {
+            *pull = lk_pull_vertex(v, rest_mm, 0.02f * areas_mm2[v]); // the lining stays in the socket
+            shaper->given_count++;
+        }
     }
 }

@@ -24,6 +24,7 @@ lk_status lk_matches_create(lk_matches *out, const lk_skin_sites *sites, const l
     *out = (lk_matches){.sites = sites, .sight = sight};
     LK_TRY(LK_ALLOCATE(out->found, sites->count, err));
     LK_TRY(LK_ALLOCATE(out->ignored, sites->count, err));
+    LK_TRY(LK_ALLOCATE(out->doubted, sites->count, err));
     LK_TRY(LK_ALLOCATE(out->work, 1, err));
     LK_TRY(LK_ALLOCATE(out->work->wave, sites->count, err));
     LK_TRY(LK_ALLOCATE(out->work->next, sites->count, err));
@@ -37,7 +38,7 @@ done:
 void lk_matches_free(lk_matches *matches) {
     struct lk_matches_work *work = matches->work;
     if (work) free(work->wave), free(work->next), free(work->marks), free(work->tries), free(work->results);
-    free(work), free(matches->found), free(matches->ignored);
+    free(work), free(matches->found), free(matches->ignored), free(matches->doubted);
     *matches = (lk_matches){0};
 }
 
@@ -132,7 +133,8 @@ static size_t try_all(lk_matches *m, size_t count, const lk_skin_frame *guesses,
     }
     size_t found = 0;
     for (size_t i = 0; i < count; i++)
-        if (work->results[i].score > 0) m->found[work->wave[found++] = work->next[i]] = work->results[i];
+        if (work->results[i].score > (m->doubted[work->next[i]] ? LK_MATCH_BEYOND_DOUBT : 0))
+            m->found[work->wave[found++] = work->next[i]] = work->results[i];
     return found;
 }
 
@@ -197,6 +199,11 @@ static size_t drop_islands(lk_matches *m) {
     for (uint32_t i = 0; i < m->sites->count; i++)
         if (m->found[i].score > 0 && m->work->marks[i] != m->work->mark) dropped += drop_if_small(m, i);
     return dropped;
+}
+
+void lk_matches_doubt(const lk_matches *matches, size_t site) {
+    matches->doubted[site] = true;
+    if (matches->found[site].score <= LK_MATCH_BEYOND_DOUBT) matches->found[site].score = 0;
 }
 
 void lk_matches_prune(lk_matches *matches) {

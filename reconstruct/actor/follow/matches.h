@@ -3,6 +3,8 @@
 #include "core/geometry/pose.h"
 #include "reconstruct/actor/follow/sites.h"
 
+#define LK_MATCH_BEYOND_DOUBT 0.68f // a score
+
 typedef struct {
     lk_skin_frame frame; // in the expression's scan
     float score;         // its correlation, or 0 if it has not been found
@@ -15,6 +17,7 @@ typedef struct {
     const lk_skin_sight *sight;
     lk_skin_match *found; // for each site on a vertex
     bool *ignored;        // is never looked for
+    bool *doubted;        // is believed only if it matches very well
     struct lk_matches_work *work;
 } lk_matches;
 
@@ -37,6 +40,9 @@ size_t lk_matches_seed(lk_matches *matches, const lk_skin_frame *guesses, float 
 
 // Looks for every missing site close to its guess, and spreads from those found.
 void lk_matches_retry(lk_matches *matches, const lk_skin_frame *guesses, const lk_job *job);
+
+// Makes a site doubted, and drops its match if that is not good enough.
+void lk_matches_doubt(const lk_matches *matches, size_t site);
 
 // Drops the matches that their neighbours do not bear out.
 void lk_matches_prune(lk_matches *matches);

@@ -41,10 +41,16 @@ static void shade(const lk_image *flat, size_t index, const stored_head *h, cons
                          lk_image_plane(flat, SHIFT_Y)[index] = to.y - from.y;
 }
 
+// Through an empty socket a ray meets the back of the head from within.
+static bool meets_skin(const stored_head *h, const lk_hit *hit, lk_vec3 ray) {
+    if (!isfinite(hit->distance)) return false;
+    const uint32_t vertex = h->mesh.triangles[hit->triangle].corner[0];
+    return h->actor->head.regions[vertex] == LK_REGION_SKIN && lk_dot(h->normals[vertex], ray) < 0.3f;
+}
+
 // What is not skin has no depth, and is white, as most of an eye is.
 static void draw_row(const lk_image *flat, int y, const stored_head *h, const lk_lens *lens) {
     enum { RUN = 64 };
-    const lk_template *head = &h->actor->head;
     for (int first = 0; first < flat->width; first += RUN) {
         const int count = lk_min_int(RUN, flat->width - first);
         lk_vec3 rays[RUN];
@@ -53,8 +59,7 @@ static void draw_row(const lk_image *flat, int y, const stored_head *h, const lk
         lk_ray_cast_many(hits, h->scene, lens->eye_mm, rays, count);
         for (int i = 0; i < count; i++) {
             const size_t index = lk_image_index(flat, first + i, y);
-            if (isfinite(hits[i].distance) &&
-                head->regions[h->mesh.triangles[hits[i].triangle].corner[0]] == LK_REGION_SKIN)
+            if (meets_skin(h, &hits[i], rays[i]))
                 shade(flat, index, h, lens, &hits[i]);
             else
                 lk_image_set3(flat, index, (lk_vec3){0.6f, 0.6f, 0.6f});
