@@ -49,9 +49,45 @@ static bool measure_merge(json_t *figures, bench *b, const char *session, const 
     return true;
 }
 
+// The first `count` expressions, of which the later ones are the first two under other names.
+static process_result build_actor(bench *b, const char *scans, const path *actor, int count) {
+    static const char *const names[] = {"smirk", "brows", "smirk-2", "brows-2", "smirk-3"};
+    path paths[6] = {join(scans, "merged")};
+    const char *arguments[12] = {b->program, "actor", "--quiet", "-o", actor->text, paths[0].text};
+    for (int i = 0; i < count; i++) {
+        paths[i + 1] = join(scans, names[i]), arguments[6 + i] = paths[i + 1].text;
+        if (i >= 2 && access(paths[i + 1].text, F_OK) && symlink(names[i % 2], paths[i + 1].text))
+            b->failed = true;
+    }
+    sync();
+    return run(b, arguments);
+}
+
+static void measure_actor(json_t *figures, bench *b, const char *session, const char *scans) {
+    const double reconstructing_s =
+        (reconstruct_named(b, session, scans, "smirk") + reconstruct_named(b, session, scans, "brows")) / 2;
+    const path small = join(scans, "actor-of-one"), actor = join(scans, "actor"),
+               neutral = join(actor.text, "neutral.ply");
+    const process_result one = build_actor(b, scans, &small, 1), five = build_actor(b, scans, &actor, 5);
+    if (one.exit_status || five.exit_status) return;
+    json_object_update_new(figures, json_pack("{sf sf sf sf}", "actor_wall_s", one.wall_s, "actor_peak_gb",
+                                              one.peak_bytes / 1e9, "expression_vs_reconstruct",
+                                              (five.wall_s - one.wall_s) / 4 / reconstructing_s,
+                                              "memory_five_vs_one", five.peak_bytes / one.peak_bytes));
+    add_scores(figures, b, "neutral",
+               (const char *[]){b->referee.text, "score-merged", session, neutral.text, NULL});
+    add_scores(figures, b, "smirk",
+               (const char *[]){b->referee.text, "score-shape", neutral.text,
+                                join(actor.text, "shapes/smirk.ply").text, "smirk", NULL});
+    add_scores(figures, b, "brows",
+               (const char *[]){b->referee.text, "score-shape", neutral.text,
+                                join(actor.text, "shapes/brows.ply").text, "brows", NULL});
+}
+
 json_t *measure_sitting(bench *b, const char *name) {
     const path session = join(b->sets, name), scans = join(join(b->work, "likeness").text, name);
     json_t *figures = json_object();
-    (void)measure_merge(figures, b, session.text, scans.text);
+    if (measure_merge(figures, b, session.text, scans.text))
+        measure_actor(figures, b, session.text, scans.text);
     return figures;
 }
