@@ -117,7 +117,7 @@ $(DRIVERS)/%/driver.so: tests/acquire/stand_ins/drivers/%.c | need-test
 	$(Q)$(CC) $(filter-out -fopenmp,$(FLAGS)) -O1 -shared -fPIC $< $(call pkg_config,--libs libgphoto2) -o $@
 
 # Other people's checkers. Where one cannot be installed, the tests that need it are skipped, and say so.
-NPM_TESTS := tests/render/export/test_programs
+NPM_TESTS := tests/core/formats/test_texture tests/render/export/test_programs
 $(filter $(NPM_TESTS:%=$(BUILD)/%),$(TEST_PROGRAMS)): | $(BUILD)/npm/node_modules
 $(BUILD)/npm/node_modules: tests/package.json | need-test
 	@mkdir -p $(@D)

@@ -10,20 +10,24 @@
 #define ACTIVE_WITHIN_MM 15.0f
 #define MOVED_MM 0.7f
 
-// Of the neutral's own detail, the share that a small error of alignment leaves in the difference.
-#define MISALIGNED_SHARE 0.1f
+// Two copies of the same detail that are out of line differ by up to twice its variance. Still skin is
+// allowed all of that, and must change this many times more, in the square, than active skin. A blush needs
+// less.
+#define WHOLLY_MISALIGNED 2.0f
+#define STILL_CAUTION 9.0f
 
 enum { MOST_MOVERS = 2000, LEAST_STILL = 100, SHIFT = 0, SCATTER, SIGNS };
 
 typedef struct {
     float least[SIGNS]; // root mean squares that nobody would see: relative for colour and specular
     float from[SIGNS];  // times the still skin's median square, where the gate starts to open
+    float misaligned;   // the share of the neutral's own variance that is put down to errors of alignment
 } sensitivity;
 
-static const sensitivity sensitivities[LK_PASS_MAPS] = {{{0.015f, 0.015f}, {10, 2.5f}},
-                                                        {{0.02f, 0.02f}, {10, 2.5f}},
-                                                        {{0.06f, 0.05f}, {12, 4}},
-                                                        {{0.025f, 0.012f}, {10, 5}}};
+static const sensitivity sensitivities[LK_PASS_MAPS] = {{{0.015f, 0.015f}, {10, 2.5f}, 0.7f},
+                                                        {{0.02f, 0.02f}, {10, 2.5f}, 0.15f},
+                                                        {{0.06f, 0.05f}, {12, 4}, 0.7f},
+                                                        {{0.025f, 0.012f}, {10, 5}, 0}};
 
 typedef struct {
     const lk_baker *baker;
@@ -84,17 +88,11 @@ static void find_gain(lk_lanes *out, const comparison *c) {
     }
 }
 
-static void add_sums(lk_vertex_sums *to, const lk_vertex_sums *more, float share) {
-    to->trust += more->trust * share, to->values += more->values * share,
-        to->squares += more->squares * share;
-    to->area_mm2 += more->area_mm2 * share, to->weight += more->weight * share;
-}
-
 // A vertex alone has too few spots to tell noise from change.
 static lk_vertex_sums pooled(const lk_vertex_sums *sums, const lk_links *links, size_t v) {
     lk_vertex_sums all = sums[v];
     for (uint32_t i = links->starts[v]; i < links->starts[v + 1]; i++)
-        add_sums(&all, &sums[links->neighbours[i]], 0.5f);
+        lk_sums_add(&all, &sums[links->neighbours[i]], 0.5f);
     return all;
 }
 
@@ -108,16 +106,17 @@ static void judge_map(lk_lanes *gates, const comparison *c, int map) {
     for (size_t v = 0; v < c->count; v++) {
         const lk_vertex_sums d = pooled(c->differences, &c->links, v),
                              neutral = pooled(c->baker->sums, &c->links, v);
+        const float misaligned = lk_mix(WHOLLY_MISALIGNED, sensitivities[map].misaligned, c->activity[v]);
         float shift = 0, scatter = 0, size = 0;
         for (int k = first; k < end; k++) {
             shift += lk_square(lk_sums_mean(&d, k)), size += lk_square(lk_sums_mean(&neutral, k));
-            scatter += lk_sums_variance(&d, k) -
-                       (k == LK_LANE_HEIGHT ? 0 : MISALIGNED_SHARE * lk_sums_variance(&neutral, k));
+            scatter += lk_sums_variance(&d, k) - misaligned * lk_sums_variance(&neutral, k);
         }
         // Skin that the views saw badly is noisier, and so is the mean of a sliver of it.
         const float quality = sqrtf(lk_min(d.weight / (d.trust[0] * usual_weight + FLT_MIN), 1)) *
                               lk_min(d.trust[first] / (0.7f * d.area_mm2 + FLT_MIN), 1);
-        const float scale = quality / (is_exposed(first) ? size + 1e-6f : 1);
+        const float scale =
+            quality * lk_mix(quality, 1, c->activity[v]) / (is_exposed(first) ? size + 1e-6f : 1);
         signs[SHIFT][v] = shift * scale, signs[SCATTER][v] = lk_max(scatter, 0) * scale;
     }
     for (int sign = 0; sign < SIGNS; sign++) {
@@ -125,7 +124,10 @@ static void judge_map(lk_lanes *gates, const comparison *c, int map) {
         const float limit =
             lk_max(s->from[sign] * still_median(c, signs[sign], 0), lk_square(s->least[sign]));
         for (size_t v = 0; v < c->count; v++) {
-            const float open = lk_smoothstep(1, 2, signs[sign][v] / (limit * lk_mix(4, 1, c->activity[v])));
+            const float open =
+                lk_smoothstep(1, 2,
+                              signs[sign][v] / (limit * lk_mix(sign == SHIFT && !map ? 2 : STILL_CAUTION, 1,
+                                                               c->activity[v])));
             for (int k = first; k < end; k++) gates[v][k] = lk_max(open, gates[v][k]);
         }
     }

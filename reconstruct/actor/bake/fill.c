@@ -6,7 +6,8 @@
 #include "render/asset/displaced.h"
 #include "render/asset/unseen.h"
 
-// What holds a vertex to its measured value and to a lining's, beside the 1 of each edge.
+// What holds a vertex to its measured value and to a lining's, beside the 1 of each edge. A sliver at the
+// scan's edge is the least sure, and holds by the cube of its share.
 #define SEEN_HOLD 8.0
 #define LINING_HOLD 12.0
 
@@ -64,7 +65,7 @@ lk_status lk_fill_vertices(lk_lanes **out, const lk_template *head, const lk_ver
     for (uint32_t v = 0; v < vertices; v++) {
         const lk_region region = head->regions[v];
         const bool inner = region != LK_REGION_SKIN && region < LK_REGION_LEFT_EYE;
-        const double seen = lk_sums_seen(&sums[v]), own = SEEN_HOLD * seen;
+        const double seen = lk_sums_seen(&sums[v]), own = SEEN_HOLD * seen * seen * seen;
         const double usual = 1e-6 + (inner ? LINING_HOLD * lk_max(1 - 2 * (float)seen, 0)
                                            : 2 * sums[v].area_mm2 / (MEMORY_MM * MEMORY_MM));
         entries[count++] = (lk_sparse_entry){v, v, own + usual};

@@ -14,18 +14,25 @@ enum { SIDE = LK_GRAIN_SIDE, OVERLAP = 16, PATCH = SIDE + OVERLAP, CANDIDATES = 
 static float blemish_round(const lk_bake_subject *neutral, const lk_vertex_sums *sums, size_t centre) {
     const lk_vec3 *p = neutral->positions_mm, *normals = neutral->space.normals;
     lk_vertex_sums all = {0};
-    float bend = 0;
+    float bend = 0, count = 0;
     for (size_t v = 0; v < neutral->actor->head.polygons.mesh.vertex_count; v++) {
         const lk_vec3 apart = lk_sub(p[v], p[centre]);
         if (lk_dot(apart, apart) > lk_square(PATCH_RADIUS_MM) || !(sums[v].area_mm2 > 0)) continue;
         bend = lk_max(1 - lk_dot(normals[v], normals[centre]), bend);
         if (lk_sums_seen(&sums[v]) < 0.95f || bend > 0.25f) return FLT_MAX;
-        all.trust += sums[v].trust, all.values += sums[v].values, all.squares += sums[v].squares,
-            all.weight += sums[v].weight;
+        lk_sums_add(&all, &sums[v], 1);
+        count++;
     }
     const float mottle =
         sqrtf(lk_sums_variance(&all, LK_LANE_FIRST + 1)) / (lk_sums_mean(&all, LK_LANE_FIRST + 1) + 0.01f);
-    return (mottle + 0.02f) * (1 + 4 * bend) / sqrtf(all.weight / all.trust[0]);
+    // A template is densest on the face, whose skin has the fewest creases and was photographed best. Pores
+    // have steep slopes for their height.
+    const float creases_mm = sqrtf(lk_sums_variance(&all, LK_LANE_HEIGHT)),
+                spacing_mm = sqrtf(all.area_mm2 / count);
+    const float slopes =
+        sqrtf(lk_sums_variance(&all, LK_LANE_SECOND) + lk_sums_variance(&all, LK_LANE_SECOND + 1));
+    return (mottle + 0.05f) * (creases_mm + 0.02f) / (slopes + 0.01f) * spacing_mm * (1 + 4 * bend) /
+           sqrtf(all.weight / all.trust[0]);
 }
 
 ptrdiff_t lk_grain_choose(const lk_bake_subject *neutral, const lk_vertex_sums *sums) {
@@ -73,12 +80,37 @@ static bool is_relative(const lk_bake_pass *pass, int lane) {
     return lane == LK_LANE_SINGLE || (lane < LK_LANE_SECOND && !lk_baked_is_normal(pass->maps[0]));
 }
 
-// Twice, since once leaves the head's curvature behind as a step at the patch's edge.
+// Legendre's polynomials across the patch, with a mean square of 1.
+static float legendre(int degree, int at) {
+    const float x = (2 * (float)at + 1) / PATCH - 1, x2 = x * x;
+    const float values[] = {1, x, (3 * x2 - 1) / 2, (5 * x2 - 3) * x / 2, ((35 * x2 - 30) * x2 + 3) / 8};
+    return values[degree] * sqrtf(2 * (float)degree + 1);
+}
+
+// Takes out the head's curvature, which a blur would leave as a ridge along the patch's edge.
+static void flatten(float *plane, const float *trust) {
+    enum { DEGREES = 5 };
+    float curves[DEGREES][PATCH];
+    for (int i = 0; i < DEGREES * PATCH; i++) curves[i / PATCH][i % PATCH] = legendre(i / PATCH, i % PATCH);
+    for (int across = 0; across < DEGREES; across++)
+        for (int down = !across; across + down < DEGREES; down++) {
+            double sum = 0;
+            for (int i = 0; i < PATCH * PATCH; i++)
+                sum += plane[i] * trust[i] * curves[across][i % PATCH] * curves[down][i / PATCH];
+            for (int i = 0; i < PATCH * PATCH; i++)
+                plane[i] -=
+                    (float)(sum / (PATCH * PATCH)) * curves[across][i % PATCH] * curves[down][i / PATCH];
+        }
+}
+
+// Twice, since once leaves much of what is only a little too broad.
 static lk_status keep_detail(const lk_image *patch, const lk_bake_pass *pass, lk_error *err) {
     const lk_image values = lk_image_channels(patch, 0, LK_LANES),
                    trust = lk_image_channels(patch, LK_LANES, 1);
     lk_image broad = {0};
     lk_status status = LK_OK;
+    for (int k = 0; k < LK_LANES; k++)
+        if (!is_relative(pass, k)) flatten(lk_image_plane(&values, k), trust.pixels);
     for (int round = 0; round < 2; round++) {
         lk_image_free(&broad);
         LK_TRY(lk_image_copy(&broad, &values, err));

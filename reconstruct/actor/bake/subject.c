@@ -6,10 +6,13 @@
 
 #include <string.h>
 
-// How far the scan may lie from the template: from skin, and from the parts behind the lips and lids, which
-// must not take the colour of teeth or eyes.
+// How far the scan may lie from the template. Toward the linings of lips and lids it must lie ever closer, so
+// that they do not take the colour of teeth or eyes. No camera sees a lid's.
 #define SKIN_REACH_MM 5.0f
 #define INNER_REACH_MM 1.0f
+#define SOCKET_REACH_MM 0.01f
+#define REACH_GROWTH 0.4f
+enum { REACH_SWEEPS = 8 };
 
 // A texel is sampled at least this densely, in pixels, up to a limit along each side.
 #define SAMPLE_SPACING_PX 1.3f
@@ -30,6 +33,28 @@ static lk_status place(lk_bake_subject *s, const lk_followed *followed, lk_error
         s->slips_mm[i] = lk_pose_direction(&scan_from_neutral, followed->slips_mm[i]);
 done:
     return status;
+}
+
+static void find_reach(const lk_bake_subject *s) {
+    const lk_template *head = &s->actor->head;
+    const lk_mesh *mesh = &head->polygons.mesh;
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        s->reach_mm[v] = head->regions[v] == LK_REGION_SKIN     ? SKIN_REACH_MM
+                         : head->regions[v] == LK_REGION_SOCKET ? SOCKET_REACH_MM
+                                                                : INNER_REACH_MM;
+    for (int sweep = 0; sweep < REACH_SWEEPS; sweep++)
+        for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
+            const uint32_t *corner = mesh->triangles[i / 3].corner, from = corner[i % 3],
+                           to = corner[(i + 1) % 3];
+            const float length_mm = lk_length(lk_sub(s->positions_mm[to], s->positions_mm[from]));
+            // Beyond the radius of a tight curve, as on an ear, the normals cross and the displaced skin
+            // would fold.
+            const float radius_mm =
+                length_mm / (lk_length(lk_sub(s->space.normals[to], s->space.normals[from])) + 1e-6f);
+            const float most_mm = lk_min(s->reach_mm[from] + REACH_GROWTH * length_mm,
+                                         lk_max(0.7f * radius_mm, INNER_REACH_MM));
+            s->reach_mm[to] = lk_min(most_mm, s->reach_mm[to]);
+        }
 }
 
 static lk_vec2 texel_size_mm(const lk_bake_subject *s, size_t triangle) {
@@ -53,6 +78,8 @@ lk_status lk_bake_subject_open(lk_bake_subject *out, const lk_actor *actor, cons
     LK_TRY(lk_tangent_space_create(&out->space, &actor->head.polygons, out->positions_mm, err));
     LK_TRY(LK_ALLOCATE(out->texel_mm, mesh->triangle_count, err));
     LK_TRY(LK_ALLOCATE(cover.triangles, mesh->triangle_count, err));
+    LK_TRY(LK_ALLOCATE(out->reach_mm, mesh->vertex_count, err));
+    find_reach(out);
     cover.positions_mm = out->positions_mm;
     for (size_t t = 0; t < mesh->triangle_count; t++) {
         out->texel_mm[t] = texel_size_mm(out, t);
@@ -69,6 +96,7 @@ void lk_bake_subject_free(lk_bake_subject *subject) {
     free(subject->positions_mm);
     free(subject->slips_mm);
     free(subject->texel_mm);
+    free(subject->reach_mm);
     lk_tangent_space_free(&subject->space);
     lk_bake_views_free(&subject->views);
     *subject = (lk_bake_subject){0};
@@ -95,10 +123,8 @@ static footing footing_of(const lk_bake_subject *s, uint32_t triangle) {
                  .rows = (int)lk_min(s->texel_mm[triangle].y * scale + 1, MOST_SAMPLES_ACROSS)};
     if (f.columns * f.rows > 1)
         lk_uv_steps(&f.across, &f.down, &head->polygons, triangle, s->actor->map_size);
-    for (int k = 0; k < 3; k++) {
-        const lk_region region = head->regions[head->polygons.mesh.triangles[triangle].corner[k]];
-        f.reach_mm[k] = region == LK_REGION_SKIN ? SKIN_REACH_MM : INNER_REACH_MM;
-    }
+    for (int k = 0; k < 3; k++)
+        f.reach_mm[k] = s->reach_mm[head->polygons.mesh.triangles[triangle].corner[k]];
     return f;
 }
 
@@ -136,7 +162,7 @@ LK_INLINE void add_line(lk_probe_lines *lines, const lk_bake_subject *s, const f
     }
     const float reach_mm = w * f->reach_mm[0] + spot.u * f->reach_mm[1] + spot.v * f->reach_mm[2];
     lk_probe_add(lines, point_mm, lk_unit(lk_vectors_at(s->space.normals, mesh, spot)), guess_mm,
-                 lk_max(reach_mm, INNER_REACH_MM));
+                 lk_max(reach_mm, SOCKET_REACH_MM));
 }
 
 LK_INLINE void finish(lk_skin_sample *sum, const lk_bake_subject *s, lk_uv_texel spot) {

@@ -12,6 +12,7 @@ typedef struct {
     lk_vec3 *slips_mm; // as in lk_followed, or NULL
     lk_tangent_space space;
     lk_vec2 *texel_mm; // for each triangle, a texel's width and height
+    float *reach_mm;   // for each vertex, how far from it the scan may lie
     lk_bake_views views;
     lk_bake_pass pass;
 } lk_bake_subject;

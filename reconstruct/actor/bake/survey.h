@@ -30,6 +30,12 @@ typedef struct {
 LK_MUST_CHECK lk_status lk_survey_sum(lk_vertex_sums **out, const lk_survey *survey,
                                       const lk_skin_sample *samples, const lk_mesh *mesh, lk_error *err);
 
+LK_INLINE void lk_sums_add(lk_vertex_sums *to, const lk_vertex_sums *more, float share) {
+    to->trust += more->trust * share, to->values += more->values * share,
+        to->squares += more->squares * share;
+    to->area_mm2 += more->area_mm2 * share, to->weight += more->weight * share;
+}
+
 LK_INLINE float lk_sums_seen(const lk_vertex_sums *sums) {
     return sums->trust[0] / (sums->area_mm2 + FLT_MIN);
 }
