@@ -6,8 +6,9 @@
 
 #include <string.h>
 
-// How far the scan may lie from the template. Toward the linings of lips and lids it must lie ever closer, so
-// that they do not take the colour of teeth or eyes. No camera sees a lid's.
+// How far the scan may lie from the template. Toward what the fit had to guess, and the linings of lips and
+// lids, it must lie ever closer, so that they do not take the colour of an ear, teeth or eyes. No camera sees
+// a lid's.
 #define SKIN_REACH_MM 5.0f
 #define INNER_REACH_MM 1.0f
 #define SOCKET_REACH_MM 0.01f
@@ -39,7 +40,8 @@ static void find_reach(const lk_bake_subject *s) {
     const lk_template *head = &s->actor->head;
     const lk_mesh *mesh = &head->polygons.mesh;
     for (size_t v = 0; v < mesh->vertex_count; v++)
-        s->reach_mm[v] = head->regions[v] == LK_REGION_SKIN     ? SKIN_REACH_MM
+        s->reach_mm[v] = head->regions[v] == LK_REGION_SKIN
+                             ? lk_mix(INNER_REACH_MM, SKIN_REACH_MM, s->actor->seen[v])
                          : head->regions[v] == LK_REGION_SOCKET ? SOCKET_REACH_MM
                                                                 : INNER_REACH_MM;
     for (int sweep = 0; sweep < REACH_SWEEPS; sweep++)
@@ -177,6 +179,8 @@ LK_INLINE void finish(lk_skin_sample *sum, const lk_bake_subject *s, lk_uv_texel
                       lk_tangent_encode(frame, lk_lanes_get3(&sum->values, LK_LANE_FIRST)));
     lk_lanes_set3(&sum->values, LK_LANE_SECOND,
                   lk_tangent_encode(frame, lk_lanes_get3(&sum->values, LK_LANE_SECOND)));
+    // A normal that lies almost along the skin was measured on something else, and would be drawn black.
+    sum->sure *= lk_smoothstep(0.25f, 0.5f, sum->values[LK_LANE_SECOND + 2]);
 }
 
 LK_KERNEL static void bake_measure_spots(lk_skin_sample *out, const lk_uv_texel *spots,

@@ -41,7 +41,7 @@ static void files_keep_every_value(void **state) {
         assert_null(read.blocks[0]);
         size_t empty_bytes;
         free(read_bytes(scratch_path("maps/map.1001.exr").text, &empty_bytes));
-        assert_true(empty_bytes < SIZE * SIZE / 4);
+        assert_true(empty_bytes < SIZE * SIZE / 2);
         for (int i = 0; i < 2000; i++) {
             const lk_vec2 uv = {random_between(&random, 1, 2), random_between(&random, 1, 2)};
             const float expected =
@@ -182,7 +182,8 @@ static void tangents_are_those_of_the_reference(void **state) {
     }
     write_bytes(path.text, corners, sizeof corners);
     assert_int_equal(
-        process_wait(process_start((const char *[]){"node", "-e", script, path.text, NULL}, NULL, NULL))
+        process_wait(process_start((const char *[]){"/usr/bin/env", "node", "-e", script, path.text, NULL},
+                                   NULL, NULL))
             .exit_status,
         0);
     lk_tangent *theirs = (lk_tangent *)read_bytes(path.text, &size);

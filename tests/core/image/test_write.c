@@ -74,7 +74,7 @@ static void layers_come_back_exactly_at_any_size_and_thread_count(void **state) 
         const lk_exr_channel channels[] = {{"b.x", lk_image_plane(&image, 0), true},
                                            {"R", lk_image_plane(&image, 1), false},
                                            {"Z", lk_image_plane(&image, 2), true}};
-        const lk_exr_layers layers = {image.width, image.height, 3, channels, false, "a comment"};
+        const lk_exr_layers layers = {image.width, image.height, 3, channels, .comment = "a comment"};
         lk_error err;
         size_t bytes[2];
         assert_ok(lk_exr_write_layers(paths[0].text, &layers, &lk_one_thread, &err), &err);
