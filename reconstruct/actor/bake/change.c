@@ -36,7 +36,7 @@ typedef struct {
     lk_links links;
     lk_vertex_sums *seen;        // what the expression's scan shows
     lk_vertex_sums *differences; // where both scans do
-    float *activity, *scratch;   // from 0 to 1 for each vertex, and room for three more each
+    float *activity, *scratch;   // from 0 to 1 for each vertex, and room for four more each
 } comparison;
 
 static void find_activity(const comparison *c, const lk_vec3 *positions_mm) {
@@ -99,7 +99,7 @@ static lk_vertex_sums pooled(const lk_vertex_sums *sums, const lk_links *links, 
 // Opens the gates of one map as far as its own signs ask.
 static void judge_map(lk_lanes *gates, const comparison *c, int map) {
     const int first = lk_pass_lanes[map], end = lk_pass_lanes[map + 1];
-    float *signs[SIGNS] = {c->scratch, c->scratch + c->count};
+    float *signs[SIGNS] = {c->scratch, c->scratch + c->count}, *credit = c->scratch + 3 * c->count;
     for (size_t v = 0; v < c->count; v++)
         signs[0][v] = c->differences[v].weight / (c->differences[v].trust[0] + FLT_MIN);
     const float usual_weight = still_median(c, signs[0], 1);
@@ -115,8 +115,11 @@ static void judge_map(lk_lanes *gates, const comparison *c, int map) {
         // Skin that the views saw badly is noisier, and so is the mean of a sliver of it.
         const float quality = sqrtf(lk_min(d.weight / (d.trust[0] * usual_weight + FLT_MIN), 1)) *
                               lk_min(d.trust[first] / (0.7f * d.area_mm2 + FLT_MIN), 1);
-        const float scale =
-            quality * lk_mix(quality, 1, c->activity[v]) / (is_exposed(first) ? size + 1e-6f : 1);
+        // Scans disagree most along their edges, so there only movement can vouch for a change.
+        const float inland =
+            lk_smoothstep(0.7f, 0.9f, quality) * lk_smoothstep(0.95f, 0.99f, lk_sums_seen(&d));
+        credit[v] = lk_max(inland, c->activity[v]);
+        const float scale = quality / (is_exposed(first) ? size + 1e-6f : 1);
         signs[SHIFT][v] = shift * scale, signs[SCATTER][v] = lk_max(scatter, 0) * scale;
     }
     for (int sign = 0; sign < SIGNS; sign++) {
@@ -128,7 +131,7 @@ static void judge_map(lk_lanes *gates, const comparison *c, int map) {
                 lk_smoothstep(1, 2,
                               signs[sign][v] / (limit * lk_mix(sign == SHIFT && !map ? 2 : STILL_CAUTION, 1,
                                                                c->activity[v])));
-            for (int k = first; k < end; k++) gates[v][k] = lk_max(open, gates[v][k]);
+            for (int k = first; k < end; k++) gates[v][k] = lk_max(open * credit[v], gates[v][k]);
         }
     }
 }
@@ -180,7 +183,7 @@ lk_status lk_change_find(lk_change *out, const lk_baker *baker, const lk_bake_su
     LK_TRY(LK_ALLOCATE(out->gates, c.count, err));
     LK_TRY(LK_ALLOCATE(gates, c.count, err));
     LK_TRY(LK_ALLOCATE(c.activity, c.count, err));
-    LK_TRY(LK_ALLOCATE(c.scratch, 3 * c.count, err));
+    LK_TRY(LK_ALLOCATE(c.scratch, 4 * c.count, err));
     LK_TRY(lk_links_create(&c.links, mesh, err));
     LK_TRY(lk_survey_measure(&samples, &baker->survey, baker->baked, expression, job, err));
     LK_TRY(lk_survey_sum(&c.seen, &baker->survey, samples, mesh, err));

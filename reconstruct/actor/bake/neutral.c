@@ -109,7 +109,7 @@ static lk_status paint(const lk_band *band, const void *context, lk_error *err) 
 static lk_status paint_ground(neutral_bake *n, int number, lk_error *err) {
     const lk_actor *actor = n->subject.actor;
     const int size = lk_min_int(GROUND_SIZE, actor->map_size);
-    lk_uv_texel texels[GROUND_SIZE * GROUND_SIZE];
+    lk_uv_texel texels[GROUND_SIZE * GROUND_SIZE] = {0};
     lk_image covered = {0};
     lk_uv_chart chart;
     lk_status status;
@@ -146,6 +146,7 @@ static lk_status prepare(neutral_bake *n, lk_baker *baker, bool is_main, const l
         samples[i].values[LK_LANE_HEIGHT] -= limit_at(n, survey->spots[i]);
     LK_TRY(lk_survey_sum(&sums, survey, samples, &head->polygons.mesh, err));
     free(n->broad);
+    n->broad = NULL;
     LK_TRY(lk_fill_vertices(&n->broad, head, sums, &n->subject.pass, err));
     if (is_main) n->grain_vertex = lk_grain_choose(&n->subject, sums);
     LK_TRY(lk_grain_take(&n->grain, &n->subject, n->grain_vertex, err));

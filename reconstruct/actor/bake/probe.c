@@ -72,7 +72,7 @@ LK_INLINE bool step(sighting *restrict s, const lk_probe_lines *restrict lines, 
                             lk_smoothstep(1, 0.75f, fabsf(lines->guess_mm[i] + t + move) / reach) *
                             lk_smoothstep(0, 0.08f, s->facing[i]);
         s->past_mm[i] = t + move;
-        s->trust[i] = near & smooth ? trust : 0;
+        s->trust[i] = (near & smooth) ? trust : 0;
         moving |= near & (fabsf(move) > SETTLED_MM);
     }
     return moving;
