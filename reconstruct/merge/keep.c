@@ -15,7 +15,7 @@ static const float least_seen = 0.25f, well_seen = 0.8f;
 // than a neck, so the border lies nearer the neck, unless the skin is lower than that.
 static const float nearer_above = 0.5f, nearer_below = 1.5f;
 
-typedef enum { OPEN, AGREES, DIFFERS, ISLAND, BODY } state;
+typedef enum { OPEN, AGREES, DIFFERS, ISLAND, BODY, HEAD } state;
 
 typedef struct {
     state state;
@@ -47,17 +47,20 @@ static float apart_mm(const lk_knot *a, const lk_knot *b) {
     return lk_length(lk_sub(a->position_mm, b->position_mm));
 }
 
-// Marks the patch of differing knots that `first` is in. `queue` has room for every knot.
-static void mark_patch(ballot *ballots, int *queue, const lk_bend *bend, int first) {
+// Gives the patch of like knots that `first` is in the state `large` or `small`. `queue` has room for every
+// knot.
+static void mark_patch(ballot *ballots, int *queue, const lk_bend *bend, int first, state large,
+                       state small) {
+    const state voted = ballots[first].state;
     int count = 1;
-    queue[0] = first, ballots[first].state = ISLAND;
+    queue[0] = first, ballots[first].state = small;
     for (int next = 0; next < count; next++)
         for (int k = 0; k < bend->count; k++)
-            if (ballots[k].state == DIFFERS &&
-                apart_mm(&bend->knots[k], &bend->knots[queue[next]]) < 1.5f * bend->reach_mm)
-                ballots[k].state = ISLAND, queue[count++] = k;
+            if (ballots[k].state == voted &&
+                apart_mm(&bend->knots[k], &bend->knots[queue[next]]) < bend->reach_mm)
+                ballots[k].state = small, queue[count++] = k;
     for (int i = 0; (float)count > largest_island * (float)bend->count && i < count; i++)
-        ballots[queue[i]].state = BODY;
+        ballots[queue[i]].state = large;
 }
 
 static const lk_knot *nearest_in(state wanted, const ballot *ballots, const lk_bend *bend,
@@ -74,11 +77,11 @@ static const lk_knot *nearest_in(state wanted, const ballot *ballots, const lk_b
 // Otherwise it would leave a hole, most often in an ear, which a front take measures badly.
 static float decide(const ballot *ballots, const lk_bend *bend, int k) {
     const ballot *own = &ballots[k];
-    if (own->state == AGREES || own->state == BODY) return own->state == AGREES ? 1 : 0;
+    if (own->state == HEAD || own->state == BODY) return own->state == HEAD ? 1 : 0;
     if (own->state == ISLAND && own->seen > well_seen) return 0;
     const lk_knot *knot = &bend->knots[k], *body = nearest_in(BODY, ballots, bend, knot),
-                  *head = nearest_in(AGREES, ballots, bend, knot);
-    if (!body || !head) return body ? 0 : 1;
+                  *head = nearest_in(HEAD, ballots, bend, knot);
+    if (!body || !head) return !body || own->seen > least_seen ? 1 : 0;
     const float above_mm =
         lk_pose_direction(&bend->placed_from_own, lk_sub(knot->position_mm, body->position_mm)).y;
     const float limit =
@@ -95,7 +98,9 @@ lk_status lk_choose_kept(lk_bend *bend, const lk_member *member, const float *ag
     LK_TRY(LK_ALLOCATE(queue, bend->count + 1, err));
     LK_TRY(vote(ballots, bend, member, agreement, job, err));
     for (int k = 0; k < bend->count; k++)
-        if (ballots[k].state == DIFFERS) mark_patch(ballots, queue, bend, k);
+        if (ballots[k].state == DIFFERS) mark_patch(ballots, queue, bend, k, BODY, ISLAND);
+    for (int k = 0; k < bend->count; k++) // two shoulders agree by chance where they cross
+        if (ballots[k].state == AGREES) mark_patch(ballots, queue, bend, k, HEAD, OPEN);
 #pragma omp parallel for num_threads(lk_job_threads(job))
     for (int k = 0; k < bend->count; k++) bend->knots[k].kept = decide(ballots, bend, k);
     lk_bend_update(bend);

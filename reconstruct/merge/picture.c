@@ -27,6 +27,7 @@ static int choose_members(const lk_member *chosen[MOST_COLUMNS], const lk_member
     return columns;
 }
 
+// At its own value, so that the takes can be compared.
 static lk_status draw_colour(lk_image *out, const lk_member *member, lk_window window, const lk_job *job,
                              lk_error *err) {
     const lk_scan_view *view = &member->scan.views[member->sheets->view];
@@ -38,7 +39,6 @@ static lk_status draw_colour(lk_image *out, const lk_member *member, lk_window w
     for (size_t i = 0; i < 3 * lk_image_area(&small); i++)
         small.pixels[i] *= member->report.color_gain[i / lk_image_area(&small)];
     LK_TRY(lk_window_resample(out, &small, window, job, err));
-    lk_preview_expose(out, LK_PANEL_DIFFUSE);
 done:
     lk_image_free(&small);
     return status;

@@ -3,14 +3,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-// The seconds that it took, or 0 if it failed.
-static double reconstruct_named(bench *b, const char *session, const char *scans, const char *take_name) {
+static process_result reconstruct_named(bench *b, const char *session, const char *scans,
+                                        const char *take_name) {
     const path take = join(join(session, "takes").text, take_name), scan = join(scans, take_name);
     warm(b, take.text);
     sync(); // or this run would pay for writing out the last one's files
-    const process_result result =
-        run(b, (const char *[]){b->program, "reconstruct", take.text, "-o", scan.text, "--quiet", NULL});
-    return result.exit_status ? 0 : result.wall_s;
+    return run(b, (const char *[]){b->program, "reconstruct", take.text, "-o", scan.text, "--quiet", NULL});
 }
 
 // Adds what the referee prints, with `prefix` before each name.
@@ -28,11 +26,11 @@ static void add_scores(json_t *figures, bench *b, const char *prefix, const char
 
 static bool measure_merge(json_t *figures, bench *b, const char *session, const char *scans) {
     static const char *const turns[] = {"neutral", "turn-left", "turn-right"};
-    double reconstructing_s = 0;
+    double reconstructing_s = 0, processor_s = 0;
     for (int i = 0; i < 3; i++) {
-        const double wall_s = reconstruct_named(b, session, scans, turns[i]);
-        if (wall_s == 0) return false;
-        reconstructing_s += wall_s;
+        const process_result made = reconstruct_named(b, session, scans, turns[i]);
+        if (made.exit_status) return false;
+        reconstructing_s += made.wall_s, processor_s += made.processor_s;
     }
     const path merged = join(scans, "merged");
     sync();
@@ -40,9 +38,11 @@ static bool measure_merge(json_t *figures, bench *b, const char *session, const 
         run(b, (const char *[]){b->program, "merge", join(scans, turns[0]).text, join(scans, turns[1]).text,
                                 join(scans, turns[2]).text, "-o", merged.text, "--quiet", NULL});
     if (result.exit_status) return false;
-    json_object_update_new(figures, json_pack("{sf sf sf}", "merge_wall_s", result.wall_s, "merge_peak_gb",
-                                              result.peak_bytes / 1e9, "merge_vs_reconstruct",
-                                              result.wall_s / reconstructing_s));
+    json_object_update_new(figures,
+                           json_pack("{sf sf sf sf sf}", "merge_processor_s", result.processor_s,
+                                     "merge_processor_ratio", result.processor_s / processor_s,
+                                     "merge_wall_s", result.wall_s, "merge_peak_gb", result.peak_bytes / 1e9,
+                                     "merge_vs_reconstruct", result.wall_s / reconstructing_s));
     add_scores(
         figures, b, "merged",
         (const char *[]){b->referee.text, "score-merged", session, join(merged.text, "mesh.ply").text, NULL});

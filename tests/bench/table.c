@@ -115,6 +115,8 @@ static const row rows[] = {
     {"set", "merged_stray", .most = 0.002},
     {"set", .figure = "merge_wall_s"},
     {"set", .figure = "merge_peak_gb"},
+    {"set", .figure = "merge_processor_s"},
+    {"set", .figure = "merge_processor_ratio"},
     {"set", "merge_vs_reconstruct", .most = 1},
     {"set", "neutral_coverage", .least = 0.95},
     {"set", "neutral_surface_mm", .most = 0.2},
@@ -138,6 +140,8 @@ static const row rows[] = {
     {"set-drift", "brows_still_mm", .most = 0.1},
     {"set-drift", .figure = "merge_wall_s"},
     {"set-drift", .figure = "merge_peak_gb"},
+    {"set-drift", .figure = "merge_processor_s"},
+    {"set-drift", .figure = "merge_processor_ratio"},
     {"set-drift", "merge_vs_reconstruct", .most = 1},
 };
 
