@@ -17,6 +17,10 @@ lk_status lk_bundle_begin(lk_bundle *out, const char *path, bool with_library, l
     char stem[PATH_MAX];
     lk_status status;
     *out = (lk_bundle){.name = name};
+    for (const char *at = name; *at; at++)
+        if ((unsigned char)*at < ' ')
+            return lk_fail(err, LK_BAD_INPUT, "%s: the name has a line break or another control character",
+                           path);
     LK_TRY(lk_path_format(stem, err, "%.*s", (int)(dot - name), name));
     out->stem = lk_word_file(stem);
     (void)snprintf(out->folder_name, sizeof out->folder_name, "%s_%.4s", out->stem.text, dot + 1);

@@ -38,10 +38,25 @@ static lk_rotation nearer(lk_rotation turn, lk_rotation before) {
                : turn;
 }
 
+// Elsewhere lids do not follow an eye's joint, so the gaze shapes take over as much of its turn as they can.
+static void turn_eyes_by_shapes(lk_actor_pose *pose, const lk_actor *actor) {
+    for (int i = 0; i < 2 * LK_GAZE_COUNT; i++) {
+        const lk_gaze_shape *gaze = &lk_gaze_shapes[i / LK_GAZE_COUNT][i % LK_GAZE_COUNT];
+        lk_vec3 *turn_deg = &pose->turns_deg[LK_JOINT_LEFT_EYE + i / LK_GAZE_COUNT];
+        const float wanted = lk_dot(*turn_deg, gaze->turn_deg) / lk_square(lk_length(gaze->turn_deg));
+        const int shape = wanted > 0 ? lk_actor_find_shape(actor, gaze->name) : -1;
+        if (shape < 0) continue;
+        const float taken = lk_max(lk_min(wanted, 1 - pose->weights[shape]), 0);
+        pose->weights[shape] += taken;
+        *turn_deg = lk_add_scaled(*turn_deg, gaze->turn_deg, -taken);
+    }
+}
+
 static void add_key(lk_clip *clip, const lk_actor *actor, const lk_animation *animation, double time_s) {
     if (clip->count && (float)time_s <= clip->times_s[clip->count - 1]) return;
     lk_actor_pose pose;
     lk_animation_at(&pose, animation, time_s);
+    turn_eyes_by_shapes(&pose, actor);
     lk_actor_weights(clip->weights + (size_t)clip->count * (size_t)actor->shape_count, actor, &pose);
     lk_clip_joints *joints = &clip->joints[clip->count];
     joints->root_mm = lk_place_point(&pose.placement, actor->joints_mm[0]);

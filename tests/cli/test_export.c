@@ -212,6 +212,21 @@ static void what_cannot_be_done_is_refused_by_name(void **state) {
     assert_int_equal(count_entries(scratch_path("refused").text), 0);
 }
 
+static void a_model_needs_no_flags_and_takes_none_of_a_pages(void **state) {
+    const char *scan = ((live_twin *)*state)->scan.text;
+    const test_path model = scratch_path("model/a.GLB");
+    assert_contains(expect_likeness(0, "export", scan, "-o", model.text, "--threads", "1").output, "a_GLB");
+    assert_contains(expect_likeness(0, "export", scan, "-o", scratch_path("model/a.stl").text, "--units",
+                                    "cm", "--triangles", "all", "--json")
+                        .output,
+                    "\"cm\"");
+    assert_contains(expect_likeness(2, "export", scan, "-o", model.text, "--exposure", "1").errors,
+                    "not a page");
+    assert_contains(expect_likeness(2, "export", scan, "-o", page.text, "--levels", "2").errors, "is a page");
+    assert_contains(expect_likeness(2, "export", scan, "-o", model.text, "--map-size", "100").errors,
+                    "power of two");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_probe_lights_it_as_it_does_offline),
@@ -223,6 +238,7 @@ int main(void) {
         cmocka_unit_test(without_webgl_it_says_so),
         cmocka_unit_test(it_keeps_to_a_size_and_replaces_only_its_own_page),
         cmocka_unit_test(what_cannot_be_done_is_refused_by_name),
+        cmocka_unit_test(a_model_needs_no_flags_and_takes_none_of_a_pages),
     };
     return cmocka_run_group_tests(tests, start, stop);
 }

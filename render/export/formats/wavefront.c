@@ -88,7 +88,7 @@ lk_status lk_wavefront_write(const lk_level *level, lk_error *err) {
         lk_export_name_format("%s, Y up", lk_export_unit_names[level->options->unit]);
     const lk_export_name comment = lk_export_name_format("%s; in %s", level->comment, units.text);
     lk_word words[LK_MAX_PARTS];
-    const char *materials[LK_MAX_PARTS];
+    const char *materials[LK_MAX_PARTS] = {0};
     for (int i = 0; i < head->patch_count; i++)
         words[i] = lk_word_file(lk_level_part_name(level, head->patches[i]).text),
         materials[i] = words[i].text;

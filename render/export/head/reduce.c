@@ -5,6 +5,10 @@
 #include <meshoptimizer.h>
 #include <string.h>
 
+enum { PINNING_ROUNDS = 12, TRIANGLES_PER_PIN = 12 };
+#define LEAST_UV_SHARE 0.1f
+#define JAW_SCALE 0.35f // teeth are seldom seen, so they are judged as if this much smaller
+
 // A vertex as one material and one island of UVs have it.
 typedef struct {
     lk_vec3 position_mm;
@@ -21,6 +25,9 @@ typedef struct {
 // The simplifier sees one pose. In this one the face is bent wherever a shape bends it, so lids and lips keep
 // the triangles that they need to move.
 static lk_vec3 stirred_position(const lk_actor *actor, uint32_t vertex) {
+    const lk_region region = actor->head.regions[vertex];
+    if (region == LK_REGION_UPPER_JAW || region == LK_REGION_LOWER_JAW)
+        return lk_scale(actor->head.polygons.mesh.positions_mm[vertex], JAW_SCALE);
     lk_vec3 sum_mm = {0};
     float length_mm = 0, longest_mm = 0;
     for (int s = 0; s < actor->shape_count; s++) {
@@ -38,7 +45,7 @@ static lk_status find_wedges(wedge_mesh *out, const lk_actor *actor, lk_error *e
     wedge *corners;
     lk_status status;
     LK_TRY(LK_ALLOCATE(corners, most, err));
-    LK_TRY(LK_ALLOCATE(out->wedges, most, err));
+    LK_TRY(LK_ALLOCATE(out->wedges, 2 * most, err)); // with room for those that pin
     LK_TRY(LK_ALLOCATE(out->indices, most, err));
     for (size_t i = 0; i < most; i++) {
         const uint32_t part = polygons->face_parts[polygons->triangle_faces[i / 3]];
@@ -54,6 +61,92 @@ static lk_status find_wedges(wedge_mesh *out, const lk_actor *actor, lk_error *e
         out->wedges[i].position_mm = stirred_position(actor, out->wedges[i].vertex);
 done:
     free(corners);
+    return status;
+}
+
+static float uv_area(const wedge *wedges, const uint32_t corner[3]) {
+    const lk_vec2 a = wedges[corner[0]].uv, b = wedges[corner[1]].uv, c = wedges[corner[2]].uv;
+    return (b.x - a.x) * (c.y - a.y) - (c.x - a.x) * (b.y - a.y);
+}
+
+static float area(const wedge *wedges, const uint32_t corner[3]) {
+    const lk_vec3 a = wedges[corner[0]].position_mm;
+    return lk_length(
+        lk_cross(lk_sub(wedges[corner[1]].position_mm, a), lk_sub(wedges[corner[2]].position_mm, a)));
+}
+
+typedef struct {
+    float uv_area, area; // of the whole mesh's triangles round a wedge; the first has a sign
+    bool kept;
+} wedge_facts;
+
+// Whether a triangle's UVs are turned over, or far smaller than they were at any of its corners.
+static bool is_folded(const wedge *wedges, const wedge_facts *facts, const uint32_t corner[3]) {
+    const float density = uv_area(wedges, corner) / (area(wedges, corner) + FLT_MIN);
+    for (int k = 0; k < 3; k++) {
+        const float was = facts[corner[k]].uv_area / (facts[corner[k]].area + FLT_MIN);
+        if (was == 0 || density / was > LEAST_UV_SHARE) return false;
+    }
+    return true;
+}
+
+// The lost wedge nearest to the middle of the triangle's longest edge, or the count of wedges.
+static size_t find_splitter(const wedge_mesh *mesh, const wedge_facts *facts, const uint32_t corner[3]) {
+    lk_vec3 middle_mm = {0};
+    float reach_mm = 0;
+    for (int k = 0; k < 3; k++) {
+        const lk_vec3 from = mesh->wedges[corner[k]].position_mm,
+                      to = mesh->wedges[corner[(k + 1) % 3]].position_mm;
+        const float half_mm = lk_length(lk_sub(to, from)) / 2;
+        if (half_mm > reach_mm) reach_mm = half_mm, middle_mm = lk_lerp(from, to, 0.5f);
+    }
+    size_t found = mesh->wedge_count;
+    for (size_t i = 0; i < mesh->wedge_count; i++) {
+        if (facts[i].kept || mesh->wedges[i].part != mesh->wedges[corner[0]].part) continue;
+        const float distance_mm = lk_length(lk_sub(mesh->wedges[i].position_mm, middle_mm));
+        if (distance_mm < reach_mm) reach_mm = distance_mm, found = i;
+    }
+    return found;
+}
+
+static size_t collapse(uint32_t *out, const wedge_mesh *mesh, size_t pins, size_t budget) {
+    return meshopt_simplify(out, mesh->indices, mesh->index_count, &mesh->wedges->position_mm.x,
+                            mesh->wedge_count + 2 * pins, sizeof(wedge), 3 * budget, 1, 0, NULL);
+}
+
+// The simplifier knows nothing of UVs, and may fold them. It leaves alone a position that three wedges have,
+// so two more pin a vertex within each fold, and it starts again.
+static lk_status simplify(wedge_mesh *mesh, const lk_head_part *parts, size_t budget, lk_error *err) {
+    wedge_facts *facts;
+    uint32_t *indices = NULL;
+    lk_status status;
+    LK_TRY(LK_ALLOCATE(facts, mesh->wedge_count, err));
+    LK_TRY(LK_ALLOCATE(indices, mesh->index_count, err));
+    for (size_t i = 0; i < mesh->index_count; i++) {
+        facts[mesh->indices[i]].uv_area += uv_area(mesh->wedges, mesh->indices + i / 3 * 3);
+        facts[mesh->indices[i]].area += area(mesh->wedges, mesh->indices + i / 3 * 3);
+    }
+    size_t pins = 0, count = collapse(indices, mesh, 0, budget);
+    for (int round = 0; round < PINNING_ROUNDS; round++) {
+        const size_t before = pins;
+        for (size_t i = 0; i < mesh->wedge_count; i++) facts[i].kept = false;
+        for (size_t i = 0; i < count; i++) facts[indices[i]].kept = true;
+        for (size_t i = 0; i < count && pins < budget / TRIANGLES_PER_PIN; i += 3) {
+            const lk_head_part *part = &parts[mesh->wedges[indices[i]].part];
+            if (!part->baked || !is_folded(mesh->wedges, facts, indices + i)) continue;
+            const size_t found = find_splitter(mesh, facts, indices + i);
+            if (found == mesh->wedge_count) continue;
+            wedge *added = mesh->wedges + mesh->wedge_count + 2 * pins++;
+            added[0] = added[1] = mesh->wedges[found], facts[found].kept = true;
+        }
+        if (pins == before) break;
+        count = collapse(indices, mesh, pins, budget);
+    }
+    if (pins && count > 3 * budget) count = collapse(indices, mesh, 0, budget);
+    free(mesh->indices);
+    mesh->indices = indices, mesh->index_count = count, indices = NULL;
+done:
+    free(facts), free(indices);
     return status;
 }
 
@@ -128,10 +221,7 @@ lk_status lk_actor_reduce(lk_actor *out, const lk_actor *whole, size_t budget, l
     lk_status status;
     *out = (lk_actor){0};
     LK_TRY(find_wedges(&kept, whole, err));
-    if (3 * budget < kept.index_count)
-        kept.index_count =
-            meshopt_simplify(kept.indices, kept.indices, kept.index_count, &kept.wedges->position_mm.x,
-                             kept.wedge_count, sizeof(wedge), 3 * budget, 1, 0, NULL);
+    if (3 * budget < kept.index_count) LK_TRY(simplify(&kept, whole->head.parts, budget, err));
     if (!kept.index_count)
         LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: the actor has no surface to draw", whole->folder));
     LK_TRY(LK_ALLOCATE(numbers, mesh->vertex_count, err));

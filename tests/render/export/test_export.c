@@ -1,12 +1,14 @@
 // Exports, read back here. test_programs.c gives them to other programs.
 #include "render/export/export.h"
 
+#include "core/file.h"
 #include "core/formats/actor.h"
 #include "core/formats/obj.h"
 #include "core/formats/ply.h"
 #include "core/geometry/uv.h"
 #include "core/image/srgb.h"
 #include "render/asset/open.h"
+#include "render/export/clip.h"
 #include "render/export/head/head.h"
 #include "tests/support/dome.h"
 #include "tests/support/live.h"
@@ -325,6 +327,36 @@ static void three_wrinkle_maps_give_back_five_expressions(void **state) {
     json_decref(root);
 }
 
+static void gaze_shapes_take_over_an_eyes_turn(void **state) {
+    (void)state;
+    lk_actor gazer;
+    lk_blendshape *shape;
+    lk_clip clip;
+    lk_error err;
+    puppet_make(&gazer);
+    assert_ok(lk_actor_add_shape(&shape, &gazer, "eyeLookOutLeft", &err), &err); // 30 degrees about Y
+    write_text(scratch_path("gaze.csv").text, "time_s,eye_left.y_deg\n0,15\n1,40\n");
+    assert_ok(lk_clip_read(&clip, scratch_path("gaze.csv").text, &gazer, 1, &err), &err);
+    for (int key = 0; key < 2; key++) {
+        assert_near(clip.weights[(key + 1) * gazer.shape_count - 1], key ? 1 : 0.5, 1e-6);
+        assert_near(lk_rotation_degrees(clip.joints[key].turns[LK_JOINT_LEFT_EYE]).y, key ? 10 : 0, 1e-3);
+    }
+    lk_clip_free(&clip), lk_actor_free(&gazer);
+}
+
+static void the_thread_count_changes_no_byte(void **state) {
+    (void)state;
+    const lk_export_options options = {.input = dome.text, .triangles = 300};
+    json_t *summary;
+    lk_error err;
+    const test_path one = export_to("one/a.glb", dome.text, options), many = scratch_path("many/a.glb");
+    assert_ok(lk_export(&summary, many.text, &options, &(lk_job){.threads = 3}, &err), &err);
+    json_decref(summary);
+    assert_true(lk_files_are_same(one.text, many.text));
+    assert_true(lk_files_are_same(scratch_path("one/a_glb/maps/wrinkle_normal_1.1001.png").text,
+                                  scratch_path("many/a_glb/maps/wrinkle_normal_1.1001.png").text));
+}
+
 static void assert_refused(const char *name, const char *input, lk_export_options options,
                            const char *cause) {
     const int before = count_entries(scratch_path("guard").text);
@@ -370,6 +402,7 @@ static void what_cannot_be_done_leaves_nothing(void **state) {
     puppet_write(broken.text);
     write_text(scratch_path("broken/maps/smile/albedo.exr").text, "cut short");
     assert_refused("guard/x.usda", broken.text, (lk_export_options){0}, "smile/albedo.exr");
+    assert_refused("guard/x\ny.usda", puppet.text, (lk_export_options){0}, "line break");
     assert_refused("guard/x.fbx", puppet.text, (lk_export_options){0}, "expected a name that ends in .glb");
     assert_refused("guard/x.glb", scratch_path("scan/mesh.ply").text, (lk_export_options){0}, "is a mesh");
     assert_refused("guard/x.glb", puppet.text, (lk_export_options){.unit = LK_UNIT_CM}, "always in metres");
@@ -390,6 +423,8 @@ int main(void) {
         cmocka_unit_test(maps_give_back_what_a_budget_takes_from_an_actor),
         cmocka_unit_test(a_scans_maps_show_its_own_normals),
         cmocka_unit_test(three_wrinkle_maps_give_back_five_expressions),
+        cmocka_unit_test(gaze_shapes_take_over_an_eyes_turn),
+        cmocka_unit_test(the_thread_count_changes_no_byte),
         cmocka_unit_test(only_an_unchanged_export_is_replaced),
         cmocka_unit_test(what_cannot_be_done_leaves_nothing),
     };

@@ -81,7 +81,7 @@ static void assert_points(const json_t *points, const lk_vec3 *expected_mm) {
 static void khronos_finds_no_error_and_no_warning(void **state) {
     (void)state;
     need(TEST_NODE_PATH "/gltf-validator", "Khronos' validator");
-    RUN("NODE_PATH=" TEST_NODE_PATH, "node", HERE "validate.js",
+    RUN(("NODE_PATH=" TEST_NODE_PATH), "node", (HERE "validate.js"),
         export_to("a.glb", puppet.text, animated((lk_export_options){.levels = 2})).text,
         scratch_path("a_glb/lod1/head.glb").text,
         export_to(ODD_FILE ".GLB", dome.text, (lk_export_options){0}).text,
@@ -106,7 +106,7 @@ static void blender_has_it_life_size_and_upright_with_its_shapes_and_its_bump(vo
     export_to("plain.stl", puppet.text, (lk_export_options){0});
     export_to("odd/" ODD_FILE ".usda", dome.text, (lk_export_options){0});
     RUN("blender", "-b", "-t", "1", "--factory-startup", "--python-exit-code", "1", "-P",
-        HERE "in_blender.py", "--", scratch_path(".").text, "build/screenshots");
+        (HERE "in_blender.py"), "--", scratch_path(".").text, "build/screenshots");
     json_t *found = read_findings();
     for (const char *const *way = LK_NAMES("glb", "script", "fbx"); *way; way++) {
         const json_t *head = json_object_get(found, *way), *names = json_object_get(head, "shapes");
@@ -148,7 +148,7 @@ static void openusd_finds_no_fault_and_poses_it_alike(void **state) {
                                 export_to("dome.usdz", dome.text, (lk_export_options){0}),
                                 export_to("scan.usda", scan.text, (lk_export_options){0})};
     for (size_t i = 0; i < sizeof models / sizeof *models; i++)
-        RUN(TEST_OPENUSD "/bin/usdchecker", "--strict", models[i].text);
+        RUN((TEST_OPENUSD "/bin/usdchecker"), "--strict", models[i].text);
     RUN(TEST_OPENUSD "/bin/python", HERE "in_usd.py", scratch_path(".").text);
     json_t *found = read_findings();
     assert_points(json_object_get(found, "posed"), posed_mm);
