@@ -3,7 +3,7 @@
 #include "reconstruct/actor/fit/fitting.h"
 
 enum { GRID = 5, TRIES = GRID * GRID, POINTS = 150 };
-static const float GRID_STEP_MM = 8, MOST_MISFIT = 0.62f;
+static const float GRID_STEP_MM = 8, MOST_MISFIT = 0.52f;
 
 // The side of an ear that cameras see: a thin wall behind the temple, which faces out or forward.
 static bool is_ear(const lk_fitting *f, size_t v, float side) {
@@ -35,7 +35,11 @@ void lk_fitting_tie_ear(lk_fitting *f, float side) {
         tries[i].pose.translation_mm[2] = GRID_STEP_MM * (float)ahead;
     }
     const lk_whereabouts best = lk_patch_seek(tries, TRIES, &ear, &f->coarse, f->job);
-    if (best.misfit > MOST_MISFIT || lk_pose_angle_rad(&best.pose) > 0.55) return;
+    // Where little of an ear was scanned, the best match is the bare temple: far off, shrunken and turned.
+    const lk_vec3 shift_mm = lk_sub(lk_whereabouts_point(&best, ear.centre_mm), ear.centre_mm);
+    const double doubt = lk_dot(shift_mm, shift_mm) / lk_square(45) + pow(best.scale - 1, 2) +
+                         pow(lk_pose_angle_rad(&best.pose), 2) / 2;
+    if (best.misfit + doubt > MOST_MISFIT) return;
     for (int i = 0; i < POINTS; i++)
         f->ties[f->tie_count++] =
             (lk_tie){{vertices[i], lk_whereabouts_point(&best, ear.points[i].point_mm)}, LK_TIE_EAR};

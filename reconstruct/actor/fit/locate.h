@@ -4,8 +4,8 @@
 #include "reconstruct/actor/fit/patch.h"
 #include "reconstruct/actor/fit/pins.h"
 
-// Faces have measured up to 0.3, and other things from 0.5.
-#define LK_MOST_MISFIT 0.42f
+// Whole faces have measured up to 0.26, half of one 0.58, and an egg 0.74.
+#define LK_MOST_MISFIT 0.5f
 
 // The best place for the face of `head`, within a third of its size. Three pins or more that are far apart
 // decide where the search begins. `pins` may be NULL.

@@ -85,7 +85,7 @@ static lk_status find_size(const lk_mesh *skin, const lk_template *guide, const 
     static const double sides_mm[] = {470, 330, 230, 670}; // of a square with the skin's area
     double side_mm = 1, best_mm = sides_mm[0], least = INFINITY;
     lk_status status = LK_OK;
-    for (size_t i = 0; i < sizeof sides_mm / sizeof *sides_mm && least > 0.8 * LK_MOST_MISFIT && !status;
+    for (size_t i = 0; i < sizeof sides_mm / sizeof *sides_mm && least > 0.65 * LK_MOST_MISFIT && !status;
          i++) {
         lk_fit_surface surface;
         lk_whereabouts where;

@@ -7,7 +7,7 @@
 #include "core/solve/symmetric.h"
 
 enum { PER_MM = 4, COLUMNS = 90 * PER_MM, ROWS = 30 * PER_MM, STEEPEST = 2, ARC_TERMS = 5 };
-static const float SLOPE_COST = 0.04f, CORNER_DOUBT_MM = 5, MOST_BEND_RAD = 1.5f, MOST_DARKNESS = 0.7f;
+static const float SLOPE_COST = 0.05f, CORNER_DOUBT_MM = 5, MOST_BEND_RAD = 1.5f, MOST_DARKNESS = 0.7f;
 
 // Part of a portrait, whose middle row follows the expected line.
 typedef struct {
@@ -79,13 +79,17 @@ static void trace(strip *s) {
     for (int c = 0; c < s->width; c++)
         for (int row = 0; row < ROWS; row++) {
             const float off = ((float)row - ROWS / 2.0f) / (s->reach_mm * PER_MM);
-            // What lies past the corners must not draw the line away from what lies between them.
-            const float worth = c < s->corners[0] || c > s->corners[1] ? 0.4f : 1;
+            // A crease or a blemish near a corner must not draw the line away before it ends.
+            const float worth = lk_mix(
+                1, 0.12f,
+                lk_smoothstep(0.55f, 1.05f,
+                              fabsf((float)(2 * c - s->width) / (float)(s->corners[1] - s->corners[0]))));
             float before = c ? -INFINITY : 0;
             for (int step = -STEEPEST; c && step <= STEEPEST; step++) {
                 if (row - step < 0 || row - step >= ROWS) continue;
                 const float climb = (float)step + s->middles[c] - s->middles[c - 1];
-                const float value = s->best[c - 1][row - step] - worth * SLOPE_COST * climb * climb;
+                const float value =
+                    s->best[c - 1][row - step] - lk_max(worth, 0.4f) * SLOPE_COST * climb * climb;
                 if (value > before) before = value, s->steps[c][row] = (signed char)step;
             }
             const float furrow = fabsf(off) < 1.3f ? bend_rad(s, c, row) + darkness(s, c, row) : 0;
