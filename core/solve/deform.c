@@ -7,8 +7,8 @@
 #include <string.h>
 
 enum { DEFAULT_STEPS = 25, CARRY_SMOOTHINGS = 4 };
-static const double STAY = 1e-7;      // a pull on every vertex to stay, so that there is always one solution
-static const double TOLERANCE = 1e-3; // of the residual, against the first
+#define STAY 1e-7      // a pull on every vertex to stay, so that there is always one solution
+#define TOLERANCE 1e-3 // of the residual, against the first
 
 typedef lk_sparse_row row;
 

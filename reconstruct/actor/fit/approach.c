@@ -4,8 +4,9 @@
 #include "reconstruct/actor/fit/warp.h"
 
 enum { MOST_SPOTS = 6000 };
-static const float RELUCTANCE = 0.01f, DAMPING = 0.01f;
-static const float TIES_MM2[LK_TIE_KINDS] = {
+#define RELUCTANCE 0.01f
+#define DAMPING 0.01f
+static const float ties_mm2[LK_TIE_KINDS] = {
     [LK_TIE_PIN] = 400, [LK_TIE_MARGIN] = 6, [LK_TIE_BROW] = 40, [LK_TIE_EAR] = 40};
 
 // From a spot of the skin to the target, or the other way. Its weights are 0 if it finds no match.
@@ -26,7 +27,7 @@ static lk_tug match(const lk_fitting *f, const lk_spot *spot, bool from_skin, fl
 
 static lk_tug tug_of(const lk_tie *tie, const lk_vec3 *positions_mm) {
     lk_tug tug = {positions_mm[tie->pin.vertex], tie->pin.target_mm, .normal = {0, 1, 0}};
-    *(tie->kind == LK_TIE_BROW ? &tug.plane_weight : &tug.point_weight) = TIES_MM2[tie->kind];
+    *(tie->kind == LK_TIE_BROW ? &tug.plane_weight : &tug.point_weight) = ties_mm2[tie->kind];
     return tug;
 }
 

@@ -3,7 +3,8 @@
 #include "reconstruct/actor/fit/fitting.h"
 
 enum { GRID = 5, TRIES = GRID * GRID, POINTS = 150 };
-static const float GRID_STEP_MM = 8, MOST_MISFIT = 0.52f;
+#define GRID_STEP_MM 8.0f
+#define MOST_MISFIT 0.52f
 
 // The side of an ear that cameras see: a thin wall behind the temple, which faces out or forward.
 static bool is_ear(const lk_fitting *f, size_t v, float side) {

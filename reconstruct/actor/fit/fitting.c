@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static const float COARSE_CELL_MM = 2.5f;
+#define COARSE_CELL_MM 2.5f
 
 static lk_status turn_surface(lk_fit_surface *surface, const lk_pose *pose, const lk_job *job,
                               lk_error *err) {

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-static const float THICKEST_WALL_MM = 8, CLEARANCE_MM = 0.5f;
+#define THICKEST_WALL_MM 8.0f
+#define CLEARANCE_MM 0.5f
 
 lk_status lk_fitting_find_walls(lk_fitting *f, lk_error *err) {
     const lk_mesh *mesh = &f->skin.mesh;

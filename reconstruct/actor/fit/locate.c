@@ -5,7 +5,7 @@
 #include "reconstruct/actor/fit/gaps.h"
 
 enum { CLOUD = 3000, NOSES = 10, ROLLS = 10, TRIES = NOSES * ROLLS };
-static const float NOSE_MM = 28;
+#define NOSE_MM 28.0f
 
 typedef struct {
     lk_patch face; // about the tip of the nose
@@ -93,7 +93,8 @@ static lk_whereabouts first_guess(lk_vec3 tip_mm, lk_oriented nose, int roll) {
 static bool guess_from_pins(lk_whereabouts *out, const lk_template *head, const lk_pins *pins) {
     lk_vec3 from[LK_MAX_PINS], to[LK_MAX_PINS];
     float widest_mm2 = 0;
-    for (int i = 0; pins && i < pins->count; i++) {
+    if (!pins) return false;
+    for (int i = 0; i < pins->count; i++) {
         from[i] = head->polygons.mesh.positions_mm[pins->pins[i].vertex], to[i] = pins->pins[i].target_mm;
         for (uint32_t j = 1; j < (uint32_t)i; j++)
             widest_mm2 =

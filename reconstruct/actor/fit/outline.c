@@ -7,7 +7,10 @@
 #include "core/solve/symmetric.h"
 
 enum { PER_MM = 4, COLUMNS = 90 * PER_MM, ROWS = 30 * PER_MM, STEEPEST = 2, ARC_TERMS = 5 };
-static const float SLOPE_COST = 0.05f, CORNER_DOUBT_MM = 5, MOST_BEND_RAD = 1.5f, MOST_DARKNESS = 0.7f;
+#define SLOPE_COST 0.05f
+#define CORNER_DOUBT_MM 5.0f
+#define MOST_BEND_RAD 1.5f
+#define MOST_DARKNESS 0.7f
 
 // Part of a portrait, whose middle row follows the expected line.
 typedef struct {
@@ -312,15 +315,15 @@ lk_vec3 lk_outline_at(const lk_outline *outline, int edge, float share) {
 // The mean over the middle of a brow, from `from_mm` to `to_mm` above its landmarks.
 static float brow_light(const lk_portrait *portrait, const lk_template *head, int first_mark, int from_mm,
                         int to_mm) {
-    float sum = 0, count = 0;
+    float sum = 0;
     for (int i = 0; i < 24; i++) {
         const int mark = first_mark + 1 + i / 12;
         const lk_vec2 at = lk_portrait_pixel(
             portrait, lk_lerp(lk_mark_mm(head, mark), lk_mark_mm(head, mark + 1), (float)(i % 12) / 11));
-        for (int up = from_mm * PER_MM; up < to_mm * PER_MM; up++, count++)
+        for (int up = from_mm * PER_MM; up < to_mm * PER_MM; up++)
             sum += lk_portrait_at(portrait, LK_PORTRAIT_LIGHT, at.x, at.y + (float)up);
     }
-    return sum / count;
+    return sum / (float)(24 * (to_mm - from_mm) * PER_MM);
 }
 
 bool lk_brow_find(float *rise_mm, const lk_portrait *portrait, const lk_template *head, int first_mark) {

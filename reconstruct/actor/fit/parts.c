@@ -8,11 +8,11 @@
 #include <stdio.h>
 #include <string.h>
 
-static const float IRIS_MM = 6.5f; // in radius
+#define IRIS_MM 6.5f // in radius
 
 typedef enum { KIND_SKIN, KIND_LINING, KIND_JAW, KIND_EYE, KIND_ATTACHED, KIND_CORNEA, KIND_COUNT } kind;
 
-static const char *const KIND_NAMES[KIND_COUNT] = {"skin", "lining", "teeth", "eyes", "attached", "cornea"};
+static const char *const kind_names[KIND_COUNT] = {"skin", "lining", "teeth", "eyes", "attached", "cornea"};
 
 // The first whose word is in a material's name, or else whose kind it is, gives it a look.
 static const struct {
@@ -20,7 +20,7 @@ static const struct {
     kind kind;
     lk_vec3 color;
     float roughness;
-} LOOKS[] = {
+} looks[] = {
     {"sclera", KIND_EYE, {0.65f, 0.6f, 0.56f}, 0.05f}, {"teeth", KIND_JAW, {0.7f, 0.64f, 0.5f}, 0.15f},
     {"gum", KIND_LINING, {0.35f, 0.07f, 0.07f}, 0.2f}, {"tongue", KIND_LINING, {0.35f, 0.07f, 0.07f}, 0.2f},
     {"iris", KIND_EYE, {0.08f, 0.045f, 0.02f}, 0.05f}, {"pupil", KIND_EYE, {0.005f, 0.005f, 0.005f}, 0.05f},
@@ -38,16 +38,16 @@ static kind kind_of(const lk_template *head, size_t face) {
 }
 
 static void dress(lk_head_part *part, kind own, const lk_obj_material *material) {
-    const int count = sizeof LOOKS / sizeof *LOOKS;
+    const int count = sizeof looks / sizeof *looks;
     int look = 0;
-    while (look < count && !(material && strcasestr(material->name, LOOKS[look].word))) look++;
+    while (look < count && !(material && strcasestr(material->name, looks[look].word))) look++;
     for (int i = 0; i < count && look == count; i++)
-        if (LOOKS[i].kind == own || i == count - 1) look = i;
+        if (looks[i].kind == own || i == count - 1) look = i;
     part->baked = own == KIND_SKIN;
     part->clear =
         own >= KIND_ATTACHED || (own == KIND_EYE && material && strcasestr(material->name, "cornea"));
-    part->color = material && material->has_color ? material->color : LOOKS[look].color;
-    part->roughness = LOOKS[look].roughness;
+    part->color = material && material->has_color ? material->color : looks[look].color;
+    part->roughness = looks[look].roughness;
 }
 
 // A cornea is the middle of an eye's front, where another material's face lies well behind it.
@@ -106,7 +106,7 @@ lk_status lk_parts_find(lk_template *head, const lk_obj *obj, const char *path, 
         if (kinds[f] < least[polygons->face_parts[f]]) least[polygons->face_parts[f]] = kinds[f];
     head->part_count = obj->material_count;
     for (int i = 0; i < head->part_count; i++) {
-        name_part(head, i, obj->materials[i].name, obj->materials[i].name[0] ? "" : KIND_NAMES[least[i]]);
+        name_part(head, i, obj->materials[i].name, obj->materials[i].name[0] ? "" : kind_names[least[i]]);
         dress(&head->parts[i], least[i], &obj->materials[i]);
     }
     for (size_t f = 0; f < polygons->face_count; f++) {
@@ -117,7 +117,7 @@ lk_status lk_parts_find(lk_template *head, const lk_obj *obj, const char *path, 
             if (head->part_count == LK_MAX_PARTS)
                 LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: has too many materials", path));
             *part = (uint8_t)head->part_count++;
-            name_part(head, *part, obj->materials[material].name, KIND_NAMES[kinds[f]]);
+            name_part(head, *part, obj->materials[material].name, kind_names[kinds[f]]);
             dress(&head->parts[*part], kinds[f], NULL);
         }
         polygons->face_parts[f] = *part;

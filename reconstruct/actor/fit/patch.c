@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 enum { FINALISTS = 6, UNKNOWNS = 7 };
-static const float LEAST_SCALE = 0.72f, MOST_SCALE = 1.35f;
+#define LEAST_SCALE 0.72f
+#define MOST_SCALE 1.35f
 
 // `step` is a turn, a shift and a growth about the centre.
 static void advance(lk_whereabouts *w, const double step[UNKNOWNS], lk_vec3 own_centre_mm) {

@@ -10,7 +10,11 @@
 #include <stdio.h>
 
 enum { PANEL_WIDTH = 480, PANEL_HEIGHT = 640, PANELS = 3, HEADING_PX = 40, FOOT_PX = 56, BINS = 1000 };
-static const float PX_PER_MM = 2.1f, REACH_MM = 5, TOP_OF_SCALE_MM = 0.8f, UNSCANNED = -1, NOT_SKIN = -2;
+#define PX_PER_MM 2.1f
+#define REACH_MM 5.0f
+#define TOP_OF_SCALE_MM 0.8f
+#define UNSCANNED (-1.0f)
+#define NOT_SKIN (-2.0f)
 
 typedef struct {
     const lk_template *head;

@@ -10,8 +10,9 @@
 #include <unistd.h>
 
 enum { WIDTH = 560, HEIGHT = 680 };
-static const float AHEAD_MM = 60,
-                   DEEPEST_MM = 130; // what is drawn begins so far before the centre, and is so deep
+// What is drawn begins so far before the centre, and is so deep.
+#define AHEAD_MM 60.0f
+#define DEEPEST_MM 130.0f
 
 lk_status lk_portrait_draw(lk_portrait *out, const lk_mesh *mesh, const lk_pose *face_from_mesh,
                            lk_vec3 centre_mm, lk_error *err) {

@@ -3,7 +3,9 @@
 #include "core/memory.h"
 #include "reconstruct/actor/fit/margins.h"
 
-static const float CLEAR_OF_BITE_MM = 9, BITE_SLOPE = 0.1f; // the back teeth meet higher than the front
+// The back teeth meet higher than the front.
+#define CLEAR_OF_BITE_MM 9.0f
+#define BITE_SLOPE 0.1f
 
 typedef struct {
     lk_vec3 low_mm, high_mm;

@@ -2,10 +2,14 @@
 #include "core/memory.h"
 #include "reconstruct/actor/fit/fitting.h"
 
-static const float LID_MM = 0.6f, LIP_MM = 3, LINING_MM = 0.2f; // the least that is left in front of each
-static const float DEEPEST_MM = 8;
-static const float SOCKET_HELD_MM = 14,
-                   MOUTH_HELD_MM = 35; // this far from its margin, a lining goes with what it holds
+// The least that is left in front of each.
+#define LID_MM 0.6f
+#define LIP_MM 3.0f
+#define LINING_MM 0.2f
+#define DEEPEST_MM 8.0f
+// This far from its margin, a lining goes with what it holds.
+#define SOCKET_HELD_MM 14.0f
+#define MOUTH_HELD_MM 35.0f
 
 typedef struct {
     const lk_fitting *f;

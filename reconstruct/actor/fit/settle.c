@@ -6,8 +6,12 @@
 
 #include <string.h>
 
-static const float TIE_MM2 = 30, ARTIST_MM2 = 100, DAMPING = 0.03f;
-static const float LID_FROM_MM = 6, LID_TO_MM = 18; // from the margins, where a lid's stretch dies away
+#define TIE_MM2 30.0f
+#define ARTIST_MM2 100.0f
+#define DAMPING 0.03f
+// From the margins, where a lid's stretch dies away.
+#define LID_FROM_MM 6.0f
+#define LID_TO_MM 18.0f
 
 typedef struct {
     lk_deform_options deform;
@@ -15,7 +19,7 @@ typedef struct {
     int rounds, spots;
 } stage;
 
-static const stage STAGES[] = {
+static const stage stages[] = {
     {{.stretch_mm = 1.2f, .bend_mm = 1.6f, .steps = 8}, 5, 3, 1},
     {{.stretch_mm = 0.5f, .steps = 10}, 2.5f, 2, 1},
     {{.stretch_mm = 0.25f, .steps = 12}, 1.5f, 2, 3},
@@ -186,13 +190,13 @@ lk_status lk_fitting_settle(float *seen, lk_fitting *f, const lk_vec3 *warped_mm
     (void)mark_folds(&s, creased);
     for (size_t v = 0; v < s.vertex_count; v++) creased[v] = s.marks[v];
     LK_TRY(draw_margins(&s, err));
-    for (size_t i = 0; i < sizeof STAGES / sizeof *STAGES; i++) {
-        lk_deform_options options = STAGES[i].deform;
+    for (size_t i = 0; i < sizeof stages / sizeof *stages; i++) {
+        lk_deform_options options = stages[i].deform;
         LK_TRY(lk_fitting_look(f, err));
         memcpy(s.from_mm, s.positions_mm, s.vertex_count * sizeof *s.from_mm);
-        for (int round = 0; round < STAGES[i].rounds; round++, options.as_before = true) {
+        for (int round = 0; round < stages[i].rounds; round++, options.as_before = true) {
             LK_TRY(lk_job_check(f->job, err));
-            size_t count = pull_skin(&s, STAGES[i].spots, STAGES[i].reach_mm);
+            size_t count = pull_skin(&s, stages[i].spots, stages[i].reach_mm);
             find_seen(seen, &s, count);
             count += pull_ties(s.pulls + count, f);
             count += pull_walls(s.pulls + count, &s, seen);

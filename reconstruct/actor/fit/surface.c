@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const float LEAST_COSINE = 0.5f;
+#define LEAST_COSINE 0.5f
 
 static float weigh(const lk_mesh *mesh, size_t triangle, float power) {
     const float area_mm2 = lk_length(lk_triangle_area(mesh->positions_mm, mesh->triangles[triangle]));

@@ -10,12 +10,12 @@
 enum { LEAST_VERTICES = 500, MOST_VERTICES = 250000, MOST_NEIGHBOURS = 500 };
 
 // Where an ordinary adult has these landmarks, in the stage frame.
-static const int USUAL_MARKS[] = {
+static const int usual_marks[] = {
     LK_MARK_RIGHT_EYE_OUTER, LK_MARK_LEFT_EYE_OUTER, LK_MARK_NOSE_BRIDGE, LK_MARK_NOSE_TIP,
     LK_MARK_MOUTH_RIGHT,     LK_MARK_MOUTH_LEFT,     LK_MARK_CHIN};
-static const lk_vec3 USUAL_MM[] = {{-45, 34, 50},  {45, 34, 50},  {0, 37, 71}, {0, 4, 95},
+static const lk_vec3 usual_mm[] = {{-45, 34, 50},  {45, 34, 50},  {0, 37, 71}, {0, 4, 95},
                                    {-25, -35, 66}, {25, -35, 66}, {0, -76, 68}};
-enum { USUAL_COUNT = sizeof USUAL_MARKS / sizeof *USUAL_MARKS };
+enum { USUAL_COUNT = sizeof usual_marks / sizeof *usual_marks };
 
 static lk_status check_mesh(const lk_obj *obj, const char *path, lk_error *err) {
     const lk_mesh *mesh = &obj->mesh;
@@ -50,9 +50,9 @@ static lk_status stand_up(const lk_template *head, const lk_links *links, const 
                 i, head->landmarks[i]);
     const lk_vec3 origin = lk_mark_mm(head, LK_MARK_NOSE_TIP);
     lk_vec3 marks[USUAL_COUNT];
-    for (int i = 0; i < USUAL_COUNT; i++) marks[i] = lk_sub(lk_mark_mm(head, USUAL_MARKS[i]), origin);
+    for (int i = 0; i < USUAL_COUNT; i++) marks[i] = lk_sub(lk_mark_mm(head, usual_marks[i]), origin);
     double scale = 1;
-    const lk_pose pose = lk_pose_fit(&scale, USUAL_MM, marks, NULL, USUAL_COUNT);
+    const lk_pose pose = lk_pose_fit(&scale, usual_mm, marks, NULL, USUAL_COUNT);
     for (size_t v = 0; v < mesh->vertex_count; v++) {
         mesh->positions_mm[v] =
             lk_pose_point(&pose, lk_scale(lk_sub(mesh->positions_mm[v], origin), (float)scale));
@@ -61,7 +61,7 @@ static lk_status stand_up(const lk_template *head, const lk_links *links, const 
                            source, v);
     }
     for (int i = 0; i < USUAL_COUNT; i++)
-        if (lk_length(lk_sub(lk_mark_mm(head, USUAL_MARKS[i]), USUAL_MM[i])) > 16)
+        if (lk_length(lk_sub(lk_mark_mm(head, usual_marks[i]), usual_mm[i])) > 16)
             return lk_fail(err, LK_BAD_INPUT,
                            "%s: the landmarks do not form a face; expected Multi-PIE's order from the "
                            "sitter's right, with vertices counted from 0",

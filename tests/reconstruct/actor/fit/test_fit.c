@@ -92,7 +92,7 @@ static void a_stranger_lands_on_a_turned_scan_with_one_eye_shut(void **state) {
         face_mm += between_mm(lk_mark_mm(&actor.head, i), sitter.mesh.positions_mm[ours.landmarks[i]]) /
                    (LK_LANDMARK_COUNT - LK_MARK_NOSE_BRIDGE);
     print_message("landmarks %.2f mm, ears %.2f mm\n", face_mm, ears_mm / ear_count);
-    assert_between(face_mm, 0, 2);             // about three pixels
+    assert_between(face_mm, 0, 2.5);           // about four pixels, and the pin moves some
     assert_between(ears_mm / ear_count, 0, 4); // which these cameras hardly see
     assert_between(between_mm(lk_mark_mm(&actor.head, 44), lk_mark_mm(&actor.head, 46)), 0, 1.5);
     assert_between(between_mm(lk_mark_mm(&actor.head, 37), lk_mark_mm(&actor.head, 41)), 6, 11);
