@@ -1,6 +1,7 @@
 # `make` builds build/likeness and installs nothing. The targets in INSTALLING first install
 # the Debian packages that they lack. docs/development.md lists the variables.
 ifdef SANITIZE
+override SKIP_TESTS += tests/test_install.c # it links the library as a user would
 BUILD ?= build/sanitize
 CFLAGS ?= -O2 -g1
 override CFLAGS += -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -8,6 +9,7 @@ endif
 BUILD ?= build
 CFLAGS ?= -O3 -g
 BENCH_SETS ?= $(BUILD)/bench
+PREFIX ?= /usr/local
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 ifeq ($(MAKELEVEL),0)
@@ -29,8 +31,9 @@ TEST_FLAGS := -DTEST_PROGRAM='"$(BUILD)/likeness"' -DTEST_FIRMWARE='"$(FIRMWARE)
 # Where both builds of OpenBLAS are installed Debian prefers the one with its own pool of threads, which
 # would compete with ours. An old-style rpath also steers the libraries that LAPACKE loads.
 OPENBLAS := $(firstword $(wildcard /usr/lib/$(shell uname -m)-*/openblas-openmp))
-LIBS := $(OPENBLAS:%=-Wl,--disable-new-dtags,-rpath,%) $(call pkg_config,--libs $(MODULES)) \
-	-lOpenEXRCore -lembree3 -lmeshoptimizer -lcxsparse -lstb -lcsv -lm
+OTHER_LIBS := $(OPENBLAS:%=-Wl,--disable-new-dtags,-rpath,%) -lOpenEXRCore -lembree3 -lmeshoptimizer -lcxsparse -lstb \
+	-lcsv -lm
+LIBS := $(OTHER_LIBS) $(call pkg_config,--libs $(MODULES))
 
 find = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
@@ -40,15 +43,15 @@ LIBRARY := $(filter-out acquire/firmware/%,$(call find,$(LAYERS) cli/studio,*.c)
 SUPPORT := $(wildcard tests/support/*.c)
 STAND_INS := $(wildcard tests/acquire/stand_ins/*.c)
 BENCH := $(wildcard tests/bench/*.c) tests/support/process.c
-CODE := $(call find,$(LAYERS) cli tests,*.[ch])
+CODE := $(call find,$(LAYERS) cli tests docs,*.[ch])
 PAGE_SCRIPTS := $(call find,$(LAYERS) cli,*.js)
 PYTHON := $(call find,$(LAYERS) tests,*.py)
 TESTS ?= $(filter-out $(SKIP_TESTS),$(call find,tests,test_*.c))
 TEST_PROGRAMS := $(TESTS:%.c=$(BUILD)/%)
 FILES ?= $(CODE)
 
-INSTALLING := demo test test-full lint bench firmware flash
-.PHONY: all $(INSTALLING) $(INSTALLING:%=run-%) clean headers need-build need-test
+INSTALLING := demo test test-full lint bench firmware flash install deb
+.PHONY: uninstall all $(INSTALLING) $(INSTALLING:%=run-%) clean headers need-build need-test
 .SECONDARY: $(call objects,$(filter %.c,$(CODE)))
 .DELETE_ON_ERROR:
 
@@ -134,6 +137,20 @@ $(BUILD)/%.h.checked: %.h | need-test
 	@mkdir -p $(@D)
 	$(Q)echo '#include "$<"' | $(CC) $(FLAGS) $(CPPFLAGS) -fsyntax-only -MMD -MP -MT $@ -MF $@.d -x c -
 	@touch $@
+
+run-install uninstall: export BUILD := $(BUILD)
+run-install uninstall: export PREFIX := $(PREFIX)
+run-install uninstall: export DESTDIR := $(DESTDIR)
+run-install: $(BUILD)/likeness $(BUILD)/liblikeness.a
+	$(Q)CC='$(CC)' FLAGS='$(FLAGS)' MODULES='$(MODULES)' OTHER_LIBS='$(OTHER_LIBS)' scripts/install install
+uninstall:
+	$(Q)scripts/install uninstall
+run-deb: $(BUILD)/likeness $(BUILD)/liblikeness.a
+	$(Q)rm -rf $(BUILD)/deb
+	$(Q)$(MAKE) run-install PREFIX=/usr DESTDIR=$(BUILD)/deb
+	$(Q)scripts/deb $(BUILD)/deb $(BUILD)
+$(BUILD)/tests/test_install: | $(BUILD)/likeness
+tidy/docs/%: FLAGS += -Icli
 
 run-demo: $(BUILD)/likeness
 	$(Q)$< demo -o $(BUILD)/demo

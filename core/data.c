@@ -17,16 +17,32 @@ static bool has_ending(const char *name) {
 
 static int is_document(const struct dirent *entry) { return has_ending(entry->d_name); }
 
-// The nearest data/`kind` beside the program or above it.
+static bool holds(char out[PATH_MAX], const char *folder, size_t length, const char *within,
+                  const char *kind) {
+    lk_error ignored;
+    return length && !lk_path_format(out, &ignored, "%.*s/%s/%s", (int)length, folder, within, kind) &&
+           !access(out, F_OK);
+}
+
+// The installation or the checkout that the program is in; or else, for another program, any installation.
 static lk_status find_folder(char out[PATH_MAX], const char *kind, lk_error *err) {
-    char above[PATH_MAX], name[NAME_MAX];
-    (void)snprintf(name, sizeof name, "data/%s", kind);
+    char above[PATH_MAX];
     if (realpath("/proc/self/exe", above))
         for (char *slash; (slash = strrchr(above, '/'));) {
             *slash = 0;
-            if (*above && !lk_path_join(out, above, name, err) && !access(out, F_OK)) return LK_OK;
+            if (holds(out, above, strlen(above), "share/likeness", kind) ||
+                holds(out, above, strlen(above), "data", kind))
+                return LK_OK;
         }
-    return lk_fail(err, LK_BAD_INPUT, "%s: this folder is neither beside the program nor above it", name);
+    const char *listed = getenv("XDG_DATA_DIRS");
+    for (const char *at = listed && *listed ? listed : "/usr/local/share:/usr/share"; *at;
+         at += strspn(at, ":")) {
+        const size_t length = strcspn(at, ":");
+        if (holds(out, at, length, "likeness", kind)) return LK_OK;
+        at += length;
+    }
+    return lk_fail(err, LK_BAD_INPUT,
+                   "share/likeness/%s: this folder is neither above the program nor in XDG_DATA_DIRS", kind);
 }
 
 lk_status lk_data_find(char out[PATH_MAX], const char *kind, const char *name, lk_error *err) {

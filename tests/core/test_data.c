@@ -34,7 +34,7 @@ static void an_unknown_name_is_refused_with_those_there_are(void **state) {
     assert_fails(lk_data_find(found, "stages", "virtua", &err), LK_BAD_INPUT, &err, "\"virtua\"",
                  "geodesic-156, ");
     assert_fails(lk_data_find(found, "stages", "", &err), LK_BAD_INPUT, &err, "is not one of the stages");
-    assert_fails(lk_data_find(found, "puddings", "plum", &err), LK_BAD_INPUT, &err, "data/puddings");
+    assert_fails(lk_data_find(found, "puddings", "plum", &err), LK_BAD_INPUT, &err, "likeness/puddings");
 }
 
 int main(void) {

@@ -1,0 +1,15 @@
+// likeness.h: what the library offers to other programs. docs/library.md says what may be relied on.
+#pragma once
+#include "acquire/virtual/bust/bust.h"
+#include "acquire/virtual/bust/template.h"
+#include "acquire/virtual/stage.h"
+#include "core/file.h"
+#include "core/formats/actor.h"
+#include "core/formats/animation.h"
+#include "core/formats/ply.h"
+#include "reconstruct/actor/build.h"
+#include "reconstruct/merge/merge.h"
+#include "reconstruct/reconstruct.h"
+#include "reconstruct/track/face.h"
+#include "render/comp/comp.h"
+#include "render/export/export.h"
