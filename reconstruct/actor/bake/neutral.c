@@ -146,8 +146,10 @@ static lk_status prepare(neutral_bake *n, lk_baker *baker, bool is_main, const l
         samples[i].values[LK_LANE_HEIGHT] -= limit_at(n, survey->spots[i]);
     LK_TRY(lk_survey_sum(&sums, survey, samples, &head->polygons.mesh, err));
     free(n->broad);
-    n->broad = NULL;
-    LK_TRY(lk_fill_vertices(&n->broad, head, sums, &n->subject.pass, err));
+    lk_lanes *broad;
+    status = lk_fill_vertices(&broad, head, sums, &n->subject.pass, err);
+    n->broad = broad;
+    if (status) goto done;
     if (is_main) n->grain_vertex = lk_grain_choose(&n->subject, sums);
     LK_TRY(lk_grain_take(&n->grain, &n->subject, n->grain_vertex, err));
     for (size_t i = 0; is_main && i < survey->count; i++) {
