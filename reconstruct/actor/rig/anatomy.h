@@ -5,9 +5,9 @@
 #pragma once
 #include "core/geometry/placement.h"
 #include "core/json.h"
+#include "core/landmarks.h"
 #include "reconstruct/actor/fit/margins.h"
 
-enum { LK_LIP_UPPER_TOP = 51, LK_LIP_LOWER_BOTTOM = 57, LK_LIP_UPPER_BOTTOM = 62 };
 enum { LK_UPPER, LK_LOWER };
 
 // A vertex goes with a vertex of the template by `grip`, and otherwise with the bones. Skin goes with itself.

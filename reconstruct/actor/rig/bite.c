@@ -20,15 +20,15 @@ typedef struct {
 } window;
 
 static lk_vec3 bite_of_lips(const lk_anatomy *a) {
-    const lk_vec3 lip = lk_anatomy_mark(a, LK_LIP_UPPER_BOTTOM);
+    const lk_vec3 lip = lk_anatomy_mark(a, LK_MARK_UPPER_LIP_BOTTOM);
     return (lk_vec3){
         lk_opening_middle(a, LK_MOUTH).x, lip.y - 1.5f * a->size,
-        lk_min(lk_anatomy_mark(a, LK_LIP_UPPER_TOP).z - LIP_MM * a->size, lip.z - 5.5f * a->size)};
+        lk_min(lk_anatomy_mark(a, LK_MARK_UPPER_LIP_TOP).z - LIP_MM * a->size, lip.z - 5.5f * a->size)};
 }
 
 // The neutral is -1, and LK_MAX_EXPRESSIONS means that none will do.
 static int choose_expression(const lk_anatomy *a, const lk_rigging_scan *scans, const bool *tried) {
-    const uint32_t lip = a->actor->head.landmarks[LK_LIP_UPPER_BOTTOM];
+    const uint32_t lip = a->actor->head.landmarks[LK_MARK_UPPER_LIP_BOTTOM];
     int best = LK_MAX_EXPRESSIONS;
     float best_mm = -INFINITY;
     for (int e = -1; e < a->actor->expression_count; e++) {

@@ -176,7 +176,7 @@ static lk_status guard_open_eye(guard *g, lk_error *err) {
     for (int i = 0; i < LK_GAZE_COUNT; i++) g->liftable[g->followers[i]] = false;
     for (int s = 0, betweens[BETWEENS], made; s < count; s++) {
         if (s != blink && !shuts_eye(g, s)) continue;
-        g->liftable[s] = g->actor->shapes[s].expression < 0;
+        g->liftable[s] = s >= g->actor->expression_count;
         LK_TRY(add_betweens(betweens, g, s, err));
         for (int i = 0; i < (s == blink ? FOLLOWERS : LK_GAZE_COUNT); i++) {
             LK_TRY(add_corrective(&made, g, (int[]){s, g->followers[i]}, 2, err));

@@ -45,7 +45,7 @@ static bool is_on_chin(const lk_anatomy *a, size_t v) {
     if (a->actor->head.regions[v] != LK_REGION_SKIN || a->from_lip_mm[LK_LOWER][v] > 70 * a->size)
         return false;
     const lk_vec3 middle =
-        lk_lerp(lk_anatomy_mark(a, LK_LIP_LOWER_BOTTOM), lk_anatomy_mark(a, LK_MARK_CHIN), 0.3f);
+        lk_lerp(lk_anatomy_mark(a, LK_MARK_LOWER_LIP_BOTTOM), lk_anatomy_mark(a, LK_MARK_CHIN), 0.3f);
     return lk_length(lk_sub(lk_anatomy_point(a, NULL, v), middle)) <
            0.7f * lk_length(lk_sub(lk_anatomy_mark(a, LK_MARK_CHIN), middle)) + 4 * a->size;
 }

@@ -1,10 +1,12 @@
 #include "reconstruct/actor/rig/lids.h"
 
+#include "core/memory.h"
 #include "reconstruct/actor/rig/controls.h"
 #include "reconstruct/actor/rig/shapes.h"
 
-#include <stdlib.h>
+#include <string.h>
 
+#define SLIT_MM 0.3f
 #define OVERLAP_MM 0.7f // of shut lids, so that no light passes between them
 
 // Angles are about the line through the eyeball's centre from side to side, and positive upward.
@@ -14,10 +16,14 @@ typedef struct {
     float swing_rad;    // of both, to the left
 } lid_move;
 
+static const lid_move blinking = {.narrow = {0.86f, 0.14f}};
+
 typedef struct {
     const lk_anatomy *anatomy;
     int eye;
     const lk_eyeball *ball;
+    const lk_vec3 *start_mm; // the offsets of the shape that they move from, or NULL for the neutral
+    float gap_rad;           // in the middle at rest, or 0 if they are shut
 } lids;
 
 // How much of the upper lid's movement and of the lower's reaches a vertex.
@@ -60,10 +66,14 @@ static float arch(const lids *l, float x_mm) {
 static lk_vec3 edge_motion(float *radius_mm, const lids *l, const lid_move *move, lk_vec2 shares,
                            float x_mm) {
     const lk_margin *edges = l->anatomy->edges[l->eye];
-    const lk_vec2 upper = polar(l, lk_edge_at(l->anatomy, &edges[LK_UPPER], NULL, x_mm));
-    const lk_vec2 lower = polar(l, lk_edge_at(l->anatomy, &edges[LK_LOWER], NULL, x_mm));
-    const float middle = arch(l, x_mm);
-    const float gap_rad = lk_max(upper.x - lower.x, 0) + OVERLAP_MM / l->ball->radius_mm * sqrtf(middle);
+    const lk_vec2 upper = polar(l, lk_edge_at(l->anatomy, &edges[LK_UPPER], l->start_mm, x_mm));
+    const lk_vec2 lower = polar(l, lk_edge_at(l->anatomy, &edges[LK_LOWER], l->start_mm, x_mm));
+    // Open lids move most where they are farthest apart, and so keep their outline.
+    const float middle =
+        l->gap_rad > 0 ? lk_mix(lk_clamp((upper.x - lower.x) / l->gap_rad, 0, 1.1f), arch(l, x_mm), 0.3f)
+                       : arch(l, x_mm);
+    const float gap_rad =
+        lk_max(upper.x - lower.x + OVERLAP_MM / l->ball->radius_mm * sqrtf(arch(l, x_mm)), 0);
     const float crossed = shares.x * move->narrow[LK_UPPER] - shares.y * move->narrow[LK_LOWER];
     const float raised_rad =
         middle * (shares.x * move->raise_rad[LK_UPPER] + shares.y * move->raise_rad[LK_LOWER]);
@@ -75,8 +85,8 @@ static lk_vec3 edge_motion(float *radius_mm, const lids *l, const lid_move *move
 static lk_vec3 move_vertex(const lids *l, const lid_move *move, size_t v, lk_vec2 shares) {
     const lk_anatomy *a = l->anatomy;
     const uint32_t skin = a->riders[v].vertex;
-    const lk_vec3 p = lk_anatomy_point(a, NULL, v), centre = l->ball->centre_mm,
-                  held = lk_anatomy_point(a, NULL, skin);
+    const lk_vec3 p = lk_anatomy_point(a, l->start_mm, v), centre = l->ball->centre_mm,
+                  held = lk_anatomy_point(a, l->start_mm, skin);
     // Skin feels a wider stretch of the edge the farther it lies from it, so the corners leave no fold.
     const float away_mm =
         lk_max(lk_min(a->from_lid_mm[LK_UPPER][skin], a->from_lid_mm[LK_LOWER][skin]) - 1, 0);
@@ -109,6 +119,30 @@ static lk_status derive(int *out, const lids *l, const char *name, const char *s
         if (shares.x + shares.y > 0) actor->shapes[*out].offsets_mm[v] = move_vertex(l, move, v, shares);
     }
     return status;
+}
+
+// The edges of the lids are the hardest skin to follow, so a blink that was cut from a scan may leave a slit.
+static lk_status seal(const lids *l, const lk_blendshape *blink, lk_error *err) {
+    const lk_anatomy *a = l->anatomy;
+    const lk_margin *upper = &a->edges[l->eye][LK_UPPER];
+    float widest_mm = 0;
+    for (int i = 0; i < upper->count; i++) {
+        const lk_vec3 p = lk_anatomy_point(a, blink->offsets_mm, upper->vertices[i]);
+        widest_mm =
+            lk_max(widest_mm, p.y - lk_edge_at(a, &a->edges[l->eye][LK_LOWER], blink->offsets_mm, p.x).y);
+    }
+    if (widest_mm < SLIT_MM) return LK_OK;
+    lk_vec3 *start_mm;
+    if (LK_ALLOCATE(start_mm, lk_anatomy_count(a), err)) return LK_NO_MEMORY;
+    memcpy(start_mm, blink->offsets_mm, lk_anatomy_count(a) * sizeof *start_mm);
+    const lids scanned = {a, l->eye, l->ball, start_mm, 0};
+    for (size_t v = 0; v < lk_anatomy_count(a); v++) {
+        const lk_vec2 shares = shares_at(a, l->eye, v);
+        if (shares.x + shares.y > 0)
+            blink->offsets_mm[v] = lk_add(start_mm[v], move_vertex(&scanned, &blinking, v, shares));
+    }
+    free(start_mm);
+    return LK_OK;
 }
 
 // About the stage's axes, as the eye's joint turns it.
@@ -147,7 +181,7 @@ static lk_status derive_gaze(const lids *l, bool shut, lk_error *err) {
 }
 
 lk_status lk_lids_derive_controls(const lk_anatomy *anatomy, int eye, const lk_eyeball *ball, lk_error *err) {
-    const lids l = {anatomy, eye, ball};
+    lids l = {anatomy, eye, ball, NULL, 0};
     const char *side = lk_side_names[eye];
     const bool shut = lk_lids_rest_shut(anatomy, eye);
     const float mm = 1 / (ball->radius_mm + 2);
@@ -155,12 +189,17 @@ lk_status lk_lids_derive_controls(const lk_anatomy *anatomy, int eye, const lk_e
     // iris.
     const float seam_rad =
         polar(&l, lk_edge_at(anatomy, &anatomy->edges[eye][LK_UPPER], NULL, ball->centre_mm.x)).x;
+    if (!shut)
+        l.gap_rad = seam_rad -
+                    polar(&l, lk_edge_at(anatomy, &anatomy->edges[eye][LK_LOWER], NULL, ball->centre_mm.x)).x;
     const lid_move opening = {.raise_rad = {lk_clamp(4.6f * mm - seam_rad, 5 * mm, 9 * mm),
                                             lk_clamp(-5.2f * mm - seam_rad, -3.5f * mm, -mm)}};
     int shape;
     lk_status status;
     if (shut) LK_TRY(derive(&shape, &l, "eyeOpen", side, &opening, err));
-    LK_TRY(derive(&shape, &l, "eyeBlink", side, shut ? NULL : &(lid_move){.narrow = {0.86f, 0.14f}}, err));
+    LK_TRY(derive(&shape, &l, "eyeBlink", side, shut ? NULL : &blinking, err));
+    const lk_blendshape *blink = &anatomy->actor->shapes[shape];
+    if (!shut && blink->expression >= 0 && blink->expression != shape) LK_TRY(seal(&l, blink, err));
     LK_TRY(derive(&shape, &l, "eyeWide", side, &(lid_move){.raise_rad = {2.4f * mm, -0.6f * mm}}, err));
     LK_TRY(derive(&shape, &l, "eyeSquint", side,
                   shut ? &(lid_move){.raise_rad = {-mm, 2.5f * mm}} : &(lid_move){.narrow = {0.12f, 0.28f}},

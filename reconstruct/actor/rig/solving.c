@@ -14,6 +14,9 @@
 
 enum { MOST_FRAMES = 100000 };
 
+// Lids and lips stretch too far for their pores to be found, and are placed by their shape alone.
+#define UNMATCHED_TRUST 0.3f
+
 typedef struct {
     char *path;
     int number; // a cycle that was left out of a performance leaves a gap
@@ -63,10 +66,10 @@ static lk_status list_frames(frame_list *list, const lk_solving_request *request
     LK_TRY(LK_ALLOCATE(list->frames, MOST_FRAMES, err));
     for (int i = 0; i < request->input_count; i++) {
         char manifest[PATH_MAX];
-        LK_TRY(lk_path_manifest(manifest, request->inputs[i], LK_PERFORMANCE_MANIFEST, err));
-        const char *slash = strrchr(manifest, '/');
-        const bool performance =
-            !strcasecmp(slash ? slash + 1 : manifest, LK_PERFORMANCE_MANIFEST) && !access(manifest, F_OK);
+        const char *input = request->inputs[i], *slash = strrchr(input, '/');
+        const bool named = !strcasecmp(slash ? slash + 1 : input, LK_PERFORMANCE_MANIFEST);
+        LK_TRY(lk_path_format(manifest, err, named ? "%s" : "%s/" LK_PERFORMANCE_MANIFEST, input));
+        const bool performance = named || !access(manifest, F_OK);
         LK_TRY(performance ? add_performance(list, manifest, err)
                            : add_frame(list, request->inputs[i], list->next_number, err));
     }
@@ -108,16 +111,20 @@ static lk_status solve_frame(solving *s, const char *path, double time_s, const 
     lk_actor_source source = {0};
     lk_followed followed = {0};
     lk_vec3 *positions_mm = NULL;
+    float *trusts = NULL;
     float residual_mm;
     lk_status status;
     LK_TRY(lk_actor_source_open(&source, path, job, err));
     LK_TRY(lk_follow(&followed, s->follower, &source,
                      &(lk_follow_options){.start = s->solved ? &s->before : NULL}, job, err));
     LK_TRY(LK_ALLOCATE(positions_mm, s->actor.template_vertex_count, err));
+    LK_TRY(LK_ALLOCATE(trusts, s->actor.template_vertex_count, err));
     const lk_pose scan_from_neutral = lk_pose_inverse(followed.neutral_from_scan);
-    for (size_t v = 0; v < s->actor.template_vertex_count; v++)
+    for (size_t v = 0; v < s->actor.template_vertex_count; v++) {
         positions_mm[v] = lk_pose_point(&scan_from_neutral, followed.positions_mm[v]);
-    const lk_weights_target target = {positions_mm, followed.matched, s->solved ? &before : NULL};
+        trusts[v] = lk_max(followed.matched[v], UNMATCHED_TRUST * s->actor.seen[v]);
+    }
+    const lk_weights_target target = {positions_mm, trusts, s->solved ? &before : NULL};
     LK_TRY(lk_weights_solve(&s->pose, &residual_mm, &s->actor, &target, job, err));
     lk_animation_set(&s->animation, s->solved++, time_s, &s->pose);
     (void)json_array_append_new(json_object_get(s->report, "frames"),
@@ -128,7 +135,7 @@ static lk_status solve_frame(solving *s, const char *path, double time_s, const 
     s->before = followed, followed = (lk_followed){0};
 done:
     if (status) s->pose = before;
-    free(positions_mm);
+    free(positions_mm), free(trusts);
     lk_followed_free(&followed);
     lk_actor_source_free(&source);
     return status;

@@ -43,10 +43,10 @@ static void check_lids(const lk_actor *actor, int eye, const char *base, const c
         worst.gaps_mm2 = lk_max(worst.gaps_mm2, sight.gaps_mm2);
         if (weight == 1) worst.shown_mm2 = lk_max(worst.shown_mm2, sight.shown_mm2);
     }
-    // A scanned blink stays as it is, with any slit or cut of its own.
-    const bool is_scanned = lk_actor_shape_origin(actor, blink) == LK_ORIGIN_SCANNED;
-    const eye_sight scanned =
-        is_scanned ? rigged_eye(actor, eye, rigged_pose(actor, "%s %s", base, blink), true) : (eye_sight){0};
+    // A scanned shape stays as it is, with any slit or cut of its own.
+    const eye_sight scanned = lk_actor_find_shape(actor, blink) < actor->expression_count
+                                  ? rigged_eye(actor, eye, rigged_pose(actor, "%s %s", base, blink), true)
+                                  : (eye_sight){0};
     print_message("%s: cut by %.3f mm (%.3f as scanned), gaps of %.2f mm2, and %.2f of %.0f mm2 show when "
                   "shut (%.2f as scanned)\n",
                   blink, worst.cut_mm, scanned.cut_mm, worst.gaps_mm2, worst.shown_mm2, open_mm2,
