@@ -54,11 +54,20 @@ static void choose_points(solver *s) {
     for (int i = 0; i < s->point_count; i++) s->trusts[i] /= trust;
 }
 
+// A blink is sealed beyond its scan. It is matched as it was scanned, or shut eyes would come out ajar.
 static void add_shapes(lk_vec3 *sums_mm, const solver *s, const float *weights) {
-    for (int shape = 0; shape < s->actor->shape_count; shape++)
-        for (int i = 0; weights[shape] != 0 && i < s->point_count; i++)
-            sums_mm[i] =
-                lk_add_scaled(sums_mm[i], s->actor->shapes[shape].offsets_mm[s->vertices[i]], weights[shape]);
+    for (int number = 0; number < s->actor->shape_count; number++) {
+        if (weights[number] == 0) continue;
+        const lk_blendshape *shape = &s->actor->shapes[number];
+        const bool blink =
+            !strcasecmp(shape->name, "eyeBlinkLeft") || !strcasecmp(shape->name, "eyeBlinkRight");
+        const float *shares = blink && shape->expression >= 0 ? shape->map_shares : NULL;
+        const lk_vec3 *offsets_mm = s->actor->shapes[shares ? shape->expression : number].offsets_mm;
+        for (int i = 0; i < s->point_count; i++) {
+            const uint32_t v = s->vertices[i];
+            sums_mm[i] = lk_add_scaled(sums_mm[i], offsets_mm[v], weights[number] * (shares ? shares[v] : 1));
+        }
+    }
 }
 
 // Poses the points, places the actor on their targets, and gives the mean distance.

@@ -107,7 +107,8 @@ static void halves_add_up_and_keep_to_their_sides(void **state) {
     (void)state;
     assert_gives(&full, "mouthSmileLeft mouthSmileRight", "smile");
     assert_gives(&full, "noseSneerLeft noseSneerRight", "nose_wrinkle");
-    assert_near(apart_mm(&full, "eyeBlinkLeft eyeBlinkRight", "eyes_closed"), 0, 0.05);
+    assert_near(apart_mm(&full, "eyeBlinkLeft eyeBlinkRight", "eyes_closed"), 0,
+                0.4); // lifted off the eyeballs
     assert_near(apart_mm(&full, "browInnerUp browOuterUpLeft browOuterUpRight", "brows_up"), 0, 0.05);
     assert_near(apart_mm(&full, "mouthRollUpper mouthRollLower", "lips_suck"), 0, 0.05);
     assert_true(mark_moves_mm(&full, "mouthSmileLeft", LK_MARK_MOUTH_LEFT).y > 4);
