@@ -8,7 +8,6 @@
 #include "tests/support/support.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static void write_performance(const char *folder, const char *cycles) {
     char text[512];
@@ -63,9 +62,12 @@ static lk_image write_actor(const char *folder, lk_actor *actor) {
 
 static void scan_pose(const char *folder, const lk_actor *actor, const lk_image *albedo,
                       const lk_actor_pose *pose) {
-    lk_asset head = {.mesh = lk_actor_template_mesh(actor, rigged_vertices(actor, *pose)), .albedo = *albedo};
-    head.uvs = calloc(3 * head.mesh.triangle_count, sizeof *head.uvs);
-    for (size_t i = 0; i < 3 * head.mesh.triangle_count; i++)
+    lk_asset head = {.mesh = actor->head.polygons.mesh, .albedo = *albedo};
+    head.mesh.positions_mm = rigged_vertices(actor, *pose);
+    head.uvs = calloc(3 * head.mesh.triangle_count,
+                      sizeof *head.uvs); // the eyes and teeth stay at 0, which is white
+    lk_image_set3(albedo, lk_image_index(albedo, 0, albedo->height - 1), (lk_vec3){0.6f, 0.6f, 0.6f});
+    for (size_t i = 0; i < 3 * lk_actor_template_mesh(actor, NULL).triangle_count; i++)
         head.uvs[i] = lk_polygons_uv(&actor->head.polygons, i / 3, (int)(i % 3));
     for (size_t v = 0; v < head.mesh.vertex_count; v++)
         head.mesh.positions_mm[v] = lk_place_point(&pose->placement, head.mesh.positions_mm[v]);
@@ -82,14 +84,14 @@ static void a_performance_gives_back_its_weights(void **state) {
         performer_add(&actor, *name, *name);
     json_decref(rigged(&actor, NULL, (lk_rigging_options){0}));
     const test_path folder = scratch_path("actor"), out = scratch_path("weights.csv");
-    lk_image albedo = write_actor(folder.text, &actor), blank;
+    lk_image albedo = write_actor(folder.text, &actor);
     const lk_actor_pose poses[] = {
         rigged_pose(&actor, "mouthSmileLeft=0.5 mouthSmileRight=0.2 pose.y_deg=2"),
         rigged_pose(&actor, "jawOpen=0.4 mouthPucker=0.3 pose.y_deg=3 pose.x_mm=-2")};
     lk_error err;
-    assert_ok(lk_image_create(&blank, 1, 1, 3, &err), &err);
+    const lk_actor_pose away = rigged_pose(&actor, "pose.x_mm=400");
     scan_pose(scratch_path("take/00001").text, &actor, &albedo, &poses[0]);
-    scan_pose(scratch_path("take/00002").text, &actor, &blank, &poses[0]);
+    scan_pose(scratch_path("take/00002").text, &actor, &albedo, &away);
     scan_pose(scratch_path("take/00003").text, &actor, &albedo, &poses[1]);
     write_performance("take", "{\"cycle\": 0, \"error\": \"dark\"}, {\"cycle\": 1, \"scan\": \"00001\"}, "
                               "{\"cycle\": 2, \"scan\": \"00002\"}, {\"cycle\": 3, \"scan\": \"00003\"}");
@@ -106,12 +108,12 @@ static void a_performance_gives_back_its_weights(void **state) {
         lk_animation_at(&found, &animation, 0.2 * f);
         for (int s = 0; s < actor.shape_count; s++)
             assert_near(found.weights[s], poses[f].weights[s],
-                        strncmp(actor.shapes[s].name, "eye", 3) ? 0.03 : 0.15);
+                        0.08); // the scans end above the chin
         assert_near(lk_rotation_degrees(found.placement.rotation).y, 2 + f, 0.1);
         assert_near(found.placement.translation_mm.x, -2 * f, 0.2);
     }
     lk_animation_free(&animation);
-    lk_image_free(&albedo), lk_image_free(&blank);
+    lk_image_free(&albedo);
     lk_actor_free(&actor);
     (void)performer_end(state);
 }

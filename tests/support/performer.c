@@ -67,6 +67,7 @@ lk_actor performer_actor(const char *shot) {
     memcpy(copy.landmarks, head.landmarks, sizeof head.landmarks);
     assert_ok(lk_actor_create(&actor, &copy, &err), &err);
     actor.map_size = 64, actor.tile_count = 1, actor.tiles[0] = 1001;
+    for (size_t v = 0; v < count; v++) actor.seen[v] = bust.mesh.positions_mm[v].z > 0;
     lk_asset_free(&bust);
     return actor;
 }

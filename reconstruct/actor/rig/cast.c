@@ -96,6 +96,8 @@ static lk_status take_jaw(lk_polygons *out, const lk_mesh *mesh, const uint8_t *
         if ((jaws && jaws[t->corner[0]] != jaw) || height_mm > KEPT_MM || middle.z > 4 || middle.z < -62 ||
             fabsf(middle.x) > 36)
             continue;
+        const bool within = lk_teeth_enclose(jaw, middle);
+        if (within && jaw == LK_LOWER) continue; // the tongue goes there
         for (uint32_t k = 0; k < 3; k++) {
             const uint32_t v = t->corner[k];
             if (!numbers[v])
@@ -104,7 +106,7 @@ static lk_status take_jaw(lk_polygons *out, const lk_mesh *mesh, const uint8_t *
             out->corners[3 * faces + k] = (lk_face_corner){numbers[v] - 1, numbers[v] - 1};
         }
         out->face_parts[faces] =
-            height_mm < 0.9f * lk_teeth_crown_mm(jaw, middle) ? LK_DENTAL_TEETH : LK_DENTAL_GUMS;
+            !within && height_mm < 0.9f * lk_teeth_crown_mm(jaw, middle) ? LK_DENTAL_TEETH : LK_DENTAL_GUMS;
         faces++, out->face_starts[faces] = 3 * faces;
     }
     out->mesh.vertex_count = out->uv_count = vertices, out->mesh.triangle_count = out->face_count = faces;

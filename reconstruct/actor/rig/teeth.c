@@ -68,6 +68,11 @@ float lk_teeth_crown_mm(int jaw, lk_vec3 point_mm) {
     return arches[jaw].crown_mm * lk_mix(1, 0.75f, lk_smoothstep(-8, -30, point_mm.z));
 }
 
+bool lk_teeth_enclose(int jaw, lk_vec3 point_mm) {
+    const float ahead_mm = lk_max(point_mm.z + arches[jaw].front_mm + arches[jaw].length_mm, 0);
+    return hypotf(point_mm.x / (arches[jaw].half_width_mm - 11), ahead_mm / (arches[jaw].length_mm - 9)) < 1;
+}
+
 typedef struct {
     lk_vec3 point_mm, along, outward;
 } station;

@@ -16,3 +16,6 @@ float lk_teeth_sweep_mm(float x_mm);
 // How far a point lies from where the jaw's teeth bite, toward their roots; and the gums' edge there.
 float lk_teeth_height_mm(int jaw, lk_vec3 point_mm);
 float lk_teeth_crown_mm(int jaw, lk_vec3 point_mm);
+
+// Whether a point lies over the palate or the tongue, inside the row of teeth.
+bool lk_teeth_enclose(int jaw, lk_vec3 point_mm);
