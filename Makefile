@@ -1,7 +1,7 @@
 # `make` builds build/likeness and installs nothing. The targets in INSTALLING first install
 # the Debian packages that they lack. docs/development.md lists the variables.
 ifdef SANITIZE
-override SKIP_TESTS += tests/test_install.c # it links the library as a user would
+override SKIP_TESTS += tests/test_install.c
 BUILD ?= build/sanitize
 CFLAGS ?= -O2 -g1
 override CFLAGS += -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
