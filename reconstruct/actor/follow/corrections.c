@@ -67,12 +67,12 @@ done:
 
 static lk_status read_masks(lk_corrections *out, const char *folder, const char *name, const lk_actor *actor,
                             lk_error *err) {
-    char path[PATH_MAX], ending[32];
+    char path[PATH_MAX], ending[PATH_MAX];
     lk_status status;
     LK_TRY(find(path, folder, name, ".png", err));
     if (path[0]) LK_TRY(read_mask(out, path, LK_FIRST_UV_TILE, actor, err));
     for (int tile = LK_FIRST_UV_TILE; tile < LK_FIRST_UV_TILE + LK_MAX_UV_TILES; tile++) {
-        snprintf(ending, sizeof ending, ".%d.png", tile);
+        LK_TRY(lk_path_format(ending, err, ".%d.png", tile));
         LK_TRY(find(path, folder, name, ending, err));
         if (path[0]) LK_TRY(read_mask(out, path, tile, actor, err));
     }

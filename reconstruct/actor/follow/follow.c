@@ -44,11 +44,13 @@ lk_status lk_follower_create(lk_follower **out, const lk_actor *actor, lk_actor_
     LK_TRY(neutral ? lk_skin_sight_of_scan(&sight, neutral, 0, job, err)
                    : lk_skin_sight_of_actor(&sight, actor, job, err));
     LK_TRY(lk_openings_find(&follower->openings, &actor->head, err));
-    LK_TRY(lk_skin_sites_create(&follower->sites, actor, &follower->openings, &sight, job, err));
+    LK_TRY(lk_links_create(&follower->links, &mesh, err));
+    LK_TRY(lk_skin_sites_create(&follower->sites, actor, &follower->links, &follower->openings, &sight, job,
+                                err));
     if (!follower->sites.count)
         LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: it shows none of the actor's skin, so nothing can be followed",
                        neutral ? neutral->folder : actor->folder));
-    LK_TRY(lk_links_create(&follower->links, &mesh, err));
+
     for (lk_gap eye = LK_RIGHT_EYE; eye <= LK_LEFT_EYE; eye++)
         follower->lids[eye] = lk_lids_measure(&follower->openings, eye, mesh.positions_mm, &sight);
 done:
@@ -216,7 +218,8 @@ static void correct_shape(const following *f) {
     for (size_t v = 0; v < f->shaper.rest.vertex_count; v++) {
         const lk_vec3 rest_mm = f->shaper.rest.positions_mm[v];
         const float share = lk_head_share(f->shaper.head, rest_mm) * (c->held ? 1 - c->held[v] : 1);
-        out->matched[v] = f->shaper.trust[v];
+        const uint32_t site = f->matches.sites->owners[v];
+        out->matched[v] = site == LK_NO_SITE ? 0 : lk_skin_match_trust(&f->matches.found[site]);
         out->positions_mm[v] = lk_lerp(rest_mm, out->skin_mm[v], share);
         if (!c->replacement_mm) continue;
         // Pores that were found close by keep their place in the maps.

@@ -130,6 +130,7 @@ static size_t try_all(lk_matches *m, size_t count, const lk_skin_frame *guesses,
         const uint32_t index = work->next[i];
         const lk_skin_frame guess = guesses ? guesses[index] : guess_from_neighbours(m, index);
         work->results[i] = lk_skin_match_near(&m->sites->sites[index], m->sight, &guess);
+        if (m->doubted[index]) work->results[i].clarity = 0;
     }
     size_t found = 0;
     for (size_t i = 0; i < count; i++)
@@ -202,7 +203,7 @@ static size_t drop_islands(lk_matches *m) {
 }
 
 void lk_matches_doubt(const lk_matches *matches, size_t site) {
-    matches->doubted[site] = true;
+    matches->doubted[site] = true, matches->found[site].clarity = 0;
     if (matches->found[site].score <= LK_MATCH_BEYOND_DOUBT) matches->found[site].score = 0;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     const lk_skin_sight *sight;
     lk_skin_match *found; // for each site on a vertex
     bool *ignored;        // is never looked for
-    bool *doubted;        // is believed only if it matches very well
+    bool *doubted;        // is believed only if it matches very well, and even then counts for little
     struct lk_matches_work *work;
 } lk_matches;
 

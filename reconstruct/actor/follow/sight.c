@@ -158,13 +158,16 @@ float lk_skin_clarity(const lk_skin_frame *frame, const lk_skin_view *view) {
 const lk_skin_view *lk_skin_sight_best(const lk_skin_sight *sight, const lk_skin_frame *frame,
                                        float slack_mm) {
     const lk_skin_view *best = NULL;
-    float best_facing = least_facing;
+    float best_merit = 0;
     for (const lk_skin_view *view = sight->views; view < sight->views + sight->view_count; view++) {
         const float facing = lk_skin_facing(frame, view);
-        if (!(facing > best_facing)) continue;
+        // Expressions are shot from the front, and two scans err alike when they are seen alike.
+        const float frontal = lk_max(-view->lens.forward.z, 0),
+                    merit = facing * (0.15f + frontal * frontal * frontal);
+        if (!(facing > least_facing && merit > best_merit)) continue;
         const lk_vec3 at = lk_lens_project(&view->lens, frame->centre_mm);
         if (at.z > 0 && fabsf(lk_skin_sight_depth(view, (lk_vec2){at.x, at.y}) - at.z) * facing <= slack_mm)
-            best = view, best_facing = facing;
+            best = view, best_merit = merit;
     }
     return best;
 }

@@ -57,7 +57,7 @@ void lk_skin_sight_free(lk_skin_sight *sight);
 // Bilinear; 0 outside the picture, or beside a hole or a step.
 float lk_skin_sight_depth(const lk_skin_view *view, lk_vec2 at_px);
 
-// The view that faces the skin most squarely, of those in which the surface lies within `slack_mm` of it,
+// The view that shows the skin best, of those in which the surface lies within `slack_mm` of it,
 // which may be infinite. NULL if there is none.
 const lk_skin_view *lk_skin_sight_best(const lk_skin_sight *sight, const lk_skin_frame *frame,
                                        float slack_mm);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const float greatest_lift_mm = 1.5f;
-static const uint32_t none = UINT32_MAX;
+static const uint32_t none = LK_NO_SITE;
 
 // In steps. Sites nearer than the first would share nearly all their samples.
 static const float least_spacing = 2.5f, least_edge = 7;
@@ -13,10 +13,10 @@ static const float least_spacing = 2.5f, least_edge = 7;
 // What is known of each vertex while the sites are chosen.
 typedef struct {
     lk_mesh mesh;
-    lk_links links;
+    const lk_links *links;
     const lk_openings *openings;
     lk_vec3 *normals;
-    uint32_t *owners, *stack; // the site that stands for it, or `none`
+    uint32_t *owners, *stack; // the first is borrowed
 } survey;
 
 // Lays the site on the skin, and gives the view that shows it best, or NULL.
@@ -67,8 +67,8 @@ static void claim_surroundings(const survey *s, const lk_actor *actor, uint32_t 
     s->owners[s->stack[height++] = vertex] = site;
     while (height) {
         const uint32_t v = s->stack[--height];
-        for (uint32_t at = s->links.starts[v]; at < s->links.starts[v + 1]; at++) {
-            const uint32_t other = s->links.neighbours[at];
+        for (uint32_t at = s->links->starts[v]; at < s->links->starts[v + 1]; at++) {
+            const uint32_t other = s->links->neighbours[at];
             if (s->owners[other] == none && is_skin(actor, other) &&
                 lk_length(lk_sub(s->mesh.positions_mm[other], s->mesh.positions_mm[vertex])) < reach_mm)
                 s->owners[s->stack[height++] = other] = site;
@@ -88,8 +88,8 @@ static void choose(lk_skin_sites *out, const survey *s, const lk_actor *actor, c
         claim_surroundings(s, actor, v, (uint32_t)out->count++, least_spacing * sight->step_mm);
     }
     for (uint32_t v = 0; v < s->mesh.vertex_count; v++)
-        for (uint32_t at = s->links.starts[v]; s->owners[v] != none && at < s->links.starts[v + 1]; at++) {
-            const uint32_t other = s->links.neighbours[at];
+        for (uint32_t at = s->links->starts[v]; s->owners[v] != none && at < s->links->starts[v + 1]; at++) {
+            const uint32_t other = s->links->neighbours[at];
             const float length_mm = lk_length(lk_sub(s->mesh.positions_mm[other], s->mesh.positions_mm[v]));
             if (other < v || s->owners[other] == none || length_mm < least_edge * sight->step_mm) continue;
             lk_skin_site *site = out->sites ? &out->sites[out->count + out->edge_count] : NULL;
@@ -121,15 +121,18 @@ static lk_status join(lk_skin_sites *out, const survey *s, lk_error *err) {
     return status;
 }
 
-lk_status lk_skin_sites_create(lk_skin_sites *out, const lk_actor *actor, const lk_openings *openings,
-                               const lk_skin_sight *neutral, const lk_job *job, lk_error *err) {
-    survey s = {.openings = openings,
+lk_status lk_skin_sites_create(lk_skin_sites *out, const lk_actor *actor, const lk_links *links,
+                               const lk_openings *openings, const lk_skin_sight *neutral, const lk_job *job,
+                               lk_error *err) {
+    survey s = {.links = links,
+                .openings = openings,
                 .mesh = lk_actor_template_mesh(actor, actor->head.polygons.mesh.positions_mm)};
     lk_status status;
     *out = (lk_skin_sites){.step_mm = neutral->step_mm};
-    LK_TRY(lk_links_create(&s.links, &s.mesh, err));
+
     LK_TRY(LK_ALLOCATE(s.normals, s.mesh.vertex_count, err));
-    LK_TRY(LK_ALLOCATE(s.owners, s.mesh.vertex_count, err));
+    LK_TRY(LK_ALLOCATE(out->owners, s.mesh.vertex_count, err));
+    s.owners = out->owners;
     LK_TRY(LK_ALLOCATE(s.stack, s.mesh.vertex_count, err));
     lk_mesh_normals(s.normals, &s.mesh);
     choose(out, &s, actor, neutral);
@@ -143,13 +146,13 @@ lk_status lk_skin_sites_create(lk_skin_sites *out, const lk_actor *actor, const 
         if (view && i < out->count) cut(&out->sites[i], &s, neutral, view, LK_SIGHT_COARSE);
     }
 done:
-    lk_links_free(&s.links);
-    free(s.normals), free(s.owners), free(s.stack);
+
+    free(s.normals), free(s.stack);
     return status;
 }
 
 void lk_skin_sites_free(lk_skin_sites *sites) {
-    free(sites->sites);
+    free(sites->sites), free(sites->owners);
     lk_links_free(&sites->links);
     *sites = (lk_skin_sites){0};
 }

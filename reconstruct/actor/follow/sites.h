@@ -3,6 +3,8 @@
 #include "reconstruct/actor/follow/openings.h"
 #include "reconstruct/actor/follow/sight.h"
 
+#define LK_NO_SITE UINT32_MAX
+
 // A vertex, or the middle of an edge.
 typedef struct {
     uint32_t vertices[2]; // the same, for a vertex
@@ -18,13 +20,14 @@ typedef struct {
     float step_mm;
     size_t count, edge_count; // those on edges follow the others, in order of their vertices
     lk_skin_site *sites;
+    uint32_t *owners; // for each vertex, the site that stands for it, or LK_NO_SITE
     // Sites on vertices that are neighbours along the skin: never across the lips or the lids.
     lk_links links;
 } lk_skin_sites;
 
 // Only skin that `neutral` shows has any. A dense mesh has fewer than it has vertices. The caller releases
 // `out`, after a failure too.
-LK_MUST_CHECK lk_status lk_skin_sites_create(lk_skin_sites *out, const lk_actor *actor,
+LK_MUST_CHECK lk_status lk_skin_sites_create(lk_skin_sites *out, const lk_actor *actor, const lk_links *links,
                                              const lk_openings *openings, const lk_skin_sight *neutral,
                                              const lk_job *job, lk_error *err);
 void lk_skin_sites_free(lk_skin_sites *sites);

@@ -220,10 +220,10 @@ static void obeys_a_landmark(void **state) {
     const lk_vec3 wanted_mm = mask_point(&smirk, (lk_vec2){-27, -10});
     char text[256];
     lk_followed f;
-    snprintf(text, sizeof text,
-             "{\"format\": \"likeness-landmarks\", \"version\": 1, \"landmarks\": [{\"vertex\": %u, "
-             "\"point_mm\": [%g, %g, %g]}]}",
-             vertex, wanted_mm.x + smirk.shift_mm[0], wanted_mm.y + smirk.shift_mm[1], wanted_mm.z);
+    (void)snprintf(text, sizeof text,
+                   "{\"format\": \"likeness-landmarks\", \"version\": 1, \"landmarks\": [{\"vertex\": %u, "
+                   "\"point_mm\": [%g, %g, %g]}]}",
+                   vertex, wanted_mm.x + smirk.shift_mm[0], wanted_mm.y + smirk.shift_mm[1], wanted_mm.z);
     write_text(scratch_path("pinned/smirk.json").text, text);
     assert_ok(follow_smirk(&f, "pinned"), &err);
     assert_true(f.has_landmarks);
@@ -300,10 +300,10 @@ static void follow_ict(lk_template *head) {
     for (int take = 1; take < ICT_TAKE_COUNT; take++) {
         char scan[64];
         lk_followed f;
-        snprintf(scan, sizeof scan, "ict/%s", ict_take_names[take]);
+        (void)snprintf(scan, sizeof scan, "ict/%s", ict_take_names[take]);
         assert_ok(follow(&f, other, scan, (lk_follow_options){0}, 1), &err);
         const double error_mm = score_ict(&fitted, &f, take);
-        assert_between(error_mm, 0, strstr(scan, "Blink") ? 0.8 : 0.5);
+        assert_between(error_mm, 0, 0.5);
         total_mm += error_mm;
         lk_followed_free(&f);
     }
