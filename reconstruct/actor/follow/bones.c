@@ -3,7 +3,6 @@
 #include "core/image/statistics.h"
 #include "core/memory.h"
 
-enum { RIGHT_JOINT = 0, LEFT_JOINT = 16 };
 enum { MOST_POINTS = 3000, GUESSES = 200, ROUNDS = 12 };
 
 static float distance_mm(lk_vec3 a, lk_vec3 b) { return lk_length(lk_sub(a, b)); }
@@ -97,7 +96,8 @@ lk_pose lk_jaw_motion(const lk_template *head, const lk_vec3 *moved_mm) {
     shift.y = lk_min(shift.y, 0);
     shift = lk_scale(shift, lk_smoothstep(1.5f, 5, lk_length(shift)));
     // It turns about the joints before the ears, and slides by what is left.
-    const lk_vec3 pivot = lk_lerp(lk_mark_mm(head, RIGHT_JOINT), lk_mark_mm(head, LEFT_JOINT), 0.5f);
+    const lk_vec3 pivot =
+        lk_lerp(lk_mark_mm(head, LK_MARK_RIGHT_TEMPLE), lk_mark_mm(head, LK_MARK_LEFT_TEMPLE), 0.5f);
     const lk_vec3 arm = lk_sub(chin, pivot), to = lk_add(arm, shift);
     const float pitch_rad = atan2f(arm.y, arm.z) - atan2f(to.y, to.z);
     const float yaw_rad = atan2f(to.x, arm.z) - atan2f(arm.x, arm.z);
@@ -108,8 +108,8 @@ lk_pose lk_jaw_motion(const lk_template *head, const lk_vec3 *moved_mm) {
 }
 
 float lk_cranium_share(const lk_template *head, lk_vec3 point_mm) {
-    const lk_vec3 p =
-        lk_sub(point_mm, lk_lerp(lk_mark_mm(head, RIGHT_JOINT), lk_mark_mm(head, LEFT_JOINT), 0.5f));
+    const lk_vec3 p = lk_sub(point_mm, lk_lerp(lk_mark_mm(head, LK_MARK_RIGHT_TEMPLE),
+                                               lk_mark_mm(head, LK_MARK_LEFT_TEMPLE), 0.5f));
     return lk_smoothstep(-45, -75, p.z) * lk_smoothstep(-70, -40, p.y);
 }
 

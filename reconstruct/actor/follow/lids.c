@@ -7,7 +7,7 @@ enum { COLUMNS = 13, ROWS = 96, MIDDLE_ROW = 44, SKIN_SAMPLES = 2 * COLUMNS };
 static const float row_mm = 0.25f, bulge_mm = 5, least_change_mm = 1, shut_mm = 1.5f;
 
 // A lid's rim has a stiff plate behind it, which slides over the eyeball as one.
-static const float plate_mm = 1.2f, fold_mm = 9, lid_radius_mm = 14.5f;
+static const float plate_mm = 0.9f, fold_mm = 9, lid_radius_mm = 14.5f;
 
 static const lk_margin *rim_of(const lk_lids *lids, int lid) {
     return &lids->openings->margins.of[lids->eye][lid];
@@ -116,7 +116,7 @@ lk_lids lk_lids_measure(const lk_openings *openings, lk_gap eye, const lk_vec3 *
 typedef struct {
     corners corners;
     bool shut;
-    float changes_mm[2];
+    float rises_mm[2]; // of each rim's arch, from the neutral
 } lid_plan;
 
 // How the plate moves from the neutral, at `x_mm` there.
@@ -126,12 +126,16 @@ static lk_vec3 plate_shift(const lk_shaper *s, const lk_lids *lids, const lid_pl
     const lk_vec3 rest = lk_rim_blend(rim_of(lids, lid), rest_mm, rest_mm, x_mm);
     const lk_vec3 from = lk_rim_blend(rim_of(lids, lid), moved_mm, rest_mm, x_mm);
     const float along = along_of(&plan->corners, from);
-    lk_vec3 to = {from.x, from.y + plan->changes_mm[lid] * arch(along), from.z};
+    // An arch has none of the notches that a few wrong matches leave.
+    const corners before = corners_of(lids, rest_mm);
+    const float carried_mm = lk_mix(plan->corners.first_mm.y - before.first_mm.y,
+                                    plan->corners.last_mm.y - before.last_mm.y, along);
+    lk_vec3 to = {from.x, rest.y + carried_mm + plan->rises_mm[lid] * arch(along), from.z};
     if (plan->shut && lid == UPPER) {
         // One ring of muscle draws both lids toward the nose.
         const lk_margin *lower = rim_of(lids, LOWER);
         to.x = lk_mix(to.x, lk_rim_blend(lower, moved_mm, rest_mm, x_mm).x, 0.5f);
-        to.y = lk_rim_blend(lower, moved_mm, moved_mm, to.x).y - 0.15f * arch(along); // they press together
+        to.y = lk_rim_blend(lower, moved_mm, moved_mm, to.x).y;
     }
     const float level_mm = lk_mix(plan->corners.first_mm.y, plan->corners.last_mm.y, along) + 1.5f;
     to.z += (lk_square(from.y - level_mm) - lk_square(to.y - level_mm)) / (2 * lid_radius_mm);
@@ -145,7 +149,7 @@ static bool is_matched(const lk_lids *lids, int lid, const lk_matches *matches, 
     for (size_t i = 0; i < matches->sites->count; i++) {
         const uint32_t v = matches->sites->sites[i].vertices[0];
         const lk_rim_way way = lids->openings->ways[v];
-        if (way.gap == lids->eye && way.rim == lid && way.distance_mm < 2 * plate_mm)
+        if (way.gap == lids->eye && way.rim == lid && way.distance_mm < 2.5f * plate_mm)
             votes += arch(along_of(&c, rest_mm[v])) *
                      (matches->found[i].score > LK_MATCH_BEYOND_DOUBT ? 1.0f : -1.0f);
     }
@@ -163,22 +167,25 @@ static bool plan_lids(lid_plan *plan, const lk_shaper *s, const lk_lids *lids, c
     if (!measure_opening(seen_mm, &plan->corners, matches->sight, scan_from_neutral)) return false;
     plan->shut = seen_mm[UPPER] - seen_mm[LOWER] < shut_mm;
     if (plan->shut && lids->heights_mm[UPPER] - lids->heights_mm[LOWER] < shut_mm) return false;
+    bool needed = false;
     for (int lid = 0; lid < 2; lid++) {
         const bool matched = is_matched(lids, lid, matches, s->rest.positions_mm);
         const float change_mm = matched ? 0 : seen_mm[lid] - expected_mm[lid];
         if (matched && lid == UPPER) plan->shut = false;
-        plan->changes_mm[lid] = fabsf(change_mm) > least_change_mm && !plan->shut ? change_mm : 0;
+        const bool changed = fabsf(change_mm) > least_change_mm && !plan->shut;
+        plan->rises_mm[lid] = (changed ? seen_mm[lid] : expected_mm[lid]) - lids->heights_mm[lid];
+        needed |= changed || (!matched && lid == UPPER);
     }
-    return plan->shut || plan->changes_mm[UPPER] != 0 || plan->changes_mm[LOWER] != 0;
+    return needed;
 }
 
-// A lid's creases are alike, so one that has moved far may have been matched to the next.
-static void doubt_matches(const lk_matches *matches, uint32_t v, float distance_mm) {
+// A lid's creases are alike, so where its matches left it far short, one may have been taken for the next.
+static void doubt_matches(const lk_matches *matches, uint32_t v, float distance_mm, float short_mm) {
     const lk_skin_site *site = lk_skin_sites_at(matches->sites, v, v);
     if (!site) return;
     const size_t index = (size_t)(site - matches->sites->sites);
-    if (distance_mm < fold_mm) lk_matches_doubt(matches, index);
-    if (distance_mm < plate_mm) matches->found[index].score = 0;
+    if (distance_mm < fold_mm && short_mm > 4 * least_change_mm) lk_matches_doubt(matches, index);
+    if (distance_mm < plate_mm && short_mm > least_change_mm) matches->found[index].score = 0;
 }
 
 void lk_lids_pull(lk_shaper *shaper, const lk_matches *matches, const lk_lids *lids,
@@ -195,12 +202,12 @@ void lk_lids_pull(lk_shaper *shaper, const lk_matches *matches, const lk_lids *l
         const lk_margin *rim = rim_of(lids, way.rim);
         const float so_far_mm = lk_rim_blend(rim, shaper->moved.positions_mm, all_rest_mm, rest_mm.x).y -
                                 lk_rim_blend(rim, all_rest_mm, all_rest_mm, rest_mm.x).y;
-        if (fabsf(shift_mm.y - so_far_mm) > least_change_mm) doubt_matches(matches, v, way.distance_mm);
+        doubt_matches(matches, v, way.distance_mm, fabsf(shift_mm.y - so_far_mm));
         lk_pull *pull = &shaper->pulls[shaper->given_count];
         if (way.distance_mm <= plate_mm) {
             // Only the height was measured. The rest gives way to any match.
             *pull = lk_pull_vertex(v, lk_add(rest_mm, shift_mm), 0.05f * areas_mm2[v]);
-            pull->normal = (lk_vec3){0, 1, 0}, pull->plane_weight = (plan.shut ? 10.0f : 1.0f) * areas_mm2[v];
+            pull->normal = (lk_vec3){0, 1, 0}, pull->plane_weight = areas_mm2[v];
             shaper->given_count++;
         } else if (way.distance_mm > 3 && shaper->head->regions[v] == LK_REGION_SOCKET) {
             *pull = lk_pull_vertex(v, rest_mm, 0.02f * areas_mm2[v]); // the lining stays in the socket

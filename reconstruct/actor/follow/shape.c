@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-enum { UPPER_LIP = 62 };
 enum { STEPS = 8, LAYING_ROUNDS = 3, UNFOLDING_ROUNDS = 40 };
 
 // Good matches are smoothed over about their spacing. Across a gap the movement keeps its slope, and far from
@@ -90,7 +89,7 @@ static void add_tie(lk_shaper *s, uint32_t from, uint32_t to, lk_vec3 gap_mm, fl
 // The mouth's lining follows the lips at first, and further back the jaw or the skull.
 static void hold_mouth(lk_shaper *s, uint32_t v, const lk_pose *jaw, float weight) {
     const lk_vec3 p = s->rest.positions_mm[v];
-    const float above_mm = p.y - lk_mark_mm(s->head, UPPER_LIP).y;
+    const float above_mm = p.y - lk_mark_mm(s->head, LK_MARK_UPPER_LIP_BOTTOM).y;
     const float behind = lk_smoothstep(5, 25, lk_mark_mm(s->head, LK_MARK_MOUTH_LEFT).z - p.z);
     const float depth = lk_max(behind, lk_smoothstep(8, 20, fabsf(above_mm)));
     add_pull(s, lk_pull_vertex(v, lk_lerp(p, lk_pose_point(jaw, p), lk_smoothstep(10, -10, above_mm)),

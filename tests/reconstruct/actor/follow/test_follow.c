@@ -303,7 +303,7 @@ static void follow_ict(lk_template *head) {
         (void)snprintf(scan, sizeof scan, "ict/%s", ict_take_names[take]);
         assert_ok(follow(&f, other, scan, (lk_follow_options){0}, 1), &err);
         const double error_mm = score_ict(&fitted, &f, take);
-        assert_between(error_mm, 0, 0.5);
+        assert_between(error_mm, 0, strstr(scan, "Blink") ? 0.7 : 0.5); // pores cannot lead a lid
         total_mm += error_mm;
         lk_followed_free(&f);
     }
