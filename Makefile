@@ -50,7 +50,7 @@ TESTS ?= $(filter-out $(SKIP_TESTS),$(call find,tests,test_*.c))
 TEST_PROGRAMS := $(TESTS:%.c=$(BUILD)/%)
 FILES ?= $(CODE)
 
-INSTALLING := demo test test-full lint bench firmware flash install deb
+INSTALLING := demo demo-shot test test-full lint bench firmware flash install deb
 .PHONY: uninstall all $(INSTALLING) $(INSTALLING:%=run-%) clean headers need-build need-test
 .SECONDARY: $(call objects,$(filter %.c,$(CODE)))
 .DELETE_ON_ERROR:
@@ -59,7 +59,7 @@ all: $(BUILD)/likeness $(BUILD)/liblikeness.a
 
 # A second make does the work, since this one asked pkg-config before the packages were there.
 $(INSTALLING):
-	$(Q)scripts/packages install $(MAKECMDGOALS:test-full=test)
+	$(Q)scripts/packages install $(patsubst demo-shot,demo,$(MAKECMDGOALS:test-full=test))
 	$(Q)$(MAKE) run-$@
 ifneq ($(word 2,$(filter all clean $(INSTALLING),$(MAKECMDGOALS))),)
 .NOTPARALLEL:
@@ -154,6 +154,8 @@ tidy/docs/%: FLAGS += -Icli
 
 run-demo: $(BUILD)/likeness
 	$(Q)$< demo -o $(BUILD)/demo
+run-demo-shot: $(BUILD)/likeness
+	$(Q)$< demo --shot -o $(BUILD)/demo-shot
 
 run-test-full: export LIKENESS_TEST_FULL=1
 run-test run-test-full: $(TEST_PROGRAMS) headers

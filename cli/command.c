@@ -106,3 +106,8 @@ lk_status lk_command_print_json(json_t *result, lk_error *err) {
     json_decref(result);
     return LK_OK;
 }
+
+void lk_command_warn(const json_t *warnings) {
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        (void)fprintf(stderr, "likeness: %s\n", json_string_value(json_array_get(warnings, i)));
+}

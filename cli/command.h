@@ -20,11 +20,11 @@ typedef struct {
 // A command parses its arguments (argv[0] is "likeness NAME"), calls the library and prints its result on
 // standard output. main() reports a failure. Each is listed in main.c's table.
 typedef lk_status lk_command_function(lk_command *command, int argc, char **argv, lk_error *err);
-lk_command_function lk_command_actor, lk_command_track, lk_command_replace, lk_command_reconstruct,
-    lk_command_solve, lk_command_merge, lk_command_check, lk_command_info, lk_command_demo,
-    lk_command_capture, lk_command_console, lk_command_import, lk_command_calibrate, lk_command_devices,
-    lk_command_light, lk_command_shots, lk_command_stage, lk_command_render, lk_command_view,
-    lk_command_export, lk_command_comp;
+lk_command_function lk_command_actor, lk_command_track, lk_command_replace, lk_command_probe,
+    lk_command_reconstruct, lk_command_solve, lk_command_merge, lk_command_check, lk_command_info,
+    lk_command_demo, lk_command_capture, lk_command_console, lk_command_import, lk_command_calibrate,
+    lk_command_devices, lk_command_light, lk_command_shots, lk_command_stage, lk_command_render,
+    lk_command_view, lk_command_export, lk_command_comp;
 
 typedef struct {
     const char *name, *summary;
@@ -48,6 +48,9 @@ int lk_command_count(const struct argp_state *state, const char *option, const c
 // Takes the progress bar off the terminal, as is due before printing anything. Gives the seconds since the
 // command began.
 double lk_command_end_progress(lk_command *command);
+
+// Prints each line of a list on standard error.
+void lk_command_warn(const json_t *warnings);
 
 // Prints the result for --json, and releases it. NULL, from a failed json_pack, is an error.
 LK_MUST_CHECK lk_status lk_command_print_json(json_t *result, lk_error *err);

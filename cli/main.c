@@ -28,6 +28,7 @@ static const lk_command_entry commands[] = {
     {"view", "Show a scan in a window, to turn and relight", lk_command_view},
     {"export", "Write a scan or an actor as glTF, USD, OBJ, PLY, STL or a web page", lk_command_export},
     {"track", "Follow a face, points or a plane through footage", lk_command_track},
+    {"probe", "Merge bracketed photographs of a mirror ball into an HDR probe", lk_command_probe},
     {"replace", "Put an actor's face in place of the performer's in footage", lk_command_replace},
     {"comp", "Composite footage and renders as a graph says", lk_command_comp},
     {"info", "Show what is read in a photograph, mesh, rig, take, scan or actor", lk_command_info},

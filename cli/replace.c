@@ -13,6 +13,7 @@ enum {
     OPTION_PROBE_LAYOUT,
     OPTION_PROBE_TURN,
     OPTION_SHUTTER,
+    OPTION_SAMPLES,
     OPTION_ROTO,
     OPTION_DELIVER
 };
@@ -24,10 +25,12 @@ typedef struct {
 
 static const struct argp_option options[] = {
     {"output", 'o', "DIR", 0, "The shot's folder", 0},
-    {"probe", OPTION_PROBE, "FILE", 0, "The set's HDR probe", 0},
+    {"probe", OPTION_PROBE, "FILE", 0,
+     "The set's HDR probe; or a folder of a mirror ball's bracketed photographs, or each of them in turn", 0},
     {"probe-layout", OPTION_PROBE_LAYOUT, "LAYOUT", 0, "latlong (the default), angular or mirror-ball", 0},
     {"probe-turn", OPTION_PROBE_TURN, "DEGREES", 0, "Turn the probe about the vertical (default: solved)", 0},
     {"shutter-angle", OPTION_SHUTTER, "DEGREES", 0, "The plate's (default: 180)", 0},
+    {"samples", OPTION_SAMPLES, "MOST", 0, "For each pixel of the face (default: 128)", 0},
     {"roto", OPTION_ROTO, "FILE.json", 0, "A graph of roto shapes round what passes in front of the face", 0},
     {"deliver", OPTION_DELIVER, "FILE", 0,
      "Write the result here: .exr, .png or .jpg, with #### for the frame; or .mp4, .mov or .mkv", 0},
@@ -56,6 +59,9 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         return 0;
     case OPTION_SHUTTER:
         order->shutter = (float)lk_command_number(state, "--shutter-angle", text, 0, 360) / 360;
+        return 0;
+    case OPTION_SAMPLES:
+        order->most_samples = lk_command_count(state, "--samples", text, 8, 4096);
         return 0;
     case OPTION_ROTO:
         order->roto = text;
@@ -86,8 +92,10 @@ lk_status lk_command_replace(lk_command *command, int argc, char **argv, lk_erro
     lk_replace_outcome outcome;
     lk_command_parse(command, &parser, argc, argv, &asked);
     const lk_status status = lk_replace(&outcome, asked.folder, &asked.order, &command->job, err);
-    if (status) return status;
     const double elapsed_s = lk_command_end_progress(command);
+    lk_command_warn(outcome.warnings);
+    json_decref(outcome.warnings);
+    if (status) return status;
     if (command->json)
         return lk_command_print_json(
             json_pack("{so so si si si sb so so}", "folder", lk_json_from_text(asked.folder), "result",
@@ -105,7 +113,7 @@ lk_status lk_command_replace(lk_command *command, int argc, char **argv, lk_erro
                outcome.probe_turn_deg, asked.folder);
     if (outcome.lost_count)
         printf("The face was lost in %d frames, which " LK_FACE_TRACK_MANIFEST
-               " lists; its place there is a guess\n",
+               " lists; the plate is left as it is there\n",
                outcome.lost_count);
     return LK_OK;
 }

@@ -1,6 +1,7 @@
 #include "cli/studio/demo.h"
 
 #include "acquire/virtual/bust/bust.h"
+#include "acquire/virtual/performance.h"
 #include "acquire/virtual/stage.h"
 #include "cli/studio/render.h"
 #include "core/file.h"
@@ -9,17 +10,19 @@
 #include "reconstruct/reconstruct.h"
 #include "render/export/page.h"
 
-#define MANIFEST "demo.json"
-#define FORMAT "likeness-demo"
-
 // Where on the progress bar each step ends.
-#define BUST_DONE 0.06
+
 #define SHOOT_DONE 0.5
 #define SCAN_DONE 0.65
 #define PORTRAIT_DONE 0.97
+#define BUST_SHARE 0.12 // of the shooting
 
-static lk_status photograph_bust(const char *session, int height_px, const lk_job *job, lk_error *err) {
-    const lk_bust_options bust_options = lk_bust_for_pictures(height_px);
+lk_status lk_demo_photograph(const char *session, const lk_listed_shot *shot, int height_px,
+                             const lk_job *job, lk_error *err) {
+    const lk_performance performance =
+        shot ? lk_performance_of(shot, 1) : (lk_performance){.stage_from_sitter = lk_unmoved};
+    lk_bust_options bust_options = lk_bust_for_pictures(height_px);
+    bust_options.action_units = shot ? &performance.units : NULL;
     lk_virtual_options options = lk_virtual_defaults();
     options.width = height_px * 2 / 3, options.height = height_px;
     // A camera ahead and one to each side, for the temples, jaw and ears; raised a little, for the crown.
@@ -28,11 +31,13 @@ static lk_status photograph_bust(const char *session, int height_px, const lk_jo
         options.mounts[i] = (lk_virtual_mount[]){{0, 5, 0}, {-24, 5, 0}, {24, 5, 0}}[i];
     options.aim_mm = (lk_vec3){0, 12, 5}, options.field_mm = 290;
 
-    lk_job_stretch sculpting = {job, 0, BUST_DONE}, shooting = {job, BUST_DONE, SHOOT_DONE};
+    lk_job_stretch sculpting = {job, 0, BUST_SHARE}, shooting = {job, BUST_SHARE, 1};
     const lk_job bust_job = lk_job_within(&sculpting), stage_job = lk_job_within(&shooting);
     lk_asset bust;
     lk_status status;
     LK_TRY(lk_bust_create(&bust, &bust_options, &bust_job, err));
+    for (size_t v = 0; v < bust.mesh.vertex_count; v++)
+        bust.mesh.positions_mm[v] = lk_place_point(&performance.stage_from_sitter, bust.mesh.positions_mm[v]);
     LK_TRY(lk_virtual_shoot(NULL, session, &bust, &options, &stage_job, err));
 done:
     lk_asset_free(&bust);
@@ -74,25 +79,31 @@ done:
     return status;
 }
 
+lk_status lk_demo_commit(lk_output *output, lk_error *err) {
+    char path[PATH_MAX];
+    lk_status status = lk_output_path(path, output, err, LK_DEMO_MANIFEST);
+    if (!status)
+        status = lk_json_save(path, json_pack("{ss si}", "format", LK_DEMO_FORMAT, "version", 1), err);
+    return status ? status : lk_output_commit(output, err);
+}
+
 lk_status lk_demo(lk_scan *out, const char *folder, int height_px, const lk_job *job, lk_error *err) {
-    lk_job_stretch reconstructing = {job, SHOOT_DONE, SCAN_DONE};
-    const lk_job scan_job = lk_job_within(&reconstructing);
+    lk_job_stretch shooting = {job, 0, SHOOT_DONE}, reconstructing = {job, SHOOT_DONE, SCAN_DONE};
+    const lk_job shoot_job = lk_job_within(&shooting), scan_job = lk_job_within(&reconstructing);
     const lk_scan_settings settings = lk_reconstruct_defaults();
     char session[PATH_MAX], path[PATH_MAX];
     lk_output output;
     lk_take take = {0};
     lk_status status;
-    LK_TRY(lk_output_begin(&output, folder, MANIFEST, FORMAT, err));
+    LK_TRY(lk_output_begin(&output, folder, LK_DEMO_MANIFEST, LK_DEMO_FORMAT, err));
     LK_TRY(lk_output_path(session, &output, err, LK_DEMO_SESSION));
-    LK_TRY(photograph_bust(session, height_px, job, err));
+    LK_TRY(lk_demo_photograph(session, NULL, height_px, &shoot_job, err));
     LK_TRY(lk_path_join(path, session, LK_VIRTUAL_TAKE, err));
     LK_TRY(lk_take_read(&take, path, NULL, err));
     LK_TRY(lk_output_path(path, &output, err, LK_DEMO_SCAN));
     LK_TRY(lk_reconstruct(out, path, &take, &settings, &scan_job, err));
     LK_TRY(show_scan(&output, path, height_px, job, err));
-    LK_TRY(lk_output_path(path, &output, err, MANIFEST));
-    LK_TRY(lk_json_save(path, json_pack("{ss si}", "format", FORMAT, "version", 1), err));
-    LK_TRY(lk_output_commit(&output, err));
+    LK_TRY(lk_demo_commit(&output, err));
 done:
     lk_take_free(&take);
     lk_output_discard(&output);

@@ -1,4 +1,4 @@
-// core/image/unwrap.h: a round light probe as latitude and longitude. Private to core/image/.
+// core/image/unwrap.h: a round light probe as latitude and longitude.
 #pragma once
 #include "core/image/probe.h"
 

@@ -87,7 +87,7 @@ static lk_status track_frame(tracking *t, int index, lk_error *err) {
     lk_face_shot *shot = &t->shot;
     const lk_face_frame *frame = &shot->frames[index], *last = index && frame[-1].evidence ? frame - 1 : NULL;
     lk_status status;
-    LK_TRY(lk_face_shot_load(shot, index, &t->quiet, err));
+    LK_TRY(lk_face_shot_load(shot, index, index, &t->quiet, err));
     if (index == t->start) return try_points(t, index, err);
     if (last) LK_TRY(try_from(t, index, predict(shot, index, 1), false, err));
     if (!last || frame->likeness < DOUBTFUL * last->likeness) status = try_search(t, index, err);
@@ -99,9 +99,11 @@ done:
 static lk_status fill_before(tracking *t, int index, lk_error *err) {
     lk_face_shot *shot = &t->shot;
     lk_status status = LK_OK;
-    for (int i = index - 1; i >= 0 && shot->frames[i + 1].evidence && !shot->frames[i].evidence; i--) {
+    int earliest = index;
+    while (shot->frames[index].evidence && earliest && !shot->frames[earliest - 1].evidence) earliest--;
+    for (int i = index - 1; i >= earliest && shot->frames[i + 1].evidence; i--) {
         LK_TRY(lk_job_check(t->job, err));
-        LK_TRY(lk_face_shot_load(shot, i, &t->quiet, err));
+        LK_TRY(lk_face_shot_load(shot, i, earliest, &t->quiet, err));
         LK_TRY(try_from(t, i, predict(shot, i, -1), false, err));
     }
 done:
@@ -129,7 +131,7 @@ static lk_status solve_focal(tracking *t, lk_error *err) {
     state.middle_mm.z *= shot->focal_px / state.focal_px, state.focal_px = shot->focal_px;
     for (int i = 0; i < shot->frame_count; i++)
         free(shot->frames[i].evidence), shot->frames[i] = (lk_face_frame){0};
-    LK_TRY(lk_face_shot_load(shot, first, &t->quiet, err));
+    LK_TRY(lk_face_shot_load(shot, first, first, &t->quiet, err));
     status = try_from(t, first, state, false, err);
 done:
     return status;

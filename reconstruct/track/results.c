@@ -29,10 +29,11 @@ static lk_status write_animation(const lk_output *output, const lk_face_shot *sh
 
 static json_t *camera_to_json(const lk_face_shot *shot, lk_vec3 camera_mm) {
     const float sensor_mm = lk_face_shot_sensor_mm(shot);
-    return json_pack("{so s[iii] so so}", "position_mm", lk_json_from_floats(&camera_mm.x, 3), "rotation_deg",
-                     0, 0, 0, "focal_mm",
-                     lk_json_from_float(shot->focal_px / lk_face_shot_width_px(shot) * sensor_mm),
-                     "sensor_width_mm", lk_json_from_float(sensor_mm));
+    return json_pack(
+        "{so s[iii] so so}", "position_mm", lk_json_from_floats(&camera_mm.x, 3), "rotation_deg", 0, 0, 0,
+        "focal_mm",
+        lk_json_from_float(roundf(1000 * shot->focal_px / lk_face_shot_width_px(shot) * sensor_mm) / 1000),
+        "sensor_width_mm", lk_json_from_float(sensor_mm));
 }
 
 static json_t *frames_to_json(const lk_face_shot *shot) {
@@ -73,7 +74,7 @@ static lk_status draw_close_up(lk_image *marked, lk_image *covered, lk_face_shot
     lk_face_state aligned = *state;
     lk_sketch sketch = {0};
     lk_status status;
-    LK_TRY(lk_face_shot_load(shot, index, job, err));
+    LK_TRY(lk_face_shot_load(shot, index, index, job, err));
     LK_TRY(lk_face_align(&aligned, a, &shot->plate, (lk_face_align_options){.fresh = true}, job,
                          err)); // for the light
     LK_TRY(lk_face_model_set(&a->model, state, job, err));
@@ -146,11 +147,12 @@ lk_status lk_face_results_write(json_t **report, const lk_output *output, lk_fac
             clearest = &shot->frames[i];
         if (!shot->frames[i].evidence) lost = lk_json_append(lost, json_integer(shot->first_frame + i));
     }
-    *report = json_pack("{ss si so si si so sb so so si}", "format", LK_FACE_TRACK_FORMAT, "version", 1,
+    *report = json_pack("{ss si so si si so sb so so si so}", "format", LK_FACE_TRACK_FORMAT, "version", 1,
                         "frames", frames_to_json(shot), "width", shot->facts.width, "height",
                         shot->facts.height, "camera", camera_to_json(shot, camera_mm), "focal_solved",
                         !(shot->order->focal_mm > 0), "match", matches, "lost", lost, "clearest_frame",
-                        shot->first_frame + (int)(clearest - shot->frames));
+                        shot->first_frame + (int)(clearest - shot->frames), "mm_per_pixel",
+                        lk_json_from_float(lk_face_mm_per_px(&clearest->state)));
     char path[PATH_MAX];
     lk_status status;
     LK_TRY(write_animation(output, shot, camera_mm, err));

@@ -37,33 +37,33 @@ static lk_status choose_frames(lk_face_shot *shot, lk_error *err) {
                        order->footage, order->point_frame, shot->first_frame, last);
     lk_status status = LK_OK;
     for (int frame = shot->first_frame; !status && frame <= last; frame++) {
-        status = lk_footage_check(shot->footage, frame, err);
-        if (!status && shot->holdout) status = lk_footage_check(shot->holdout, frame, err);
+        status = lk_footage_check(shot->footage.footage, frame, err);
+        if (!status && order->holdout) status = lk_footage_check(shot->holdout.footage, frame, err);
     }
     return status ? status : LK_ALLOCATE(shot->frames, shot->frame_count, err);
 }
 
 static lk_status open_holdout(lk_face_shot *shot, lk_error *err) {
-    lk_footage_facts facts;
-    const lk_status status = lk_footage_open(&shot->holdout, &facts, shot->order->holdout, NULL, err);
+    const lk_status status = lk_reel_open(&shot->holdout, shot->order->holdout, NULL, err);
     if (status) return status;
+    const lk_footage_facts facts = shot->holdout.facts;
     if (facts.width != shot->facts.width || facts.height != shot->facts.height)
         return lk_fail(err, LK_BAD_INPUT, "%s: is %dx%d, expected the footage's %dx%d", shot->order->holdout,
                        facts.width, facts.height, shot->facts.width, shot->facts.height);
-    return lk_image_create(&shot->matte, facts.width, facts.height, 4, err);
+    return LK_OK;
 }
 
 lk_status lk_face_shot_open(lk_face_shot *out, const lk_face_order *order, const lk_job *job, lk_error *err) {
-    *out = (lk_face_shot){.order = order, .loaded = -1};
+    *out = (lk_face_shot){.order = order};
     const lk_footage_facts *facts = &out->facts;
     lk_status status;
-    LK_TRY(lk_footage_open(&out->footage, &out->facts, order->footage, &order->footage_options, err));
+    LK_TRY(lk_reel_open(&out->footage, order->footage, &order->footage_options, err));
+    out->facts = out->footage.facts;
     if (order->holdout) LK_TRY(open_holdout(out, err));
     LK_TRY(choose_frames(out, err));
     out->frames_per_s = lk_face_order_rate(order, facts);
     out->focal_px = lk_face_shot_width_px(out) *
                     (order->focal_mm > 0 ? order->focal_mm / lk_face_shot_sensor_mm(out) : USUAL_FOCAL);
-    LK_TRY(lk_image_create(&out->plate.color, facts->width, facts->height, 4, err));
     LK_TRY(lk_look_open(&out->look, order->actor, MAP_SIZE, job, err));
     LK_TRY(LK_ALLOCATE(out->aligner, 1, err));
     status = lk_face_aligner_create(out->aligner, out->look, facts->width, facts->height, facts->pixel_aspect,
@@ -78,20 +78,16 @@ void lk_face_shot_free(lk_face_shot *shot) {
     if (shot->aligner) lk_face_aligner_free(shot->aligner);
     free(shot->aligner);
     lk_look_free(shot->look);
-    lk_footage_close(shot->footage);
-    lk_footage_close(shot->holdout);
-    lk_image_free(&shot->plate.color);
-    lk_image_free(&shot->matte);
+    lk_reel_free(&shot->footage), lk_reel_free(&shot->holdout);
     *shot = (lk_face_shot){0};
 }
 
-lk_status lk_face_shot_load(lk_face_shot *shot, int index, const lk_job *job, lk_error *err) {
-    if (index == shot->loaded) return LK_OK;
-    shot->loaded = index;
-    lk_status status =
-        lk_footage_read(&shot->plate.color, shot->footage, shot->first_frame + index, 0, job, err);
-    if (status || !shot->holdout) return status;
-    status = lk_footage_read(&shot->matte, shot->holdout, shot->first_frame + index, 0, job, err);
-    shot->plate.holdout = lk_image_channels(&shot->matte, lk_matte_channel(&shot->matte), 1);
+lk_status lk_face_shot_load(lk_face_shot *shot, int index, int then_index, const lk_job *job, lk_error *err) {
+    const int frame = shot->first_frame + index, then_frame = shot->first_frame + then_index;
+    lk_image matte;
+    lk_status status = lk_reel_read(&shot->plate.color, &shot->footage, frame, then_frame, job, err);
+    if (status || !shot->order->holdout) return status;
+    status = lk_reel_read(&matte, &shot->holdout, frame, then_frame, job, err);
+    if (!status) shot->plate.holdout = lk_image_channels(&matte, lk_matte_channel(&matte), 1);
     return status;
 }

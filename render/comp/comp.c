@@ -56,3 +56,11 @@ done:
     lk_graph_free(&graph);
     return status;
 }
+
+lk_status lk_comp_graph_write(const char *path, json_t *nodes, int first_frame, int last_frame,
+                              double frames_per_s, lk_error *err) {
+    return lk_json_save(path,
+                        json_pack("{ss si s[ii] sf sO}", "format", LK_GRAPH_FORMAT, "version", 1, "frames",
+                                  first_frame, last_frame, "rate", frames_per_s, "nodes", nodes),
+                        err);
+}

@@ -2,9 +2,12 @@
 #pragma once
 #include "core/job.h"
 
+#include <jansson.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+
+#define LK_GRAPH_FORMAT "likeness-graph"
 
 // Zeroed, it runs the graph as it stands. Files named here are found from the working folder.
 typedef struct {
@@ -27,3 +30,7 @@ typedef struct {
 // A failure names the node. Frames of a sequence that were finished by then stay; a video is whole or absent.
 LK_MUST_CHECK lk_status lk_comp_run(lk_comp_outcome *out, const char *graph_path, const lk_comp_order *order,
                                     const lk_job *job, lk_error *err);
+
+// Borrows `nodes`.
+LK_MUST_CHECK lk_status lk_comp_graph_write(const char *path, json_t *nodes, int first_frame, int last_frame,
+                                            double frames_per_s, lk_error *err);

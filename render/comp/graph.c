@@ -160,7 +160,7 @@ static lk_status read_frames(int out[2], lk_json field, lk_error *err) {
 lk_status lk_graph_read(lk_graph *out, const char *path, const lk_comp_order *order, lk_error *err) {
     *out = (lk_graph){.frames = {-1, -1}};
     lk_status status;
-    LK_TRY(lk_json_load(&out->root, path, "likeness-graph", 1, err));
+    LK_TRY(lk_json_load(&out->root, path, LK_GRAPH_FORMAT, 1, err));
     const lk_json nodes = lk_json_key(out->root, "nodes"), frames = lk_json_key(out->root, "frames");
     LK_TRY(check_keys(out->root, LK_NAMES("format", "version", "frames", "rate", "nodes"), 5, err));
     if (frames.value) LK_TRY(read_frames(out->frames, frames, err));

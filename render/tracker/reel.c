@@ -34,11 +34,21 @@ done:
     return status;
 }
 
-lk_status lk_reel_show(lk_reel *reel, int frame, int then_frame, const lk_job *job, lk_error *err) {
+lk_status lk_reel_read(lk_image *out, lk_reel *reel, int frame, int then_frame, const lk_job *job,
+                       lk_error *err) {
     lk_status status = LK_OK;
     if (frame < reel->held_first || frame >= reel->held_first + reel->held_count)
         LK_TRY(hold(reel, lk_clamp_int(then_frame, frame - reel->room + 1, frame), frame, job, err));
-    reel->levels[0] = lk_image_channels(&reel->held[frame - reel->held_first], 0, 3);
+    *out = reel->held[frame - reel->held_first];
+done:
+    return status;
+}
+
+lk_status lk_reel_show(lk_reel *reel, int frame, int then_frame, const lk_job *job, lk_error *err) {
+    lk_image whole;
+    lk_status status;
+    LK_TRY(lk_reel_read(&whole, reel, frame, then_frame, job, err));
+    reel->levels[0] = lk_image_channels(&whole, 0, 3);
     for (int level = 1; level < LK_REEL_LEVELS; level++) {
         lk_image_free(&reel->levels[level]);
         LK_TRY(lk_image_bin(&reel->levels[level], &reel->levels[level - 1], 2, job, err));

@@ -20,6 +20,10 @@ LK_MUST_CHECK lk_status lk_reel_open(lk_reel *out, const char *name, const lk_fo
                                      lk_error *err);
 void lk_reel_free(lk_reel *reel);
 
-// `then_frame` is the last that will be asked for in this direction.
+// `then_frame` is the last that will be asked for in this direction. `out` is borrowed until the next call.
+LK_MUST_CHECK lk_status lk_reel_read(lk_image *out, lk_reel *reel, int frame, int then_frame,
+                                     const lk_job *job, lk_error *err);
+
+// The same, into `levels`.
 LK_MUST_CHECK lk_status lk_reel_show(lk_reel *reel, int frame, int then_frame, const lk_job *job,
                                      lk_error *err);

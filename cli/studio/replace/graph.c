@@ -1,40 +1,22 @@
 #include "cli/studio/replace/graph.h"
 
-#include "core/file.h"
+#include "cli/studio/replace/inputs.h"
 #include "core/json.h"
 #include "reconstruct/track/shot.h"
+#include "render/comp/comp.h"
 
-#include <libgen.h>
 #include <string.h>
 
-#define GRAPH_FORMAT "likeness-graph"
+#define RELIGHT_MM 12.0f // light and shade that are broader are the plate's
 
-static const char *const own_names[] = {LK_SHOT_FRONT, "holdout", "holdout_matte", "face", "fitted", "held",
-                                        "clean_plate", "matched", "grainy",        "shot", "result", NULL};
-
-// `name` may be a pattern, and is found from the folder of the file `referrer`. Its own folder exists.
-static lk_status rename_from(json_t **out, const char *folder, const char *referrer, const char *name,
-                             lk_error *err) {
-    char base[PATH_MAX], whole[PATH_MAX], holder[PATH_MAX], from[PATH_MAX];
-    lk_status status;
-    LK_TRY(lk_path_format(base, err, "%s", referrer));
-    LK_TRY(name[0] == '/' ? lk_path_format(whole, err, "%s", name)
-                          : lk_path_join(whole, dirname(base), name, err));
-    size_t fixed = strcspn(whole, "#%"); // a folder may be named after the eye
-    while (whole[fixed] != '/') fixed--;
-    LK_TRY(lk_path_format(holder, err, "%.*s/", (int)fixed, whole));
-    LK_TRY(lk_path_from(from, folder, holder, err));
-    LK_TRY(lk_path_join(holder, from, whole + fixed + 1, err));
-    *out = json_string(holder);
-    if (!*out) status = lk_fail(err, LK_BAD_INPUT, "%s: the name is not UTF-8", name);
-done:
-    return status;
-}
+static const char *const own_names[] = {
+    LK_SHOT_FRONT, "holdout", "holdout_matte", "face", "fitted", "held", "clean_plate",
+    "matched",     "relit",   "grainy",        "shot", "result", NULL};
 
 static lk_status add_read(json_t *nodes, const char *node, const char *folder, const char *name,
                           lk_transfer transfer, lk_error *err) {
     json_t *file;
-    const lk_status status = rename_from(&file, folder, "./here", name, err);
+    const lk_status status = lk_shot_name(&file, folder, NULL, name, err);
     if (!status)
         (void)json_object_set_new(nodes, node,
                                   json_pack("{ss so ss*}", "op", "read", "file", file, "transfer",
@@ -48,7 +30,7 @@ static lk_status add_roto(json_t *nodes, const char **last, const char *folder, 
     const char *name;
     json_t *node, *file;
     lk_status status;
-    LK_TRY(lk_json_load(&root, path, GRAPH_FORMAT, 1, err));
+    LK_TRY(lk_json_load(&root, path, LK_GRAPH_FORMAT, 1, err));
     const lk_json given = lk_json_key(root, "nodes");
     json_object_foreach(given.value, name, node) {
         const char *op = lk_json_text_of(node, "op");
@@ -59,7 +41,7 @@ static lk_status add_roto(json_t *nodes, const char **last, const char *folder, 
                                     name));
         for (const char *const *key = LK_NAMES("file", "track"); *key; key++) {
             if (!*lk_json_text_of(node, *key)) continue;
-            LK_TRY(rename_from(&file, folder, path, lk_json_text_of(node, *key), err));
+            LK_TRY(lk_shot_name(&file, folder, path, lk_json_text_of(node, *key), err));
             (void)json_object_set_new(node, *key, file);
         }
         if (!strcasecmp(op, "roto") && !json_object_get(node, "input") && !json_object_get(node, "size") &&
@@ -117,7 +99,25 @@ static void chain(json_t *nodes, const char **last, const char *name, json_t *no
     *last = name;
 }
 
-void lk_shot_graph_finish(json_t *nodes, const lk_footage_facts *plate, int clear_frame) {
+// 0 in the frames where the face was lost, and 1 in the rest; NULL if it never was.
+static json_t *key_found(const json_t *track) {
+    const json_t *lost = json_object_get(track, "lost");
+    const int first = (int)lk_json_number_of(json_object_get(track, "frames"), "first");
+    if (!json_array_size(lost)) return NULL;
+    json_t *keys = json_array();
+    int next = first; // the frame after the last that has been keyed
+    for (size_t i = 0; i < json_array_size(lost); i++) {
+        const int frame = (int)json_integer_value(json_array_get(lost, i));
+        if (frame > next) keys = lk_json_append(keys, json_pack("[ii]", next, 1));
+        if (frame > next || !i) keys = lk_json_append(keys, json_pack("[ii]", frame, 0));
+        next = frame + 1;
+    }
+    return json_pack("{so ss}", "keys", lk_json_append(keys, json_pack("[ii]", next, 1)), "between", "held");
+}
+
+void lk_shot_graph_finish(json_t *nodes, const lk_footage_facts *plate, const json_t *track) {
+    const int clear_frame = (int)lk_json_number_of(track, "clearest_frame");
+    const float mm_per_px = (float)lk_json_number_of(track, "mm_per_pixel");
     const char *last = "face";
     (void)json_object_set_new(nodes, last, json_pack("{ss ss}", "op", "read", "file", LK_SHOT_FACE));
     if (plate->pixel_aspect != 1)
@@ -131,19 +131,17 @@ void lk_shot_graph_finish(json_t *nodes, const lk_footage_facts *plate, int clea
     chain(nodes, &last, "matched",
           json_pack("{ss ss sb si si}", "op", "match", "reference", "clean_plate", "overlap", true,
                     "percentile", 10, "measure_frame", clear_frame));
+    chain(nodes, &last, "relit",
+          json_pack("{ss ss si}", "op", "relight", "reference", "plate", "size",
+                    (int)lk_clamp(RELIGHT_MM / mm_per_px, 1, 2000)));
     chain(nodes, &last, "grainy",
-          json_pack("{ss ss si}", "op", "grain", "plate", "plate", "measure_frame", clear_frame));
-    (void)json_object_set_new(nodes, "shot", json_pack("{ss ss ss}", "op", "over", "a", last, "b", "plate"));
+          json_pack("{ss ss sb si}", "op", "grain", "plate", "plate", "fill", true, "measure_frame",
+                    clear_frame));
+    (void)json_object_set_new(
+        nodes, "shot",
+        json_pack("{ss ss ss so*}", "op", "over", "a", last, "b", "plate", "mix", key_found(track)));
     last = "shot";
     chain(nodes, &last, "result",
           json_pack("{ss ss}", "op", "write", "file",
                     plate->rate > 0 ? LK_SHOT_FRAMES "/shot.mov" : LK_SHOT_FRAMES "/shot.####.exr"));
-}
-
-lk_status lk_shot_graph_write(const char *path, json_t *nodes, int first_frame, int last_frame,
-                              double frames_per_s, lk_error *err) {
-    return lk_json_save(path,
-                        json_pack("{ss si s[ii] sf sO}", "format", GRAPH_FORMAT, "version", 1, "frames",
-                                  first_frame, last_frame, "rate", frames_per_s, "nodes", nodes),
-                        err);
 }

@@ -10,8 +10,5 @@ LK_MUST_CHECK lk_status lk_shot_graph_begin(json_t **nodes, const char *folder, 
 
 #define LK_SHOT_FRONT "front"
 
-// Adds the rest. Colour and grain are measured in `clear_frame`.
-void lk_shot_graph_finish(json_t *nodes, const lk_footage_facts *plate, int clear_frame);
-
-LK_MUST_CHECK lk_status lk_shot_graph_write(const char *path, json_t *nodes, int first_frame, int last_frame,
-                                            double frames_per_s, lk_error *err);
+// Adds the rest. `track` is what lk_face_track reported.
+void lk_shot_graph_finish(json_t *nodes, const lk_footage_facts *plate, const json_t *track);

@@ -1,55 +1,50 @@
 #include "cli/studio/replace/replace.h"
 
 #include "cli/studio/render.h"
+#include "cli/studio/replace/inputs.h"
 #include "cli/studio/replace/setup.h"
+#include "core/contents.h"
 #include "core/file.h"
 #include "core/json.h"
-#include "core/tree.h"
 #include "render/comp/comp.h"
+#include "render/footage/delivery.h"
 
-#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 // Where on the progress bar each step ends.
 #define SET_UP_DONE 0.15
 #define RENDER_DONE 0.97
 
-static void mix_path(uint64_t *hash, const char *path) {
-    char real[PATH_MAX];
-    const char *name = !path ? "" : realpath(path, real) ? real : path;
-    *hash = XXH3_64bits_withSeed(name, strlen(name), *hash);
-}
-
-// All that the folder's files were worked out from. An actor may be remade, or its maps repainted, without
-// tracking again.
-static uint64_t stamp_inputs(const lk_replace_order *order, const lk_footage *plate,
-                             const lk_footage_facts *facts) {
-    const lk_face_order *face = &order->face;
+// Before the hours of rendering, and not after them.
+static lk_status check_delivery(const lk_replace_order *order, const lk_footage *plate,
+                                const lk_footage_facts *facts, lk_error *err) {
+    lk_delivery_options options = lk_delivery_defaults(facts->width, facts->height);
+    lk_delivery *delivery;
+    lk_frame_files files;
     int first, last;
-    lk_face_order_frames(&first, &last, face, facts);
-    const double numbers[] = {first,
-                              last,
-                              face->frames_per_s,
-                              face->focal_mm,
-                              face->sensor_mm,
-                              face->point_frame,
-                              face->footage_options.transfer,
-                              order->probe_layout,
-                              isnan(order->probe_turn_deg) ? 1e3 : order->probe_turn_deg,
-                              order->shutter};
-    uint64_t hash = XXH3_64bits_withSeed(numbers, sizeof numbers, lk_footage_stamp(plate));
-    hash = XXH3_64bits_withSeed(face->points, (size_t)face->point_count * sizeof *face->points, hash);
-    mix_path(&hash, face->actor), mix_path(&hash, face->holdout);
-
-    for (int i = 0; i < order->probe_count; i++) lk_tree_stamp(&hash, order->probes[i]);
-    if (order->roto) lk_tree_stamp(&hash, order->roto);
-    return hash;
+    lk_status status;
+    options.rate = lk_face_order_rate(&order->face, facts);
+    lk_face_order_frames(&first, &last, &order->face, facts);
+    LK_TRY(lk_delivery_open(&delivery, order->delivery, &options, err));
+    const bool numbered = lk_delivery_is_numbered(delivery);
+    if (last > first && !numbered && !lk_delivery_is_video(delivery))
+        LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: holds one frame of the %d; put #### in its name",
+                       order->delivery, last - first + 1));
+    for (int frame = first; frame <= (numbered ? last : first); frame++) {
+        LK_TRY(lk_delivery_name(&files, delivery, frame, err));
+        if (lk_footage_holds(plate, files.paths[0]))
+            LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: is the footage itself", files.paths[0]));
+        LK_TRY(lk_delivery_check(delivery, frame, err));
+    }
+done:
+    lk_delivery_close(delivery);
+    return status;
 }
 
 static lk_status set_up(lk_replace_outcome *out, const char *folder, const lk_replace_order *order,
                         const lk_job *job, lk_error *err) {
-    char manifest[PATH_MAX], inputs[17];
+    char manifest[PATH_MAX], real[PATH_MAX], inputs[LK_SHOT_STAMP_BYTES];
     lk_footage *plate;
     lk_footage_facts facts;
     lk_json shot = {0};
@@ -59,17 +54,27 @@ static lk_status set_up(lk_replace_outcome *out, const char *folder, const lk_re
     if (facts.stereo)
         LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: is a stereo pair; replace each eye in a shot of its own",
                        order->face.footage));
-    (void)snprintf(inputs, sizeof inputs, "%016" PRIx64, stamp_inputs(order, plate, &facts));
+    if (order->delivery) LK_TRY(check_delivery(order, plate, &facts, err));
     LK_TRY(lk_path_join(manifest, folder, LK_SHOT_MANIFEST, err));
-    out->kept = !lk_json_load(&shot, manifest, LK_SHOT_FORMAT, 1, &absent) &&
-                !strcmp(lk_json_text_of(shot.value, "inputs"), inputs);
+    if (realpath(folder, real) && !lk_json_load(&shot, manifest, LK_SHOT_FORMAT, 1, &absent)) {
+        lk_error edit;
+        LK_TRY(lk_shot_stamp(inputs, real, order, err));
+        out->kept = !strcmp(lk_json_text_of(shot.value, "inputs"), inputs);
+        if (!out->kept && lk_contents_check(real, LK_SHOT_FRAMES, &edit))
+            LK_TRY(lk_fail(err, LK_BAD_INPUT,
+                           "%s: was set up from other files or options, and has been edited since; give the "
+                           "same again, or another folder",
+                           folder));
+    }
     if (!out->kept) {
         lk_json_free(&shot);
-        LK_TRY(lk_shot_set_up(folder, order, &facts, inputs, job, err));
+        LK_TRY(lk_shot_set_up(folder, order, &facts, job, err));
         LK_TRY(lk_json_load(&shot, manifest, LK_SHOT_FORMAT, 1, err));
     }
     out->lost_count = (int)lk_json_number_of(shot.value, "lost_frames");
+    out->focal_mm = (float)lk_json_number_of(shot.value, "focal_mm");
     out->probe_turn_deg = (float)lk_json_number_of(shot.value, "probe_turn_deg");
+    out->warnings = json_incref(json_object_get(shot.value, "warnings"));
 done:
     lk_footage_close(plate);
     lk_json_free(&shot);

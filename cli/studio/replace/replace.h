@@ -1,5 +1,6 @@
 // cli/studio/replace/replace.h: puts an actor's face in place of the performer's. docs/replace.md says how.
 #pragma once
+#include "calib/lights/probe/bracket.h"
 #include "reconstruct/track/face.h"
 
 #define LK_SHOT_MANIFEST "shot.json"
@@ -9,17 +10,16 @@
 #define LK_SHOT_FRAMES "frames"
 #define LK_SHOT_FACE LK_SHOT_FRAMES "/face.####.exr"
 
-enum { LK_MAX_BRACKETS = 32 };
-
 // All are borrowed.
 typedef struct {
     lk_face_order face;
-    // One probe, or the bracketed photographs of a mirror ball.
+    // One probe, or the bracketed photographs of a mirror ball, or their folder.
     int probe_count;
     const char *probes[LK_MAX_BRACKETS];
     int probe_layout;     // an lk_probe_layout
     float probe_turn_deg; // NAN to solve it
     float shutter;        // in frames
+    int most_samples;     // for a pixel; 0 for the renderer's own
     const char *roto;     // a graph whose last node is a matte of what is in front of the face, or NULL
     const char *delivery; // where the result goes in place of the graph's own file, or NULL
     const char *version;
@@ -28,8 +28,9 @@ typedef struct {
 typedef struct {
     bool kept; // the track, the scene and the graph were there, and were used as they stand
     int frame_count, lost_count, rendered_count;
-    float probe_turn_deg; // as it was set up
+    float probe_turn_deg, focal_mm; // as it was set up
     char result[PATH_MAX];
+    json_t *warnings; // lines for the user, or NULL; the caller releases them, after a failure too
 } lk_replace_outcome;
 
 // Sets up `folder`, unless that was done from the same inputs, and then renders its scene and runs its graph.

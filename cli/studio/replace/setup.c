@@ -1,14 +1,17 @@
 #include "cli/studio/replace/setup.h"
 
+#include "cli/studio/probe.h"
 #include "cli/studio/replace/graph.h"
+#include "cli/studio/replace/inputs.h"
 #include "cli/studio/replace/lighting.h"
 #include "core/file.h"
 #include "core/image/probe.h"
-#include "core/image/write.h"
+
 #include "core/json.h"
 #include "render/comp/comp.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #define FACE_FADE_MM 20
 
@@ -19,27 +22,22 @@ typedef struct {
     lk_job quiet;
     lk_output output;
     int first_frame, last_frame;
-    char front[PATH_MAX]; // the frames of the matte of what is in front, or empty
-    json_t *report;
+    char front[PATH_MAX];    // the frames of the matte of what is in front, or empty
+    json_t *report, *merged; // of the track, and of a probe's photographs
 } setting_up;
 
-static lk_status write_probe(const setting_up *s, lk_error *err) {
+static lk_status write_probe(setting_up *s, lk_error *err) {
+    const lk_replace_order *order = s->order;
+    const lk_bracket_order brackets = {.count = order->probe_count, .paths = order->probes};
     char path[PATH_MAX];
+    struct stat facts;
     lk_image probe = {0};
     lk_status status =
-        lk_probe_read_as(&probe, s->order->probes[0], (lk_probe_layout)s->order->probe_layout, err);
+        order->probe_count > 1 || (!stat(order->probes[0], &facts) && S_ISDIR(facts.st_mode))
+            ? lk_probe_merge(&probe, &s->merged, &brackets, &s->quiet, err)
+            : lk_probe_read_as(&probe, order->probes[0], (lk_probe_layout)order->probe_layout, err);
     if (!status) status = lk_output_path(path, &s->output, err, LK_SHOT_PROBE);
-    if (status) goto done;
-    // A sun is brighter than half floats reach.
-    const lk_exr_channel channels[3] = {{"R", lk_image_plane(&probe, 0), true},
-                                        {"G", lk_image_plane(&probe, 1), true},
-                                        {"B", lk_image_plane(&probe, 2), true}};
-    status = lk_exr_write_layers(
-        path,
-        &(lk_exr_layers){
-            .width = probe.width, .height = probe.height, .channel_count = 3, .channels = channels},
-        &s->quiet, err);
-done:
+    if (!status) status = lk_probe_write(path, &probe, &s->quiet, err);
     lk_image_free(&probe);
     return status;
 }
@@ -54,7 +52,7 @@ static lk_status draw_front(setting_up *s, lk_error *err) {
     if (!json_object_get(nodes, LK_SHOT_FRONT)) goto done;
     LK_TRY(lk_path_join(graph, s->output.workshop, LK_SHOT_GRAPH, err));
     LK_TRY(lk_path_join(s->front, s->output.workshop, "front.####.exr", err));
-    LK_TRY(lk_shot_graph_write(graph, nodes, s->first_frame, s->last_frame,
+    LK_TRY(lk_comp_graph_write(graph, nodes, s->first_frame, s->last_frame,
                                lk_face_order_rate(&s->order->face, s->plate), err));
     status = lk_comp_run(&outcome, graph, &(lk_comp_order){.node = LK_SHOT_FRONT, .output = s->front},
                          &s->quiet, err);
@@ -104,49 +102,54 @@ done:
 // The track's own scene gets the light, the shutter and the face's outline.
 static lk_status complete_scene(lk_probe_setting *setting, const setting_up *s, int frame, lk_error *err) {
     char path[PATH_MAX];
-    lk_json scene = {0};
+    json_t *scene = NULL;
     json_t *probe = json_pack("{ss ss}", "kind", "probe", "file", LK_SHOT_PROBE);
     lk_status status;
     LK_TRY(lk_output_path(path, &s->output, err, LK_FACE_TRACK_SCENE));
-    LK_TRY(lk_json_load(&scene, path, "likeness-scene", 1, err));
-    (void)json_object_set_new(json_array_get(json_object_get(scene.value, "objects"), 0), "face_fade_mm",
+    scene = json_load_file(path, 0, NULL); // which keeps whole numbers whole
+    if (!scene) LK_TRY(lk_fail(err, LK_IO_FAILED, "%s: cannot be read back", path));
+    if (s->order->most_samples)
+        (void)json_object_set_new(json_object_get(scene, "render"), "most_samples",
+                                  json_integer(s->order->most_samples));
+    (void)json_object_set_new(json_array_get(json_object_get(scene, "objects"), 0), "face_fade_mm",
                               json_integer(FACE_FADE_MM));
-    (void)json_object_set_new(scene.value, "shutter",
+    (void)json_object_set_new(scene, "shutter",
                               json_pack("{so so}", "open", lk_json_from_float(-s->order->shutter / 2),
                                         "close", lk_json_from_float(s->order->shutter / 2)));
-    (void)json_object_set_new(scene.value, "lights", json_pack("[O]", probe));
-    LK_TRY(light_scene(setting, s, path, scene.value, frame, err));
+    (void)json_object_set_new(scene, "lights", json_pack("[O]", probe));
+    LK_TRY(light_scene(setting, s, path, scene, frame, err));
     (void)json_object_set_new(probe, "turn_deg", lk_json_from_float(setting->turn_deg));
     (void)json_object_set_new(probe, "color", lk_json_from_floats(&setting->color.x, 3));
-    status = lk_json_save(path, json_incref(scene.value), err);
+    status = lk_json_save(path, json_incref(scene), err);
 done:
     json_decref(probe);
-    lk_json_free(&scene);
+    json_decref(scene);
     return status;
 }
 
-static lk_status write_graph(const setting_up *s, int clear_frame, lk_error *err) {
+static lk_status write_graph(const setting_up *s, lk_error *err) {
     char path[PATH_MAX];
     json_t *nodes;
     lk_status status = lk_shot_graph_begin(&nodes, s->output.destination, s->order, s->plate, &s->quiet, err);
-    if (!status) lk_shot_graph_finish(nodes, s->plate, clear_frame);
+    if (!status) lk_shot_graph_finish(nodes, s->plate, s->report);
     if (!status) status = lk_output_path(path, &s->output, err, LK_SHOT_GRAPH);
     if (!status)
-        status = lk_shot_graph_write(path, nodes, s->first_frame, s->last_frame,
+        status = lk_comp_graph_write(path, nodes, s->first_frame, s->last_frame,
                                      lk_face_order_rate(&s->order->face, s->plate), err);
     json_decref(nodes);
     return status;
 }
 
 lk_status lk_shot_set_up(const char *folder, const lk_replace_order *order, const lk_footage_facts *plate,
-                         const char *inputs, const lk_job *job, lk_error *err) {
+                         const lk_job *job, lk_error *err) {
     setting_up s = {.order = order, .plate = plate, .job = job, .quiet = lk_job_quiet(job)};
     lk_face_order face = order->face;
     lk_probe_setting setting = {.turn_deg = order->probe_turn_deg};
-    char path[PATH_MAX];
+    char path[PATH_MAX], inputs[LK_SHOT_STAMP_BYTES];
     lk_status status;
     lk_face_order_frames(&s.first_frame, &s.last_frame, &face, plate);
     LK_TRY(lk_output_begin_keeping(&s.output, folder, LK_SHOT_MANIFEST, LK_SHOT_FORMAT, LK_SHOT_FRAMES, err));
+    LK_TRY(lk_shot_stamp(inputs, s.output.destination, order, err));
     LK_TRY(write_probe(&s, err));
     LK_TRY(draw_front(&s, err));
     face.holdout = s.front[0] ? s.front : NULL;
@@ -154,17 +157,19 @@ lk_status lk_shot_set_up(const char *folder, const lk_replace_order *order, cons
     const int clear_frame = (int)lk_json_number_of(s.report, "clearest_frame");
     LK_TRY(lk_job_step(job, "Matching the light", 1, err));
     LK_TRY(complete_scene(&setting, &s, clear_frame, err));
-    LK_TRY(write_graph(&s, clear_frame, err));
+    LK_TRY(write_graph(&s, err));
     LK_TRY(lk_output_path(path, &s.output, err, LK_SHOT_MANIFEST));
     LK_TRY(
         lk_json_save(path,
-                     json_pack("{ss si ss si so}", "format", LK_SHOT_FORMAT, "version", 1, "inputs", inputs,
-                               "lost_frames", (int)json_array_size(json_object_get(s.report, "lost")),
-                               "probe_turn_deg", lk_json_from_float(setting.turn_deg)),
+                     json_pack("{ss si ss si so sO sO*}", "format", LK_SHOT_FORMAT, "version", 1, "inputs",
+                               inputs, "lost_frames", (int)json_array_size(json_object_get(s.report, "lost")),
+                               "probe_turn_deg", lk_json_from_float(setting.turn_deg), "focal_mm",
+                               json_object_get(json_object_get(s.report, "camera"), "focal_mm"), "warnings",
+                               json_object_get(s.merged, "warnings")),
                      err));
     status = lk_output_commit(&s.output, err);
 done:
-    json_decref(s.report);
+    json_decref(s.report), json_decref(s.merged);
     lk_output_discard(&s.output);
     return status;
 }

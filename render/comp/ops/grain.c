@@ -9,6 +9,7 @@ enum { INPUT, PLATE, BANDS = 4 };
 typedef struct {
     float amount[3], strength[3], size[3], shared;
     int seed;
+    bool fill;
     lk_grain found;
 } settings;
 
@@ -20,6 +21,7 @@ static const lk_param grain_params[] = {AMOUNT,
                                         {LK_PARAM(size, NUMBERS), LK_RANGE(NAN, 0, LK_GRAIN_LARGEST_PX)},
                                         {LK_PARAM(shared, NUMBERS), LK_RANGE(NAN, 0, 1)},
                                         {LK_PARAM(seed, WHOLE), LK_RANGE(0, 0, 1000000)},
+                                        {LK_PARAM(fill, FLAG), .initial = 0},
                                         {0}};
 static const lk_param degrain_params[] = {AMOUNT, {0}};
 
@@ -70,13 +72,14 @@ LK_KERNEL static void draw_white_grain(float *out, uint32_t own_key, uint32_t sh
             own_part * normal_of(own_key + (uint32_t)x) + shared_part * normal_of(shared_key + (uint32_t)x);
 }
 
+// Under an alpha of a, a plate keeps (1 - a)^2 of its grain's variance. To `fill` is to add all the rest.
 LK_KERNEL static void lay_grain(float *restrict color, const float *restrict alpha,
                                 const float *restrict noise, const float *restrict deviations, float scale,
-                                int count) {
+                                float fill, int count) {
 #pragma omp simd
     for (int x = 0; x < count; x++)
-        color[x] +=
-            scale * noise[x] * alpha[x] * lk_grain_deviation(deviations, color[x] / lk_max(alpha[x], 1e-6f));
+        color[x] += scale * noise[x] * lk_mix(alpha[x], sqrtf(lk_max(alpha[x] * (2 - alpha[x]), 0)), fill) *
+                    lk_grain_deviation(deviations, color[x] / lk_max(alpha[x], 1e-6f));
 }
 
 // Channel 3 is what the colours share.
@@ -109,7 +112,7 @@ static lk_status add_grain(lk_step *step, lk_error *err) {
         LK_EACH_ROW
         for (int y = 0; y < noise.height; y++)
             lay_grain(lk_image_row(&step->out, c, y), lk_image_row(&step->out, 3, y),
-                      lk_image_row(&noise, 0, y), grain.deviation[c], scale, noise.width);
+                      lk_image_row(&noise, 0, y), grain.deviation[c], scale, s->fill, noise.width);
     }
 done:
     return status;

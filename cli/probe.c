@@ -1,0 +1,98 @@
+// cli/probe.c: likeness probe PHOTOGRAPH... -o PROBE.exr
+#include "cli/studio/probe.h"
+
+#include "cli/command.h"
+#include "cli/values.h"
+#include "core/formats/json_text.h"
+#include "core/image/photo.h"
+#include "core/json.h"
+
+#include <string.h>
+
+enum { OPTION_CIRCLE = 0x100, OPTION_STEP };
+
+typedef struct {
+    lk_bracket_order order;
+    const char *output;
+} request;
+
+static const struct argp_option options[] = {
+    {"output", 'o', "PROBE.exr", 0, "The latitude-longitude probe to write", 0},
+    {"circle", OPTION_CIRCLE, "X,Y,RADIUS", 0,
+     "The ball's outline, in pixels as they are stored (default: found)", 0},
+    {"step", OPTION_STEP, "STOPS", 0, "From each exposure to the next (default: from EXIF and the pictures)",
+     0},
+    {0}};
+
+static lk_circle read_circle(char *x, const struct argp_state *state) {
+    char *y = lk_command_split(x, ","), *radius = y ? lk_command_split(y, ",") : NULL;
+    if (!radius) argp_error(state, "--circle: expected a centre and a radius, such as 3000,2000,850");
+    return (lk_circle){{(float)lk_command_number(state, "--circle's x", x, 0, LK_PHOTO_MAX_SIDE),
+                        (float)lk_command_number(state, "--circle's y", y, 0, LK_PHOTO_MAX_SIDE)},
+                       (float)lk_command_number(state, "--circle's radius", radius, 8, LK_PHOTO_MAX_SIDE)};
+}
+
+static error_t parse(int key, char *text, struct argp_state *state) {
+    request *asked = state->input;
+    const char *ending = asked->output ? strrchr(asked->output, '.') : NULL;
+    switch (key) {
+    case 'o':
+        asked->output = text;
+        return 0;
+    case OPTION_CIRCLE:
+        asked->order.circle = read_circle(text, state);
+        return 0;
+    case OPTION_STEP:
+        asked->order.step_stops = (float)lk_command_number(state, "--step", text, 0.1, 10);
+        return 0;
+    case ARGP_KEY_ARGS:
+        asked->order.paths = (const char *const *)state->argv + state->next;
+        asked->order.count = state->argc - state->next;
+        return 0;
+    case ARGP_KEY_END:
+        if (!asked->order.count) argp_error(state, "name the mirror ball's photographs, or their folder");
+        if (!ending || strcasecmp(ending, ".exr") != 0) argp_error(state, "name the probe with -o PROBE.exr");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp parser = {.options = options,
+                                   .parser = parse,
+                                   .args_doc = "PHOTOGRAPH... -o PROBE.exr\nFOLDER -o PROBE.exr",
+                                   .doc = "Merge bracketed photographs of a mirror ball into an HDR probe. "
+                                          "Shoot it from a tripod, from afar, and "
+                                          "from where the footage's camera stands."};
+
+static void print_result(const json_t *report, const char *output, double elapsed_s) {
+    const json_t *circle = json_object_get(report, "circle"), *photograph;
+    size_t index;
+    printf("Wrote %s in %.1f s, from the ball at --circle", output, elapsed_s);
+    for (index = 0; index < 3; index++)
+        printf("%c%.1f", index ? ',' : ' ', json_number_value(json_array_get(circle, index)));
+    printf("\n");
+    json_array_foreach(json_object_get(report, "photographs"), index, photograph) printf(
+        "  %+6.2f stops  %s\n", lk_json_number_of(photograph, "stops"), lk_json_text_of(photograph, "file"));
+}
+
+lk_status lk_command_probe(lk_command *command, int argc, char **argv, lk_error *err) {
+    request asked = {0};
+    lk_image probe;
+    json_t *report;
+    lk_status status;
+    lk_command_parse(command, &parser, argc, argv, &asked);
+    LK_TRY(lk_probe_merge(&probe, &report, &asked.order, &command->job, err));
+    LK_TRY(lk_probe_write(asked.output, &probe, &command->job, err));
+    const double elapsed_s = lk_command_end_progress(command);
+    lk_command_warn(json_object_get(report, "warnings"));
+    if (command->json)
+        status = lk_command_print_json(
+            lk_json_set(json_incref(report), "file", lk_json_from_text(asked.output)), err);
+    else
+        print_result(report, asked.output, elapsed_s);
+done:
+    lk_image_free(&probe);
+    json_decref(report);
+    return status;
+}
