@@ -9,6 +9,7 @@ endif
 BUILD ?= build
 CFLAGS ?= -O3 -g
 BENCH_SETS ?= $(BUILD)/bench
+FUZZ_SECONDS ?= 60
 PREFIX ?= /usr/local
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
@@ -17,7 +18,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 Q := $(if $(V),,@)
 
-MODULES := libraw_r libturbojpeg libpng libtiff-4 jansson lapacke openblas kissfft-float \
+MODULES := libraw_r libturbojpeg libpng libtiff-4 jansson lapacke kissfft-float \
 	apriltag cminpack yaml-0.1 libgphoto2 glfw3 epoxy libmicrohttpd cairo libxxhash zlib libdeflate
 pkg_config = $(shell pkg-config $(1) 2>/dev/null)
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
@@ -28,10 +29,10 @@ DRIVERS := $(BUILD)/tests/drivers
 TEST_FLAGS := -DTEST_PROGRAM='"$(BUILD)/likeness"' -DTEST_FIRMWARE='"$(FIRMWARE).elf"' -DTEST_DRIVERS='"$(DRIVERS)"' \
 	-DTEST_NODE_PATH='"$(BUILD)/npm/node_modules"' -DTEST_OPENUSD='"$(BUILD)/openusd"'
 
-# Where both builds of OpenBLAS are installed Debian prefers the one with its own pool of threads, which
-# would compete with ours. An old-style rpath also steers the libraries that LAPACKE loads.
-OPENBLAS := $(firstword $(wildcard /usr/lib/$(shell uname -m)-*/openblas-openmp))
-OTHER_LIBS := $(OPENBLAS:%=-Wl,--disable-new-dtags,-rpath,%) -lOpenEXRCore -lembree3 -lmeshoptimizer -lcxsparse -lstb \
+# Where OpenBLAS is installed Debian prefers it to the reference LAPACK; docs/development.md says why we do not.
+# An old-style rpath also steers the libraries that LAPACKE loads.
+LAPACK := $(wildcard $(addprefix /usr/lib/$(shell uname -m)-*/,lapack blas))
+OTHER_LIBS := $(LAPACK:%=-Wl,--disable-new-dtags,-rpath,%) -lOpenEXRCore -lembree3 -lmeshoptimizer -lcxsparse -lstb \
 	-lcsv -lm
 LIBS := $(OTHER_LIBS) $(call pkg_config,--libs $(MODULES))
 
@@ -50,7 +51,7 @@ TESTS ?= $(filter-out $(SKIP_TESTS),$(call find,tests,test_*.c))
 TEST_PROGRAMS := $(TESTS:%.c=$(BUILD)/%)
 FILES ?= $(CODE)
 
-INSTALLING := demo demo-shot test test-full lint bench firmware flash install deb
+INSTALLING := demo demo-shot test test-full fuzz lint bench firmware flash install deb
 .PHONY: uninstall all $(INSTALLING) $(INSTALLING:%=run-%) clean headers need-build need-test
 .SECONDARY: $(call objects,$(filter %.c,$(CODE)))
 .DELETE_ON_ERROR:
@@ -59,7 +60,7 @@ all: $(BUILD)/likeness $(BUILD)/liblikeness.a
 
 # A second make does the work, since this one asked pkg-config before the packages were there.
 $(INSTALLING):
-	$(Q)scripts/packages install $(patsubst demo-shot,demo,$(MAKECMDGOALS:test-full=test))
+	$(Q)scripts/packages install $(patsubst demo-shot,demo,$(patsubst fuzz,fuzz test,$(MAKECMDGOALS:test-full=test)))
 	$(Q)$(MAKE) run-$@
 ifneq ($(word 2,$(filter all clean $(INSTALLING),$(MAKECMDGOALS))),)
 .NOTPARALLEL:
@@ -163,6 +164,16 @@ run-test run-test-full: $(TEST_PROGRAMS) headers
 
 run-bench: $(BUILD)/tests/bench/bench $(BUILD)/likeness
 	$(Q)$^ ../shared '$(BENCH_SETS)' $(BUILD)/bench $(BENCH_ONLY)
+
+# One table of parsers serves a seeded test, and libFuzzer in a build of its own.
+FUZZ_TABLE := $(call objects,$(filter-out %/fuzzer.c %/test_targets.c,$(wildcard tests/fuzz/*.c)))
+$(BUILD)/tests/fuzz/test_targets: $(FUZZ_TABLE)
+$(BUILD)/fuzzer: $(FUZZ_TABLE) $(call objects,tests/fuzz/fuzzer.c $(SUPPORT)) $(BUILD)/liblikeness.a
+	$(call link,-lcmocka -fsanitize=fuzzer -fuse-ld=bfd)
+run-fuzz:
+	$(Q)$(MAKE) $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz CC=clang SANITIZE=1 \
+		CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link -Wno-pass-failed'
+	$(Q)scripts/fuzz $(BUILD)/fuzz/fuzzer $(FUZZ_SECONDS) $(FUZZ_ONLY)
 
 TIDY_CHECKS := $(addprefix tidy/,$(filter %.c,$(FILES)))
 .PHONY: check-layout check-scripts check-pages $(TIDY_CHECKS)

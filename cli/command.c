@@ -96,7 +96,7 @@ void lk_command_parse(lk_command *command, const struct argp *parser, int argc, 
     command->start_s = omp_get_wtime();
     command->job.progress = command->quiet ? NULL : show_progress;
     command->job.context = command;
-    if (command->job.threads) omp_set_num_threads(command->job.threads); // for LibRaw and OpenBLAS too
+    if (command->job.threads) omp_set_num_threads(command->job.threads); // for LibRaw too
 }
 
 lk_status lk_command_print_json(json_t *result, lk_error *err) {

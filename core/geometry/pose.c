@@ -1,7 +1,6 @@
 #include "core/geometry/pose.h"
 
 #include <lapacke.h>
-#include <omp.h>
 #include <string.h>
 
 lk_pose lk_pose_compose(lk_pose c_from_b, lk_pose b_from_a) {
@@ -50,14 +49,7 @@ void lk_pose_quaternion(double out[4], const lk_pose *pose) {
         form[0][i + 1] = form[i + 1][0] = m[(i + 2) % 3][(i + 1) % 3] - m[(i + 1) % 3][(i + 2) % 3];
         for (int j = 0; j < 3; j++) form[i + 1][j + 1] = m[i][j] + m[j][i] - (i == j ? trace : 0);
     }
-    lapack_int failure = 0;
-    // Waking OpenBLAS's threads costs a thousand times this work. The setting lasts only as long as the
-    // region.
-#pragma omp parallel num_threads(1)
-    {
-        omp_set_num_threads(1);
-        failure = LAPACKE_dsyev(LAPACK_COL_MAJOR, 'V', 'L', 4, form[0], 4, out);
-    }
+    const lapack_int failure = LAPACKE_dsyev(LAPACK_COL_MAJOR, 'V', 'L', 4, form[0], 4, out);
     const double sign = failure ? NAN : copysign(1, form[3][0]);
     for (int i = 0; i < 4; i++) out[i] = sign * form[3][i]; // the eigenvector of the highest eigenvalue
 }

@@ -3,7 +3,6 @@
 #include "core/memory.h"
 
 #include <lapacke.h>
-#include <omp.h>
 
 lk_status lk_least_squares(double *b, int *rank, double *a, int rows, int columns, double cutoff,
                            lk_error *err) {
@@ -11,13 +10,7 @@ lk_status lk_least_squares(double *b, int *rank, double *a, int rows, int column
     lapack_int found = 0, failure = 0;
     lk_status status;
     LK_TRY(LK_ALLOCATE(singular, columns, err));
-    // OpenBLAS rounds differently on more threads. The setting lasts only as long as the region.
-#pragma omp parallel num_threads(1)
-    {
-        omp_set_num_threads(1);
-        failure =
-            LAPACKE_dgelsd(LAPACK_ROW_MAJOR, rows, columns, 1, a, columns, b, 1, singular, cutoff, &found);
-    }
+    failure = LAPACKE_dgelsd(LAPACK_ROW_MAJOR, rows, columns, 1, a, columns, b, 1, singular, cutoff, &found);
     if (failure)
         status = lk_fail(err, LK_BAD_INPUT, "a fit of %d unknowns to %d measurements has no solution",
                          columns, rows);

@@ -1,21 +1,12 @@
 #include "core/solve/symmetric.h"
 
 #include <lapacke.h>
-#include <omp.h>
 
 // Solves if there is a right side, and otherwise inverts.
 static bool by_cholesky(double *right, double *matrix, int n) {
-    lapack_int failure = 0;
-    // OpenBLAS rounds differently on more threads. The setting lasts only as long as the region.
-#pragma omp parallel num_threads(1)
-    {
-        omp_set_num_threads(1);
-        failure = LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'L', n, matrix, n);
-        if (!failure)
-            failure = right ? LAPACKE_dpotrs(LAPACK_COL_MAJOR, 'L', n, 1, matrix, n, right, n)
-                            : LAPACKE_dpotri(LAPACK_COL_MAJOR, 'L', n, matrix, n);
-    }
-    return !failure;
+    if (LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'L', n, matrix, n)) return false;
+    return right ? !LAPACKE_dpotrs(LAPACK_COL_MAJOR, 'L', n, 1, matrix, n, right, n)
+                 : !LAPACKE_dpotri(LAPACK_COL_MAJOR, 'L', n, matrix, n);
 }
 
 bool lk_symmetric_solve(double *right, double *matrix, int n) { return !n || by_cholesky(right, matrix, n); }

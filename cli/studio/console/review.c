@@ -158,7 +158,7 @@ done:
 static void *serve(lk_desk *desk, lk_queue *queue, reviewer *work) {
     // On Linux this lowers only the calling thread and those that it starts, so that shooting comes first.
     (void)!nice(NICENESS);
-    if (queue->job.threads) omp_set_num_threads(queue->job.threads); // for LibRaw and OpenBLAS
+    if (queue->job.threads) omp_set_num_threads(queue->job.threads); // for LibRaw
     while (!atomic_load(&queue->closed)) {
         const json_t *task = lk_queue_begin(queue, 3600);
         lk_error err;

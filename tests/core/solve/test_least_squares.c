@@ -2,19 +2,16 @@
 #include "tests/support/support.h"
 
 #include <math.h>
-#include <omp.h>
 
 static void a_line_is_fitted_as_by_hand(void **state) {
     (void)state;
     double a[] = {1, 1, 1, 2, 1, 3, 1, 4}, b[] = {6, 5, 7, 10};
     int rank;
     lk_error err;
-    omp_set_num_threads(3);
     assert_ok(lk_least_squares(b, &rank, a, 4, 2, 1e-12, &err), &err);
     assert_int_equal(rank, 2);
     assert_near(b[0], 3.5, 1e-12);
     assert_near(b[1], 1.4, 1e-12);
-    assert_int_equal(omp_get_max_threads(), 3); // the caller's setting survives
 }
 
 static void too_few_equations_give_the_shortest_answer(void **state) {

@@ -2,7 +2,6 @@
 #include "core/geometry/rays.h"
 #include "tests/support/support.h"
 
-#include <omp.h>
 #include <string.h>
 
 static lk_asset bust;
@@ -131,7 +130,6 @@ static void every_texel_is_physical(void **state) {
 static lk_asset create(lk_bust_options options, int threads) {
     lk_asset asset;
     lk_error err;
-    omp_set_num_threads(threads); // for OpenBLAS
     assert_ok(lk_bust_create(&asset, &options, &(lk_job){.threads = threads}, &err), &err);
     return asset;
 }
