@@ -195,7 +195,7 @@ lk_status lk_capture(lk_capture_result *out, lk_station *station, const lk_captu
     float hertz;
     lk_status status;
     LK_TRY(lk_capture_flashing(&hertz, station->stage, request, err));
-    if (hertz > 0)
+    if (hertz > 0 && !(request->confirm_flashing && request->confirm_flashing(hertz)))
         return lk_fail(err, LK_BAD_INPUT,
                        "%s: flashes %.3g times a second, which can trigger a seizure; ask everyone present, "
                        "then pass --allow-flashing, or shoot with --slow",
@@ -205,7 +205,7 @@ lk_status lk_capture(lk_capture_result *out, lk_station *station, const lk_captu
     LK_TRY(lk_session_open(&c.session, request->session, err));
     LK_TRY(give_true_rig(&c, err));
     LK_TRY(plan(&c, station->stage, err));
-    lk_memo_sit(&c.session, request->flashing_allowed);
+    lk_memo_sit(&c.session, request->flashing_allowed || hertz > 0);
     LK_TRY(lk_session_save(&c.session, err));
     if (!request->is_test) {
         LK_TRY(find_darks(&c, err));

@@ -6,9 +6,10 @@
 typedef struct {
     const char *session, *shot;
     const lk_sequence *sequence;
-    bool slow;                    // a frame a second, which is not flashing
-    bool flashing_allowed;        // the operator has confirmed it; that is remembered for the sitting
-    bool is_test;                 // it goes to tests/ rather than takes/, without dark frames
+    bool slow;             // a frame a second, which is not flashing
+    bool flashing_allowed; // the operator has confirmed it; that is remembered for the sitting
+    bool (*confirm_flashing)(float hertz); // optional: asks them, where the take needs it
+    bool is_test;                          // it goes to tests/ rather than takes/, without dark frames
     const lk_listed_shot *listed; // optional, for a virtual sitter to perform; it must outlive the station
 } lk_capture_request;
 

@@ -86,6 +86,6 @@ lk_status lk_diagnose_burst(json_t *report, const lk_stage *stage, const char *s
         lk_diagnosis_add(report, false,
                          "the cameras keep to %g frames a second for %d frames, and then slow down; a faster "
                          "card may help",
-                         stage->shooting.frames_per_second, shot.frames_in_pace);
+                         stage->shooting.frames_per_s, shot.frames_in_pace);
     return LK_OK;
 }

@@ -2,11 +2,8 @@
 #include "core/formats/actor.h"
 #include "acquire/virtual/bust/template.h"
 #include "cli/command.h"
-#include "core/formats/json_text.h"
+#include "cli/values.h"
 #include "reconstruct/actor/build.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 enum { OPTION_TEMPLATE = 0x100, OPTION_TEMPLATE_LANDMARKS, OPTION_MAP_SIZE, OPTION_RIG_TABLE, OPTION_TEETH };
 
@@ -19,26 +16,16 @@ typedef struct {
 
 static const struct argp_option options[] = {
     {"output", 'o', "ACTOR", 0,
-     "The folder to write. An earlier actor there is replaced, but for its corrections", 0},
+     "The folder to write; an earlier actor there is replaced, but for its corrections", 0},
     {"template", OPTION_TEMPLATE, "FILE.obj", 0, "The studio's own head, in place of the built-in one", 0},
     {"template-landmarks", OPTION_TEMPLATE_LANDMARKS, "FILE", 0,
      "Its 68 landmarks, a vertex to a line (default: found)", 0},
-    {"map-size", OPTION_MAP_SIZE, "SIZE", 0, "1K, 2K, 4K (the default) or 8K, or a power of two from 64", 0},
+    {"map-size", OPTION_MAP_SIZE, "TEXELS", 0, "Along a side: a power of two, or 1K to 8K (default: 4K)", 0},
     {"rig-table", OPTION_RIG_TABLE, "TABLE", 0,
      "Which controls are made from which expressions: a file, or facs (the default)", 0},
     {"teeth", OPTION_TEETH, "SCAN", 0,
      "A scan or a mesh of a cast of the teeth; twice for the upper and the lower", 0},
     {0}};
-
-static int read_map_size(const char *text, const struct argp_state *state) {
-    char *end;
-    const long number = strtol(text, &end, 10);
-    const long size = !*end ? number : !strcasecmp(end, "k") && number > 0 && number <= 8 ? 1024 * number : 0;
-    if (size < 64 || size > 8192 || (size & (size - 1)))
-        argp_error(state, "--map-size is \"%s\", expected 1K, 2K, 4K, 8K or a power of two from 64 to 8192",
-                   text);
-    return (int)size;
-}
 
 static error_t parse(int key, char *text, struct argp_state *state) {
     request *asked = state->input;
@@ -54,7 +41,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         order->template_landmarks = text;
         return 0;
     case OPTION_MAP_SIZE:
-        order->map_size = read_map_size(text, state);
+        order->map_size = lk_command_map_size(state, text, 64, 8192);
         return 0;
     case OPTION_RIG_TABLE:
         order->rigging.table = text;
@@ -69,7 +56,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         return 0;
     case ARGP_KEY_END:
         if (!order->scan_count) argp_error(state, "name the neutral scan, and then any expressions");
-        if (!asked->folder || !*asked->folder) argp_error(state, "name the actor's folder with -o ACTOR");
+        lk_command_require(state, asked->folder, "the actor's folder with -o ACTOR");
         if (order->template_landmarks && !order->template_path)
             argp_error(state, "--template-landmarks needs --template");
         return 0;
@@ -101,12 +88,13 @@ static void print_fit(const json_t *record) {
     printf("\n");
 }
 
-static void print_result(const json_t *report, const char *folder, double elapsed_s) {
+static void print_result(lk_command *command, const json_t *report, const char *folder) {
     const json_t *fits = json_object_get(report, "fit"), *item;
     const int expressions = (int)json_array_size(fits) - 1, kept = (int)lk_json_number_of(report, "kept");
     size_t index;
-    printf("Wrote %s in %.1f s: %d expression%s and %d shapes in all", folder, elapsed_s, expressions,
-           expressions == 1 ? "" : "s", (int)lk_json_number_of(report, "shapes"));
+    lk_command_print_wrote(command, folder);
+    printf(": %d expression%s and %d shapes in all", expressions, lk_plural(expressions),
+           (int)lk_json_number_of(report, "shapes"));
     if (kept) printf("; %d had not changed", kept);
     printf("\n  %-24s %8s %8s  %7s\n", "Distance from the scan", "mean", "95%", "matched");
     json_array_foreach(fits, index, item) print_fit(item);
@@ -118,20 +106,13 @@ lk_status lk_command_actor(lk_command *command, int argc, char **argv, lk_error 
     request asked = {.order = {.map_size = LK_USUAL_MAP_SIZE, .version = LK_VERSION}};
     lk_command_parse(command, &parser, argc, argv, &asked);
     lk_template built_in;
-    json_t *report, *warning;
-    size_t index;
+    json_t *report;
     lk_status status = lk_bust_template(&built_in, &command->job, err);
     if (!status) status = lk_actor_build(&report, asked.folder, &built_in, &asked.order, &command->job, err);
     if (status) return status;
-    const double elapsed_s = lk_command_end_progress(command);
-    json_array_foreach(json_object_get(report, "warnings"), index, warning)(void)
-        fprintf(stderr, "likeness: %s\n", json_string_value(warning));
-    if (command->json)
-        return lk_command_print_json(
-            lk_json_set(lk_json_set(report, "folder", lk_json_from_text(asked.folder)), "seconds",
-                        lk_json_from_float((float)elapsed_s)),
-            err);
-    print_result(report, asked.folder, elapsed_s);
+    lk_command_warn_each(command, json_object_get(report, "warnings"));
+    if (command->json) return lk_command_print_result(command, asked.folder, report, err);
+    print_result(command, report, asked.folder);
     json_decref(report);
     return LK_OK;
 }

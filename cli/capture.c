@@ -7,6 +7,7 @@
 #include "cli/stage_options.h"
 #include "cli/studio/judge.h"
 #include "cli/take_options.h"
+#include "cli/values.h"
 
 enum {
     OPTION_SEQUENCE = 0x100,
@@ -49,8 +50,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         a->unchecked = true;
         return 0;
     case ARGP_KEY_ARG:
-        if (a->request.shot) argp_error(state, "one take at a time: \"%s\" is a second name", text);
-        *(a->request.session ? &a->request.shot : &a->request.session) = text;
+        lk_command_argument(a->request.session ? &a->request.shot : &a->request.session, state, "take", text);
         return 0;
     case ARGP_KEY_END:
         if (!a->request.shot || !*a->request.session)
@@ -83,24 +83,24 @@ static const struct argp parser = {.options = options,
 
 static lk_status print_result(lk_command *command, const lk_capture_result *result, const lk_verdict *verdict,
                               lk_error *err) {
-    const double seconds = lk_command_end_progress(command);
+    (void)lk_command_end_progress(command);
     const bool filed = result->path[0];
     if (command->json)
-        return lk_command_print_json(
-            json_pack("{ss? ss? si sf si so? sf}", "take", filed ? result->path : NULL, "name",
-                      filed ? result->name : NULL, "frames", result->frames, "lit_s", result->lit_s, "strays",
-                      result->strays, "check", verdict ? lk_verdict_to_json(verdict) : NULL, "seconds",
-                      seconds),
-            err);
+        return lk_command_print_result(command, filed ? result->path : NULL,
+                                       json_pack("{ss? si sf si so?}", "name", filed ? result->name : NULL,
+                                                 "frames", result->frames, "lit_s", result->lit_s, "strays",
+                                                 result->strays, "check",
+                                                 verdict ? lk_verdict_to_json(verdict) : NULL),
+                                       err);
     if (result->strays)
         printf("%d file%s from before had been waiting in the cameras; see the session's strays/\n",
-               result->strays, result->strays == 1 ? "" : "s");
+               result->strays, lk_plural(result->strays));
     if (verdict) lk_verdict_print(stdout, verdict);
     if (filed)
         printf("Shot %d frames from each camera in %.2f s: %s\n", result->frames, result->lit_s,
                result->path);
     else
-        printf("Triggered %d frames in %.2f s. `likeness import` makes a take of them.\n", result->frames,
+        printf("Triggered %d frames in %.2f s. 'likeness import' makes a take of them.\n", result->frames,
                result->lit_s);
     return LK_OK;
 }
@@ -114,7 +114,7 @@ lk_status lk_command_capture(lk_command *command, int argc, char **argv, lk_erro
     lk_station station = {.stage = &stage};
     lk_capture_result result;
     lk_verdict verdict = {0};
-    float hertz;
+
     lk_status status;
     // First, so that a new sitter who declines, or whose take fails, is not left with the last one's consent.
     if (a.new_sitting) LK_TRY(lk_memo_end_sitting(a.request.session, err));
@@ -124,8 +124,7 @@ lk_status lk_command_capture(lk_command *command, int argc, char **argv, lk_erro
     LK_TRY(lk_sequence_read(&sequence, a.sequence ? a.sequence : lk_shot_sequence(a.request.listed), err));
     if (a.repeat) sequence.repeat = a.repeat;
     a.request.sequence = &sequence;
-    LK_TRY(lk_capture_flashing(&hertz, &stage, &a.request, err));
-    if (hertz > 0) a.request.flashing_allowed = lk_confirm_flashing(hertz);
+    a.request.confirm_flashing = lk_confirm_flashing;
     LK_TRY(lk_capture(&result, &station, &a.request, &command->job, err));
     lk_station_close(&station);
     const bool checked = result.path[0] && !a.unchecked && lk_sequence_is_of_face(&sequence);

@@ -21,11 +21,11 @@ static const struct argp parser = {
 static lk_status print_result(lk_command *command, const lk_verdict *verdict, const lk_take *take,
                               lk_error *err) {
     (void)lk_command_end_progress(command);
-    if (command->json) return lk_command_print_json(lk_verdict_to_json(verdict), err);
+    if (command->json) return lk_command_print_result(command, NULL, lk_verdict_to_json(verdict), err);
     lk_verdict_print(stdout, verdict);
     if (!verdict->faults)
         printf("Keep it: %d frames, no faults, %d warning%s\n", take->frame_count, verdict->warnings,
-               verdict->warnings == 1 ? "" : "s");
+               lk_plural(verdict->warnings));
     return LK_OK;
 }
 

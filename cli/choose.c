@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ENTRIES = 32 };
+enum { HELP_BYTES = 4096 };
 
 typedef struct {
     const lk_command_entry *entries, *entry;
@@ -18,24 +18,32 @@ static error_t parse_choice(int key, char *text, struct argp_state *state) {
                         ARGP_HELP_SHORT_USAGE | ARGP_HELP_LONG | ARGP_HELP_DOC | ARGP_HELP_EXIT_ERR);
     if (key != ARGP_KEY_ARG) return ARGP_ERR_UNKNOWN;
     for (const lk_command_entry *entry = chosen->entries; entry->name; entry++)
-        if (!strcmp(text, entry->name)) chosen->entry = entry;
+        if (entry->run && !strcmp(text, entry->name)) chosen->entry = entry;
     if (!chosen->entry) argp_error(state, "unknown command \"%s\"", text);
     chosen->first_argument = state->next - 1;
     state->next = state->argc; // the rest is the command's
     return 0;
 }
 
+// argp would sort a list of options by name, so the commands go into the text before them.
+static void list_entries(char out[HELP_BYTES], const lk_command_entry *entries, const char *doc) {
+    const size_t opening = strcspn(doc, "\v");
+    (void)snprintf(out, HELP_BYTES, "%.*s%s", (int)opening, doc, entries->run ? "\n\nCommands:" : "");
+    for (const lk_command_entry *entry = entries; entry->name; entry++) {
+        const size_t used = strlen(out);
+        if (entry->run)
+            (void)snprintf(out + used, HELP_BYTES - used, "\n  %-11s  %s", entry->name, entry->summary);
+        else
+            (void)snprintf(out + used, HELP_BYTES - used, "\n\n%s:", entry->name);
+    }
+    (void)snprintf(out + strlen(out), HELP_BYTES - strlen(out), "%s", doc + opening);
+}
+
 lk_status lk_command_choose(lk_command *command, const lk_command_entry *entries, const char *doc, int argc,
                             char **argv, lk_error *err) {
-    struct argp_option options[MAX_ENTRIES + 3] = {{.doc = "Commands:", .group = 1}};
-    int count = 0;
-    for (; count < MAX_ENTRIES && entries[count].name; count++)
-        options[count + 1] = (struct argp_option){.name = entries[count].name,
-                                                  .flags = OPTION_DOC | OPTION_NO_USAGE,
-                                                  .doc = entries[count].summary};
-    options[count + 1] = (struct argp_option){.doc = "Options:", .group = -1};
-    const struct argp parser = {
-        .options = options, .parser = parse_choice, .args_doc = "COMMAND [ARGUMENT...]", .doc = doc};
+    char help[HELP_BYTES];
+    list_entries(help, entries, doc);
+    const struct argp parser = {.parser = parse_choice, .args_doc = "COMMAND [ARGUMENT...]", .doc = help};
     choice chosen = {.entries = entries};
     if (argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &chosen) || !chosen.entry)
         exit(argp_err_exit_status);

@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <omp.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -107,7 +108,28 @@ lk_status lk_command_print_json(json_t *result, lk_error *err) {
     return LK_OK;
 }
 
-void lk_command_warn(const json_t *warnings) {
+lk_status lk_command_print_result(lk_command *command, const char *output, json_t *result, lk_error *err) {
+    const double elapsed_s = lk_command_end_progress(command);
+    if (output) result = lk_json_set(result, "output", lk_json_from_text(output));
+    return lk_command_print_json(lk_json_set(result, "seconds", lk_json_from_float((float)elapsed_s)), err);
+}
+
+void lk_command_print_wrote(lk_command *command, const char *output) {
+    printf("Wrote %s in %.1f s", output, lk_command_end_progress(command));
+}
+
+void lk_command_warn(lk_command *command, const char *format, ...) {
+    lk_error text, line;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text.message, sizeof text.message, format, arguments);
+    va_end(arguments);
+    lk_error_set(&line, "%s", text.message);
+    (void)lk_command_end_progress(command);
+    (void)fprintf(stderr, "warning: %s\n", line.message);
+}
+
+void lk_command_warn_each(lk_command *command, const json_t *warnings) {
     for (size_t i = 0; i < json_array_size(warnings); i++)
-        (void)fprintf(stderr, "likeness: %s\n", json_string_value(json_array_get(warnings, i)));
+        lk_command_warn(command, "%s", json_string_value(json_array_get(warnings, i)));
 }

@@ -1,9 +1,11 @@
 // cli/command.h: what the commands share: common options, progress, and results for scripts.
 #pragma once
+#include "core/formats/json_text.h"
 #include "core/job.h"
+#include "core/json.h"
+#include "core/words.h"
 
 #include <argp.h>
-#include <jansson.h>
 #include <stdbool.h>
 
 #define LK_VERSION "0.1.0"
@@ -26,6 +28,7 @@ lk_command_function lk_command_actor, lk_command_track, lk_command_replace, lk_c
     lk_command_devices, lk_command_light, lk_command_shots, lk_command_stage, lk_command_render,
     lk_command_view, lk_command_export, lk_command_comp;
 
+// With a name alone, it is a heading in the help. A summary has at most 64 characters.
 typedef struct {
     const char *name, *summary;
     lk_command_function *run;
@@ -49,8 +52,19 @@ int lk_command_count(const struct argp_state *state, const char *option, const c
 // command began.
 double lk_command_end_progress(lk_command *command);
 
-// Prints each line of a list on standard error.
-void lk_command_warn(const json_t *warnings);
+// A line on standard error, after "warning: ". Control characters become '?'.
+__attribute__((format(printf, 2, 3))) void lk_command_warn(lk_command *command, const char *format, ...);
 
-// Prints the result for --json, and releases it. NULL, from a failed json_pack, is an error.
+// The same for each line of a list.
+void lk_command_warn_each(lk_command *command, const json_t *warnings);
+
+// Begins a result with "Wrote OUTPUT in 1.2 s", and leaves the line open.
+void lk_command_print_wrote(lk_command *command, const char *output);
+
+// Prints the result for --json, and releases it. It adds "seconds", and "output" unless that is NULL. A NULL
+// `result`, from a failed json_pack, is an error.
+LK_MUST_CHECK lk_status lk_command_print_result(lk_command *command, const char *output, json_t *result,
+                                                lk_error *err);
+
+// The same with nothing added, for a line that is printed while the command goes on.
 LK_MUST_CHECK lk_status lk_command_print_json(json_t *result, lk_error *err);

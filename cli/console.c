@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/stage_options.h"
+#include "cli/values.h"
 
 #include <errno.h>
 #include <string.h>
@@ -30,11 +31,10 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         a->console.slow = true;
         return 0;
     case ARGP_KEY_ARG:
-        if (a->console.session) argp_error(state, "one session at a time: \"%s\" is a second", text);
-        a->console.session = text;
+        lk_command_argument(&a->console.session, state, "session", text);
         return 0;
     case ARGP_KEY_END:
-        if (!a->console.session || !*a->console.session) argp_error(state, "name the session's folder");
+        lk_command_require(state, a->console.session, "the session's folder");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;

@@ -2,6 +2,7 @@
 #include "acquire/diagnose.h"
 #include "cli/command.h"
 #include "cli/stage_options.h"
+#include "cli/values.h"
 
 enum { OPTION_BURST = 0x100, OPTION_FRAMES, FACE_FRAMES = 15 };
 
@@ -20,11 +21,10 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         if (!a->frames) a->frames = FACE_FRAMES;
         return 0;
     case OPTION_FRAMES:
-        a->frames = lk_command_count(state, "--frames", text, 2, 1000);
+        a->frames = lk_command_count(state, "--burst-frames", text, 2, 1000);
         return 0;
     case ARGP_KEY_ARG:
-        if (a->session) argp_error(state, "one session at a time: \"%s\" is a second", text);
-        a->session = text;
+        lk_command_argument(&a->session, state, "session", text);
         return 0;
     case ARGP_KEY_END:
         if (a->frames && !a->session)
@@ -40,7 +40,7 @@ static const struct argp parser = {
         (const struct argp_option[]){
             {"burst", OPTION_BURST, NULL, 0,
              "Shoot a test burst, in steady light, of something pale and still", 0},
-            {"frames", OPTION_FRAMES, "N", 0,
+            {"burst-frames", OPTION_FRAMES, "N", 0,
              "The same, of N frames in place of 15; many find the depth of the cameras' buffers", 0},
             {0}},
     .parser = parse,
@@ -120,14 +120,14 @@ lk_status lk_command_devices(lk_command *command, int argc, char **argv, lk_erro
         LK_TRY(lk_diagnose_burst(report, &stage, a.session, a.frames, &command->job, err));
     (void)lk_command_end_progress(command);
     if (command->json)
-        LK_TRY(lk_command_print_json(json_incref(report), err));
+        LK_TRY(lk_command_print_result(command, NULL, json_incref(report), err));
     else
         print_report(report, of_stage);
     (void)fflush(stdout); // so that the report comes before the last word; main() sees any error
     const int faults = lk_diagnosis_faults(report);
     if (faults && of_stage)
-        status = lk_fail(err, LK_IO_FAILED, "%s: not ready: %d fault%s", stage.path, faults,
-                         faults == 1 ? "" : "s");
+        status =
+            lk_fail(err, LK_IO_FAILED, "%s: not ready: %d fault%s", stage.path, faults, lk_plural(faults));
 done:
     json_decref(report);
     lk_stage_free(&stage);

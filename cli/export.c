@@ -3,7 +3,6 @@
 #include "cli/command.h"
 #include "cli/show_options.h"
 #include "cli/values.h"
-#include "core/formats/json_text.h"
 #include "core/formats/texture.h"
 #include "render/export/page.h"
 
@@ -37,14 +36,14 @@ static const struct argp_option options[] = {
     {"triangles", OPTION_TRIANGLES, "N", 0, "The most that it may have, or all", 1},
     {"levels", OPTION_LEVELS, "N", 0, "Levels of detail, each with a quarter of the triangles (default: 1)",
      1},
-    {"map-size", OPTION_MAP_SIZE, "TEXELS", 0, "The most along a side (default: as baked; 4096 for games)",
-     1},
+    {"map-size", OPTION_MAP_SIZE, "TEXELS", 0,
+     "Along a side, at most: a power of two, or 1K to 8K (default: as baked; 4K for games)", 1},
     {"color-space", OPTION_COLOR_SPACE, "SPACE", 0,
      "Of film's colour maps: linear-srgb (the default) or acescg", 1},
     {"normal-y", OPTION_NORMAL_Y, "WAY", 0, "up (the default), or down as in Unreal", 1},
     {"units", OPTION_UNITS, "UNIT", 0, "mm, cm or m (default: cm in USD and OBJ, mm in PLY and STL)", 1},
     {"animation", OPTION_ANIMATION, "FILE.csv", 0, "An actor's performance, for glTF or USD", 1},
-    {"rate", OPTION_RATE, "FPS", 0, "Its frames a second (default: 24)", 1},
+    {"rate", OPTION_RATE, "FPS", 0, "Frames a second (default: 24)", 1},
     {0, 0, 0, 0, "For a page:", 2},
     {"megabytes", OPTION_MEGABYTES, "MB", 0, "The most that it may take up (default: 14.8)", 2},
     {0}};
@@ -64,10 +63,7 @@ static bool parse_model(lk_export_options *model, int key, char *text, const str
         model->levels = lk_command_count(state, "--levels", text, 1, LK_MAX_EXPORT_LEVELS);
         return true;
     case OPTION_MAP_SIZE:
-        model->map_size =
-            lk_command_count(state, "--map-size", text, LK_LEAST_EXPORT_MAP, LK_TEXTURE_MAX_SIZE);
-        if (model->map_size & (model->map_size - 1))
-            argp_error(state, "--map-size is a power of two, such as 2048");
+        model->map_size = lk_command_map_size(state, text, LK_LEAST_EXPORT_MAP, LK_TEXTURE_MAX_SIZE);
         return true;
     case OPTION_COLOR_SPACE:
         model->acescg =
@@ -83,7 +79,7 @@ static bool parse_model(lk_export_options *model, int key, char *text, const str
         model->animation = text;
         return true;
     case OPTION_RATE:
-        model->frames_per_s = lk_command_number(state, "--rate", text, 1, 1000);
+        model->frames_per_s = lk_command_rate(state, text);
         return true;
     default:
         return false;
@@ -91,8 +87,7 @@ static bool parse_model(lk_export_options *model, int key, char *text, const str
 }
 
 static bool is_page(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && (!strcasecmp(dot, ".html") || !strcasecmp(dot, ".htm"));
+    return lk_has_extension(path, ".html") || lk_has_extension(path, ".htm");
 }
 
 static bool shows_anything(const lk_show_options *show) {
@@ -102,7 +97,7 @@ static bool shows_anything(const lk_show_options *show) {
 
 static void check_usage(const arguments *a, const struct argp_state *state) {
     if (!a->path)
-        argp_error(state, "name the file with -o, as in -o head.glb or -o head.html");
+        argp_error(state, "name the file with -o FILE, such as head.glb or head.html");
     else if (is_page(a->path) && a->for_model)
         argp_error(state, "%s is a page, which takes none of a model's options", a->path);
     else if (!is_page(a->path) && (a->most_bytes || shows_anything(&a->show)))
@@ -141,23 +136,24 @@ static lk_status export_page(lk_command *command, const arguments *a, lk_error *
     const lk_status status = lk_export_page(
         &page, a->path, &a->show, a->most_bytes ? a->most_bytes : LK_PAGE_MOST_BYTES, &command->job, err);
     if (status) return status;
-    const double elapsed_s = lk_command_end_progress(command);
     if (command->json)
-        return lk_command_print_json(
-            json_pack("{so sI sI s[ii] so si so}", "page", lk_json_from_text(a->path), "bytes",
-                      (json_int_t)page.bytes, "triangles", (json_int_t)page.triangle_count, "maps",
-                      page.width, page.height, "texel_mm", lk_json_from_float(page.texel_mm), "quality",
-                      page.quality, "seconds", lk_json_from_float((float)elapsed_s)),
-            err);
-    printf("Wrote %s in %.1f s: %.1f MB, with %zu triangles and maps at %.2f mm\n", a->path, elapsed_s,
-           (double)page.bytes / 1e6, page.triangle_count, page.texel_mm);
+        return lk_command_print_result(command, a->path,
+                                       json_pack("{sI sI s[ii] so si}", "bytes", (json_int_t)page.bytes,
+                                                 "triangles", (json_int_t)page.triangle_count, "maps",
+                                                 page.width, page.height, "texel_mm",
+                                                 lk_json_from_float(page.texel_mm), "quality", page.quality),
+                                       err);
+    lk_command_print_wrote(command, a->path);
+    printf(": %.1f MB, with %zu triangles and maps at %.2f mm\n", (double)page.bytes / 1e6,
+           page.triangle_count, page.texel_mm);
     return LK_OK;
 }
 
-static void print_summary(const json_t *summary, const char *path, double elapsed_s) {
+static void print_summary(lk_command *command, const json_t *summary, const char *path) {
     const json_t *levels = json_object_get(summary, "levels"), *arkit = json_object_get(summary, "arkit");
-    printf("Wrote %s and the folder %s in %.1f s, in %s with Y up\n", path,
-           lk_json_text_of(summary, "folder"), elapsed_s, lk_json_text_of(summary, "units"));
+    lk_command_print_wrote(command, path);
+    printf(": in %s with Y up, and with the folder %s\n", lk_json_text_of(summary, "units"),
+           lk_json_text_of(summary, "folder"));
     for (size_t i = 0; i < json_array_size(levels); i++) {
         const json_t *level = json_array_get(levels, i);
         printf("  level %zu: %.0f triangles", i, lk_json_number_of(level, "triangles"));
@@ -182,12 +178,8 @@ lk_status lk_command_export(lk_command *command, int argc, char **argv, lk_error
     a.model.input = a.show.scan;
     const lk_status status = lk_export(&summary, a.path, &a.model, &command->job, err);
     if (status) return status;
-    const double elapsed_s = lk_command_end_progress(command);
-    if (command->json)
-        return lk_command_print_json(lk_json_set(lk_json_set(summary, "model", lk_json_from_text(a.path)),
-                                                 "seconds", lk_json_from_float((float)elapsed_s)),
-                                     err);
-    print_summary(summary, a.path, elapsed_s);
+    if (command->json) return lk_command_print_result(command, a.path, summary, err);
+    print_summary(command, summary, a.path);
     json_decref(summary);
     return LK_OK;
 }

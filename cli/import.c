@@ -5,6 +5,7 @@
 #include "cli/stage_options.h"
 #include "cli/studio/judge.h"
 #include "cli/take_options.h"
+#include "cli/values.h"
 
 #include <string.h>
 
@@ -38,7 +39,7 @@ typedef struct {
 static void parse_card(lk_import_request *request, char *text, const struct argp_state *state) {
     char *sign = strchr(text, '=');
     if (!sign || sign == text || !sign[1] || request->card_count == LK_STAGE_MAX_CAMERAS) {
-        argp_error(state, "--card is \"%s\", expected CAMERA=FOLDER, up to %d times", text,
+        argp_error(state, "--card is \"%s\", expected CAMERA=DIR, up to %d times", text,
                    LK_STAGE_MAX_CAMERAS);
         return;
     }
@@ -72,9 +73,9 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         a->repeat = lk_command_count(state, "--repeat", text, 1, LK_MAX_FRAMES);
         return 0;
     case OPTION_LIT_BY:
-        if (strcasecmp(text, "likeness") != 0 && strcasecmp(text, "other") != 0)
-            argp_error(state, "--lit-by is \"%s\", expected likeness or other", text);
-        request->lit_by = strcasecmp(text, "other") ? LK_LIT_BY_LIKENESS : LK_LIT_BY_OTHER;
+        request->lit_by = lk_command_choice(state, "--lit-by", text, LK_NAMES("likeness", "other"), "")
+                              ? LK_LIT_BY_OTHER
+                              : LK_LIT_BY_LIKENESS;
         return 0;
     case OPTION_TRIGGERED:
         request->triggered = text;
@@ -83,7 +84,8 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         request->linear = true;
         return 0;
     case OPTION_SKIP:
-        if (request->skip_count == MOST_SKIPS) argp_error(state, "--skip is given over %d times", MOST_SKIPS);
+        if (request->skip_count == MOST_SKIPS)
+            argp_error(state, "--skip may be given at most %d times", MOST_SKIPS);
         a->skips[request->skip_count++].pattern = text;
         return 0;
     case OPTION_GAP:
@@ -107,14 +109,14 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         request->name_count = state->argc - state->next - 1;
         return 0;
     case ARGP_KEY_END:
-        if (!request->session || !*request->session) argp_error(state, "name the session's folder");
+        lk_command_require(state, request->session, "the session's folder");
         if (request->name_count && (a->shots || a->first))
             argp_error(state, "give either names or a shot list");
         if (request->triggered && (request->stage || request->lit_by == LK_LIT_BY_OTHER))
             argp_error(state,
                        "--triggered says what the stage was and what lit it; give no --stage or --lit-by");
         if (request->cards ? !*request->cards : !request->card_count)
-            argp_error(state, "say where the photographs are, with --cards FOLDER or --card CAMERA=FOLDER");
+            argp_error(state, "say where the photographs are, with --cards DIR or --card CAMERA=DIR");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -122,14 +124,15 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 }
 
 static const struct argp_option options[] = {
-    {"cards", OPTION_CARDS, "FOLDER", 0, "Holds a folder for each camera, by its name", 0},
-    {"card", OPTION_CARD, "CAMERA=FOLDER", 0, "One camera's card, or a copy of it; give one for each", 0},
+    {"cards", OPTION_CARDS, "DIR", 0, "Holds a folder for each camera, by its name", 0},
+    {"card", OPTION_CARD, "CAMERA=DIR", 0, "One camera's card, or a copy of it; give one for each", 0},
     {"shots", OPTION_SHOTS, "LIST", 0, "Take the names from a shot list, such as " LK_SHOTS_DEFAULT, 0},
     {"first", OPTION_FIRST, "SHOT", 0, "Begin at this shot of the list (default list: the session's)", 0},
     {"sequence", OPTION_SEQUENCE, "SEQUENCE", 0,
      "What was shot: a sequence file, or the name of one that comes with likeness (default: face)", 0},
     {"repeat", OPTION_REPEAT, "N", 0, "The sequence was shot exactly N times over", 0},
-    {"lit-by", OPTION_LIT_BY, "likeness|other", 0, "What drove the lights; asked for only if it matters", 0},
+    {"lit-by", OPTION_LIT_BY, "WHAT", 0,
+     "What drove the lights: likeness or other; asked for only if it matters", 0},
     {"triggered", OPTION_TRIGGERED, "NAME", 0,
      "Use the stage and rig as they were when capture triggered NAME", 0},
     {"linear", OPTION_LINEAR, NULL, 0, "PNG and TIFF files hold linear values, not sRGB", 0},
@@ -216,9 +219,8 @@ static lk_status handle_burst(progress *p, int index, lk_error *err) {
             burst->take[0] && !p->arguments->unchecked && lk_sequence_is_of_face(p->import.request->sequence);
     }
     lk_error cause;
-    if (checked)
-        status = lk_judge_new_take(&verdict, folder,
-                                   &(lk_job){.threads = job->threads, .cancelled = job->cancelled}, &cause);
+    const lk_job quiet = lk_job_quiet(job);
+    if (checked) status = lk_judge_new_take(&verdict, folder, &quiet, &cause);
     if (status) LK_TRY(lk_fail(err, status, "%s: is whole, but was not checked: %s", folder, cause.message));
     p->refused += burst->fate == LK_BURST_REFUSED, p->faulty += verdict.faults > 0;
     (void)lk_command_end_progress(p->command);
@@ -242,7 +244,8 @@ static lk_status print_ending(const progress *p, lk_error *err) {
     json_t *strays = json_array();
     for (int i = 0; i < pairing->stray_count; i++)
         strays = lk_json_append(strays, describe_run(&pairing->strays[i]));
-    return lk_command_print_json(json_pack("{sO so}", "bursts", p->report, "test_shots", strays), err);
+    return lk_command_print_result(p->command, NULL,
+                                   json_pack("{sO so}", "bursts", p->report, "test_shots", strays), err);
 }
 
 // The bursts are listed even if the names do not fit them, since that list is what the user then needs.
@@ -257,8 +260,7 @@ static lk_status run_import(progress *p, lk_error *err) {
     if (named) return lk_fail(err, named, "%s", misfit.message);
     if (p->refused || p->faulty)
         return lk_fail(err, LK_BAD_INPUT, "of %d burst%s, %d refused and %d imported with faults",
-                       p->import.pairing.count, p->import.pairing.count == 1 ? "" : "s", p->refused,
-                       p->faulty);
+                       p->import.pairing.count, lk_plural(p->import.pairing.count), p->refused, p->faulty);
 done:
     return status;
 }

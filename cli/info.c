@@ -1,6 +1,7 @@
 // cli/info.c: likeness info FILE
 #include "cli/command.h"
 #include "cli/studio/describe.h"
+#include "cli/values.h"
 
 #include <math.h>
 
@@ -10,11 +11,10 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     const char **path = state->input;
     switch (key) {
     case ARGP_KEY_ARG:
-        if (*path) argp_error(state, "one file at a time: \"%s\" is a second", text);
-        *path = text;
+        lk_command_argument(path, state, "file", text);
         return 0;
     case ARGP_KEY_END:
-        if (!*path || !**path) argp_error(state, "name a photograph, mesh, rig, take, scan or actor");
+        lk_command_require(state, *path, "a photograph, mesh, rig, take, scan or actor");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -77,7 +77,7 @@ lk_status lk_command_info(lk_command *command, int argc, char **argv, lk_error *
     json_t *about, *value;
     lk_status status = lk_describe(&about, path, err);
     if (status) return status;
-    if (command->json) return lk_command_print_json(about, err);
+    if (command->json) return lk_command_print_result(command, NULL, about, err);
     json_object_foreach(about, key, value) {
         if (json_is_object(json_array_get(value, 0)))
             print_paragraphs(value);

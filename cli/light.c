@@ -2,6 +2,7 @@
 #include "acquire/illuminate.h"
 #include "cli/command.h"
 #include "cli/stage_options.h"
+#include "cli/values.h"
 
 #include <string.h>
 
@@ -66,7 +67,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         a->item.probe = text;
         return 0;
     case OPTION_TURN:
-        a->item.turn_deg = (float)lk_command_number(state, "--turn", text, -360, 360);
+        a->item.turn_deg = lk_command_probe_turn(state, text);
         return 0;
     case OPTION_PARALLEL:
         a->item.polarization = LK_PARALLEL;
@@ -91,10 +92,10 @@ static const struct argp_option options[] = {
     {"led", OPTION_LED, "N", 0, "Light N alone", 0},
     {"each", OPTION_EACH, NULL, 0, "Each light in turn, saying where it should be", 0},
     {"probe", OPTION_PROBE, "FILE", 0, "The light of a latitude-longitude HDR probe", 0},
-    {"turn", OPTION_TURN, "DEGREES", 0, "Turn the probe about the vertical, from +Z toward +X", 0},
+    {"probe-turn", OPTION_TURN, "DEGREES", 0, "Turn the probe about the vertical, from +Z toward +X", 0},
     {"parallel", OPTION_PARALLEL, NULL, 0, "Parallel polarisation, in place of cross", 0},
     {"both", OPTION_BOTH, NULL, 0, "Cross, and then parallel", 0},
-    {"seconds", OPTION_SECONDS, "S", 0,
+    {"seconds", OPTION_SECONDS, "SECONDS", 0,
      "Show each lighting for this long (default: 1 if there are several, and else 600)", 0},
     {0}};
 
@@ -119,7 +120,5 @@ lk_status lk_command_light(lk_command *command, int argc, char **argv, lk_error 
     if (!status) status = lk_illuminate(&station, a.session, &a.item, a.seconds, &command->job, err);
     lk_station_close(&station);
     lk_stage_free(&stage);
-    const double seconds = lk_command_end_progress(command);
-    return !status && command->json ? lk_command_print_json(json_pack("{sf}", "seconds", seconds), err)
-                                    : status;
+    return !status && command->json ? lk_command_print_result(command, NULL, json_object(), err) : status;
 }

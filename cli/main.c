@@ -11,28 +11,34 @@
 enum { EXIT_USAGE = 2 };
 
 static const lk_command_entry commands[] = {
-    {"capture", "Shoot a take", lk_command_capture},
-    {"shots", "Show a session's shot list and its progress, or mark a keeper", lk_command_shots},
+    {.name = "Starting"},
+    {"demo", "Scan a built-in bust on a simulated light stage", lk_command_demo},
+    {"info", "Show what is read in a photograph, mesh, take, scan or actor", lk_command_info},
+    {.name = "Building a stage"},
+    {"stage", "Start a stage.json, and work out what to build from it", lk_command_stage},
     {"devices", "List what is attached, and say what is wrong with a stage", lk_command_devices},
     {"light", "Show steady light: to test, to focus, or from an HDR probe", lk_command_light},
-    {"console", "Serve the operator's page for a sitting", lk_command_console},
-    {"import", "Make takes from the folders of camera cards", lk_command_import},
-    {"stage", "Start a stage.json, and work out what to build from it", lk_command_stage},
     {"calibrate", "Measure a stage's cameras, lights, polarisers and colour", lk_command_calibrate},
+    {.name = "A sitting"},
+    {"console", "Serve the operator's page for a sitting", lk_command_console},
+    {"capture", "Shoot a take", lk_command_capture},
+    {"import", "Make takes from the folders of camera cards", lk_command_import},
+    {"check", "Say whether a take is sound, or must be shot again", lk_command_check},
+    {"shots", "Show a session's shot list and its progress, or mark a keeper", lk_command_shots},
+    {.name = "Scans and the actor"},
     {"reconstruct", "Turn a take's photographs into a scan", lk_command_reconstruct},
     {"merge", "Join scans of a turned head into one, from ear to ear", lk_command_merge},
-    {"check", "Say whether a take is sound, or must be shot again", lk_command_check},
-    {"solve", "Find an actor's pose and weights in a sequence of scans", lk_command_solve},
     {"actor", "Make a rigged head with blendshapes from scans", lk_command_actor},
-    {"render", "Render a scan, an actor or a scene: stills, stereo and frame ranges", lk_command_render},
-    {"view", "Show a scan in a window, to turn and relight", lk_command_view},
-    {"export", "Write a scan or an actor as glTF, USD, OBJ, PLY, STL or a web page", lk_command_export},
+    {"solve", "Find an actor's pose and weights in a sequence of scans", lk_command_solve},
+    {.name = "Showing it"},
+    {"view", "Show a scan or an actor in a window, to turn and relight", lk_command_view},
+    {"render", "Render a scan, an actor or a scene, in stereo too", lk_command_render},
+    {"export", "Write a scan or an actor as glTF, USD, OBJ, PLY, STL or a page", lk_command_export},
+    {.name = "The shot"},
     {"track", "Follow a face, points or a plane through footage", lk_command_track},
     {"probe", "Merge bracketed photographs of a mirror ball into an HDR probe", lk_command_probe},
     {"replace", "Put an actor's face in place of the performer's in footage", lk_command_replace},
     {"comp", "Composite footage and renders as a graph says", lk_command_comp},
-    {"info", "Show what is read in a photograph, mesh, rig, take, scan or actor", lk_command_info},
-    {"demo", "Scan a built-in bust on a simulated light stage", lk_command_demo},
     {0}};
 
 const char *argp_program_version = "likeness " LK_VERSION;
@@ -77,7 +83,7 @@ int main(int argc, char **argv) {
     lk_command command = {.job.cancelled = &cancelled};
     lk_error err;
     lk_status status = lk_command_choose(&command, commands,
-                                         "Pore-level scans of faces from light-stage photographs."
+                                         "Turn light-stage photographs of a face into a digital actor."
                                          "\v'likeness COMMAND --help' describes a command.",
                                          argc, argv, &err);
     (void)lk_command_end_progress(&command);

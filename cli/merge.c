@@ -2,6 +2,7 @@
 #include "reconstruct/merge/merge.h"
 
 #include "cli/command.h"
+#include "cli/values.h"
 #include "core/file.h"
 
 typedef struct {
@@ -22,8 +23,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         return 0;
     case ARGP_KEY_END:
         if (asked->count < 2) argp_error(state, "name two or more scans to merge");
-        if (!asked->output || !*asked->output)
-            argp_error(state, "name the merged scan's folder with -o SCAN");
+        lk_command_require(state, asked->output, "the merged scan's folder with -o SCAN");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -58,15 +58,13 @@ lk_status lk_command_merge(lk_command *command, int argc, char **argv, lk_error 
     lk_status status;
     LK_TRY(lk_merge(&scan, asked.output, asked.scans, asked.count, &command->job, err));
     LK_TRY(lk_path_join(preview, asked.output, LK_SCAN_PREVIEW, err));
-    const double elapsed_s = lk_command_end_progress(command);
-    if (command->json) {
-        json_t *result = lk_json_set(lk_scan_to_json(&scan), "folder", json_string(asked.output));
-        result = lk_json_set(result, "preview", json_string(preview));
-        return lk_command_print_json(lk_json_set(result, "seconds", lk_json_from_float((float)elapsed_s)),
-                                     err);
-    }
-    printf("Wrote %s in %.1f s: %zu vertices and %zu triangles, %d views\n", asked.output, elapsed_s,
-           scan.vertex_count, scan.triangle_count, scan.view_count);
+    if (command->json)
+        return lk_command_print_result(
+            command, asked.output, lk_json_set(lk_scan_to_json(&scan), "preview", lk_json_from_text(preview)),
+            err);
+    lk_command_print_wrote(command, asked.output);
+    printf(": %zu vertices and %zu triangles, %d views\n", scan.vertex_count, scan.triangle_count,
+           scan.view_count);
     for (int i = 1; i < scan.source_count; i++) print_source(&scan.sources[i], asked.scans[i]);
     printf("Open %s\n", preview);
 done:

@@ -85,7 +85,7 @@ lk_status lk_command_probe(lk_command *command, int argc, char **argv, lk_error 
     LK_TRY(lk_probe_merge(&probe, &report, &asked.order, &command->job, err));
     LK_TRY(lk_probe_write(asked.output, &probe, &command->job, err));
     const double elapsed_s = lk_command_end_progress(command);
-    lk_command_warn(json_object_get(report, "warnings"));
+    lk_command_warn_each(command, json_object_get(report, "warnings"));
     if (command->json)
         status = lk_command_print_json(
             lk_json_set(json_incref(report), "file", lk_json_from_text(asked.output)), err);

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/take_options.h"
+#include "cli/values.h"
 #include "core/file.h"
 #include "reconstruct/performance.h"
 
@@ -37,7 +38,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         state->child_inputs[0] = &asked->chosen;
         return 0;
     case ARGP_KEY_END:
-        if (!asked->scan || !*asked->scan) argp_error(state, "name the scan's folder with -o SCAN");
+        lk_command_require(state, asked->scan, "the scan's folder with -o SCAN");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -63,21 +64,19 @@ static const struct argp parser = {
 
 static lk_status print_result(lk_command *command, const lk_scan *scan, const lk_verdict *verdict,
                               const char *folder, lk_error *err) {
-    double elapsed_s = lk_command_end_progress(command);
+    (void)lk_command_end_progress(command);
     lk_verdict_print(stderr, verdict);
     char preview[PATH_MAX];
     lk_status status = lk_path_join(preview, folder, LK_SCAN_PREVIEW, err);
     if (status) return status;
     if (command->json) {
-        json_t *result = lk_json_set(lk_scan_to_json(scan), "folder", json_string(folder));
-        result = lk_json_set(result, "preview", json_string(preview));
-        result = lk_json_set(result, "check", lk_verdict_to_json(verdict));
-        return lk_command_print_json(lk_json_set(result, "seconds", lk_json_from_float((float)elapsed_s)),
-                                     err);
+        json_t *result = lk_json_set(lk_scan_to_json(scan), "preview", lk_json_from_text(preview));
+        return lk_command_print_result(command, folder,
+                                       lk_json_set(result, "check", lk_verdict_to_json(verdict)), err);
     }
-    printf("Wrote %s in %.1f s: %s mesh of %zu vertices and %zu triangles, %d view%s\n", folder, elapsed_s,
-           lk_surface_kind_name(scan->surface), scan->vertex_count, scan->triangle_count, scan->view_count,
-           scan->view_count == 1 ? "" : "s");
+    lk_command_print_wrote(command, folder);
+    printf(": %s mesh of %zu vertices and %zu triangles, %d view%s\n", lk_surface_kind_name(scan->surface),
+           scan->vertex_count, scan->triangle_count, scan->view_count, lk_plural(scan->view_count));
     for (const lk_scan_view *view = scan->views; view < scan->views + scan->view_count; view++) {
         if (view->motion_px > 0)
             printf("Camera %s: the subject moved %.1f px\n", view->name, view->motion_px);
@@ -94,22 +93,20 @@ static lk_status reconstruct_performance(lk_command *command, const request *ask
     lk_status status =
         lk_reconstruct_performance(&manifest, asked->scan, take, &asked->settings, &command->job, err);
     if (status) return status;
-    const double elapsed_s = lk_command_end_progress(command);
     const json_t *cycles = json_object_get(manifest, "cycles");
     const size_t count = json_array_size(cycles);
     size_t index, lost = 0;
     json_array_foreach(cycles, index, entry) {
         const char *cause = json_string_value(json_object_get(entry, "error"));
-        if (cause)
-            lost++, (void)fprintf(stderr, "likeness: cycle %d: %s\n",
-                                  (int)json_integer_value(json_object_get(entry, "cycle")), cause);
+        if (!cause) continue;
+        lk_command_warn(command, "cycle %.0f: %s", lk_json_number_of(entry, "cycle"), cause);
+        lost++;
     }
     if (command->json) {
-        status = lk_command_print_json(lk_json_set(lk_json_set(manifest, "folder", json_string(asked->scan)),
-                                                   "seconds", lk_json_from_float((float)elapsed_s)),
-                                       err);
+        status = lk_command_print_result(command, asked->scan, manifest, err);
     } else {
-        printf("Wrote %s in %.1f s: %zu of %zu cycles\n", asked->scan, elapsed_s, count - lost, count);
+        lk_command_print_wrote(command, asked->scan);
+        printf(": %zu of %zu cycles\n", count - lost, count);
         json_decref(manifest);
     }
     return status || !lost

@@ -93,7 +93,7 @@ lk_status lk_command_replace(lk_command *command, int argc, char **argv, lk_erro
     lk_command_parse(command, &parser, argc, argv, &asked);
     const lk_status status = lk_replace(&outcome, asked.folder, &asked.order, &command->job, err);
     const double elapsed_s = lk_command_end_progress(command);
-    lk_command_warn(outcome.warnings);
+    lk_command_warn_each(command, outcome.warnings);
     json_decref(outcome.warnings);
     if (status) return status;
     if (command->json)

@@ -1,8 +1,11 @@
 // cli/shots.c: likeness shots SESSION
 #include "cli/command.h"
 #include "cli/studio/console/progress.h"
+#include "cli/values.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { OPTION_SHOTS = 0x100, OPTION_KEEP, OPTION_CHECK, NAME_COLUMNS = 26 };
 
@@ -25,11 +28,10 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         a->check = true;
         return 0;
     case ARGP_KEY_ARG:
-        if (a->session) argp_error(state, "one session at a time: \"%s\" is a second", text);
-        a->session = text;
+        lk_command_argument(&a->session, state, "session", text);
         return 0;
     case ARGP_KEY_END:
-        if (!a->session || !*a->session) argp_error(state, "name the session's folder");
+        lk_command_require(state, a->session, "the session's folder");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -124,6 +126,10 @@ static void print_progress(const json_t *progress, const lk_shot_list *list, con
 lk_status lk_command_shots(lk_command *command, int argc, char **argv, lk_error *err) {
     arguments a = {0};
     lk_command_parse(command, &parser, argc, argv, &a);
+    if (access(a.session, F_OK))
+        return lk_fail(err, LK_BAD_INPUT,
+                       "%s: %s; a session begins with its first take, or as an empty folder", a.session,
+                       strerror(errno));
     lk_shot_list list;
     json_t *progress = NULL;
     lk_status status;
@@ -133,7 +139,7 @@ lk_status lk_command_shots(lk_command *command, int argc, char **argv, lk_error 
     (void)lk_command_end_progress(command);
     LK_TRY(lk_progress_read(&progress, &list, a.session, err));
     if (command->json)
-        status = lk_command_print_json(json_incref(progress), err);
+        status = lk_command_print_result(command, NULL, json_incref(progress), err);
     else
         print_progress(progress, &list, a.session);
 done:

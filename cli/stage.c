@@ -6,6 +6,7 @@
 #include "acquire/protocol/script.h"
 #include "cli/command.h"
 #include "cli/stage_options.h"
+#include "cli/values.h"
 
 #include <string.h>
 
@@ -43,9 +44,10 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         a->start.has_lowest = true;
         return 0;
     case OPTION_PATTERN:
-        if (strcasecmp(text, "single-view") != 0 && strcasecmp(text, "lat-long") != 0)
-            argp_error(state, "--pattern is \"%s\", expected single-view or lat-long", text);
-        a->start.pattern = strcasecmp(text, "lat-long") ? LK_PATTERN_SINGLE_VIEW : LK_PATTERN_LAT_LONG;
+        a->start.pattern =
+            lk_command_choice(state, "--pattern", text, LK_NAMES("single-view", "lat-long"), "")
+                ? LK_PATTERN_LAT_LONG
+                : LK_PATTERN_SINGLE_VIEW;
         return 0;
     case OPTION_LIST:
         a->start.listed = true;
@@ -83,13 +85,12 @@ static arguments parse_with(lk_command *command, const struct argp_option *optio
     return a;
 }
 
-static void warn_of_wiring(const lk_stage *stage) {
+static void warn_of_wiring(lk_command *command, const lk_stage *stage) {
     const int count = lk_sheet_unreachable(stage);
     if (count)
-        (void)fprintf(
-            stderr,
-            "warning: %d lights lie past the controller's %d channels; use DMX, one bank or fewer lights\n",
-            count, LK_CHANNELS);
+        lk_command_warn(command,
+                        " %d lights lie past the controller's %d channels; use DMX, one bank or fewer lights",
+                        count, LK_CHANNELS);
 }
 
 static lk_status start(lk_command *command, int argc, char **argv, lk_error *err) {
@@ -109,11 +110,11 @@ static lk_status start(lk_command *command, int argc, char **argv, lk_error *err
     lk_stage stage;
     lk_status status = lk_stage_start(&stage, path, &a.start, err);
     if (status) return status;
-    warn_of_wiring(&stage);
+    warn_of_wiring(command, &stage);
     if (command->json)
-        status = lk_command_print_json(json_pack("{ss si}", "stage", path, "lights", stage.light_count), err);
+        status = lk_command_print_result(command, path, json_pack("{si}", "lights", stage.light_count), err);
     else
-        printf("Wrote %s, with %d lights. Put in your own port, cameras, serial numbers and limits.\n", path,
+        printf("Wrote %s: %d lights. Put in your own port, cameras, serial numbers and limits.\n", path,
                stage.light_count);
     lk_stage_free(&stage);
     return status;
@@ -128,9 +129,9 @@ static lk_status sheet(lk_command *command, int argc, char **argv, lk_error *err
     lk_stage stage;
     lk_status status = lk_stage_choose(&stage, a.stage, NULL, err);
     if (status) return status;
-    warn_of_wiring(&stage);
+    warn_of_wiring(command, &stage);
     if (command->json)
-        status = lk_command_print_json(lk_sheet_to_json(&stage), err);
+        status = lk_command_print_result(command, NULL, lk_sheet_to_json(&stage), err);
     else
         lk_sheet_print(stdout, &stage);
     lk_stage_free(&stage);
@@ -159,7 +160,8 @@ done:
 static lk_status plan(lk_command *command, int argc, char **argv, lk_error *err) {
     static const struct argp_option options[] = {
         SEQUENCE_OPTION,
-        {"session", OPTION_SESSION, "FOLDER", 0, "Use this session's measured lights, and its stage.json", 0},
+        {"session", OPTION_SESSION, "SESSION", 0, "Use this session's measured lights, and its stage.json",
+         0},
         {"repeat", OPTION_REPEAT, "N", 0, "As for capture: N times over", 0},
         {"slow", OPTION_SLOW, NULL, 0, "As for capture: a frame a second", 0},
         {0}};
@@ -170,7 +172,7 @@ static lk_status plan(lk_command *command, int argc, char **argv, lk_error *err)
     lk_budget budget = {0};
     lk_status status = read_budget(&budget, &stage, &a, err);
     if (!status && command->json)
-        status = lk_command_print_json(lk_budget_to_json(&budget), err);
+        status = lk_command_print_result(command, NULL, lk_budget_to_json(&budget), err);
     else if (!status)
         lk_budget_print(stdout, &budget);
     lk_budget_free(&budget);
@@ -180,7 +182,7 @@ static lk_status plan(lk_command *command, int argc, char **argv, lk_error *err)
 
 static lk_status patterns(lk_command *command, int argc, char **argv, lk_error *err) {
     static const struct argp_option options[] = {
-        SEQUENCE_OPTION, {"output", 'o', "FOLDER", 0, "Where to put them (default: patterns)", 0}, {0}};
+        SEQUENCE_OPTION, {"output", 'o', "DIR", 0, "The folder to write (default: patterns)", 0}, {0}};
     const arguments a = parse_with(
         command, options, "[STAGE]",
         "Write the projector's pictures as PNG files, in the order in which it is triggered.", argc, argv);
@@ -191,10 +193,10 @@ static lk_status patterns(lk_command *command, int argc, char **argv, lk_error *
     LK_TRY(read_budget(&budget, &stage, &a, err));
     LK_TRY(lk_patterns_export(&count, a.output, &budget.program, &stage, err));
     if (command->json)
-        status = lk_command_print_json(json_pack("{ss si}", "folder", a.output, "pictures", count), err);
+        status = lk_command_print_result(command, a.output, json_pack("{si}", "pictures", count), err);
     else
-        printf("Wrote %d pictures of %dx%d pixels: %s\n", count, stage.projector.width,
-               stage.projector.height, a.output);
+        printf("Wrote %s: %d pictures of %dx%d\n", a.output, count, stage.projector.width,
+               stage.projector.height);
 done:
     lk_budget_free(&budget);
     lk_stage_free(&stage);

@@ -29,7 +29,7 @@ lk_status lk_stage_choose(lk_stage *out, const char *name, const char *session, 
     if (!lk_path_resolve(found, own, "stage.json", err)) return lk_stage_read(out, found, err);
     return lk_fail(
         err, LK_BAD_INPUT,
-        "%s: not found; write one (`likeness stage new` starts it), or pass --stage, such as --stage virtual",
+        "%s: not found; write one ('likeness stage new' starts it), or pass --stage, such as --stage virtual",
         own);
 }
 

@@ -1,5 +1,7 @@
 #include "cli/take_options.h"
 
+#include "cli/values.h"
+#include "core/words.h"
 #include "reconstruct/check/drop.h"
 
 enum { OPTION_RIG = 0x300, OPTION_DROP_FRAME };
@@ -17,12 +19,10 @@ static error_t parse(int key, char *text, struct argp_state *state) {
             chosen->dropped[chosen->drop_count++] = text;
         return 0;
     case ARGP_KEY_ARG:
-        if (chosen->take) argp_error(state, "one take at a time: \"%s\" is a second", text);
-        chosen->take = text;
+        lk_command_argument(&chosen->take, state, "take", text);
         return 0;
     case ARGP_KEY_END:
-        if (!chosen->take || !*chosen->take)
-            argp_error(state, "name a take: the folder that holds its take.json");
+        lk_command_require(state, chosen->take, "a take: the folder that holds its take.json");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -63,5 +63,5 @@ lk_status lk_verdict_conclude(const lk_verdict *verdict, const char *path, lk_er
     (void)fflush(stdout); // so that the findings come before the last word; main() sees any error
     if (!verdict->faults) return LK_OK;
     return lk_fail(err, LK_BAD_INPUT, "%s: shoot again: %d fault%s", path, verdict->faults,
-                   verdict->faults == 1 ? "" : "s");
+                   lk_plural(verdict->faults));
 }

@@ -1,8 +1,20 @@
 #include "cli/values.h"
 
 #include "cli/command.h"
+#include "core/formats/timing.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+void lk_command_argument(const char **place, const struct argp_state *state, const char *what,
+                         const char *text) {
+    if (*place) argp_error(state, "one %s at a time: \"%s\" is a second", what, text);
+    *place = text;
+}
+
+void lk_command_require(const struct argp_state *state, const char *value, const char *what) {
+    if (!value || !*value) argp_error(state, "name %s", what);
+}
 
 int lk_command_choice(const struct argp_state *state, const char *option, const char *text,
                       const char *const *names, const char *also) {
@@ -38,4 +50,39 @@ void lk_command_frames(int *first, int *last, int *step, const struct argp_state
     *first = lk_command_count(state, "the first of --frames", text, 0, most);
     *last = lk_command_count(state, "the last of --frames", end ? end : text, *first, most);
     *step = stride ? lk_command_count(state, "the step of --frames", stride, 1, most) : 1;
+}
+
+float lk_command_rate(const struct argp_state *state, const char *text) {
+    return (float)lk_command_number(state, "--rate", text, LK_LEAST_FRAMES_PER_S, LK_MOST_FRAMES_PER_S);
+}
+
+int lk_command_map_size(const struct argp_state *state, const char *text, int least, int most) {
+    char *end;
+    const double number = strtod(text, &end), size = !*end                   ? number
+                                                     : !strcasecmp(end, "k") ? 1024 * number
+                                                                             : 0;
+    for (int texels = least; texels <= most; texels *= 2)
+        if (size == texels) return texels;
+    argp_error(state, "--map-size is \"%s\", expected a power of two from %d to %d, such as 2048 or 2K", text,
+               least, most);
+    return 0;
+}
+
+void lk_command_shutter(float *open, float *close, const struct argp_state *state, char *text) {
+    const char *closing = lk_command_split(text, ",");
+    if (closing) {
+        const double most = LK_MAX_SHUTTER_FRAMES;
+        const double opening = lk_command_number(state, "the opening of --shutter", text, -most, most);
+        *open = (float)opening;
+        *close = (float)lk_command_number(state, "the closing of --shutter", closing, opening, most);
+        return;
+    }
+    const double angle_deg = lk_command_number(state, "--shutter", text, 0, 360);
+    if (angle_deg > 0 && angle_deg < 2) // more likely a share of the frame than an angle
+        argp_error(state, "--shutter is %s, expected degrees such as 180, or frames such as 0,0.5", text);
+    *close = (float)(angle_deg / 720), *open = 0 - *close;
+}
+
+float lk_command_probe_turn(const struct argp_state *state, const char *text) {
+    return (float)lk_command_number(state, "--probe-turn", text, -360, 360);
 }

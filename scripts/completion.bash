@@ -5,7 +5,7 @@ _likeness() {
     local -a command=("${COMP_WORDS[0]/#\~/$HOME}")
     while
         help=$(ARGP_HELP_FMT=rmargin=1000 "${command[@]}" --help 2>/dev/null)
-        commands=$(sed -n '/^ Commands:/,/^$/s/^  \([a-z][a-z-]*\) .*/\1/p' <<<"$help")
+        commands=$(sed -n 's/^  \([a-z][a-z-]*\) .*/\1/p' <<<"$help")
         [ "$at" -lt "$COMP_CWORD" ] && [ -n "$commands" ]
     do
         grep -qxF -- "${COMP_WORDS[at]}" <<<"$commands" || return

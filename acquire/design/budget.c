@@ -129,8 +129,8 @@ json_t *lk_budget_to_json(const lk_budget *budget) {
     json_t *steps = json_array();
     for (int i = 0; i < program->step_count; i++) steps = lk_json_append(steps, step_to_json(budget, i));
     return json_pack("{si si si so so sb si so so so so}", "frames", lk_program_frames(program), "repeat",
-                     program->repeat, "dark_frames", budget->dark_frames, "seconds",
-                     lk_json_from_float(lk_program_duration_s(program)), "frames_per_second",
+                     program->repeat, "dark_frames", budget->dark_frames, "duration_s",
+                     lk_json_from_float(lk_program_duration_s(program)), "frames_per_s",
                      lk_json_from_float(1 / program->period_s), "flashes", lk_program_flashes(program),
                      "controller_bytes", budget->script_bytes, "peak_total_drive",
                      lk_json_from_float(budget->peak_total), "heat_s", lk_json_from_float(budget->heat_s),

@@ -13,7 +13,7 @@ enum { WRITE_PATIENCE_MS = 1000 };
 static const char *explain(int number) {
     switch (number) {
     case ENOENT:
-        return "no such port; plug it in, or see `likeness devices` for the ports that there are";
+        return "no such port; plug it in, or see 'likeness devices' for the ports that there are";
     case EACCES:
         return "permission denied; join the group that owns it, which is usually dialout";
     case EBUSY:

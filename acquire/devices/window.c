@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "core/memory.h"
+#include "core/words.h"
 
 #include <epoxy/gl.h> // before GLFW, which would include the system's own
 
@@ -104,7 +105,7 @@ lk_status lk_window_open(lk_projector **out, const lk_stage *stage, lk_error *er
         status = lk_fail(err, LK_IO_FAILED,
                          "projector: is not among the %d monitor%s; switch it on and extend the desktop to "
                          "it, or set projector.monitor",
-                         count, count == 1 ? "" : "s");
+                         count, lk_plural(count));
     if (!status) status = create(w, monitors[number - 1], err);
     if (status)
         close_window(&w->projector);

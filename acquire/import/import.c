@@ -5,6 +5,7 @@
 #include "acquire/triggered.h"
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/words.h"
 
 #include <ctype.h>
 #include <libgen.h>
@@ -76,7 +77,7 @@ static lk_status read_cards(lk_import *import, const lk_job *job, lk_error *err)
             if (lk_path_resolve(found, inside, stage->cameras[c].name, err))
                 return lk_fail(err, LK_BAD_INPUT,
                                "%s: has no folder for camera \"%s\"; name each folder after its camera, or "
-                               "pass --card CAMERA=FOLDER for each",
+                               "pass --card CAMERA=DIR for each",
                                request->cards, stage->cameras[c].name);
             folders[c] = found;
         }
@@ -217,7 +218,7 @@ lk_status lk_import_name(lk_import *import, lk_error *err) {
             err, LK_BAD_INPUT,
             "%d name%s for %d burst%s, so nothing was imported; give each burst a name, in order: a "
             "retake the same again, and one that is not wanted \"" LK_NAME_PASS "\"",
-            names, names == 1 ? "" : "s", count, count == 1 ? "" : "s");
+            names, lk_plural(names), count, lk_plural(count));
     for (int i = 0, next = 0; i < count; i++) {
         lk_import_burst *burst = &import->bursts[i];
         if (!names)

@@ -1,6 +1,7 @@
 #include "acquire/import/pairing.h"
 
 #include "core/memory.h"
+#include "core/words.h"
 
 #include <string.h>
 
@@ -159,7 +160,7 @@ static lk_status refuse_absence(const lk_pair *pair, const lk_pairing *pairing, 
     if (!unplaced) return lk_run_fail(run, err, "camera \"%s\" has no burst to go with it", card->camera);
     return lk_run_fail(
         run, err, "camera \"%s\" has %d burst%s for these %d, and %s which go together; --skip the odd ones",
-        card->camera, unplaced, unplaced == 1 ? "" : "s", pairing->count,
+        card->camera, unplaced, lk_plural(unplaced), pairing->count,
         card->timed ? "their times do not tell" : "no capture times to tell");
 }
 

@@ -43,7 +43,7 @@ static lk_status imagine_stage(lk_setting *out, const char *rig_path, const lk_s
         memcpy(stage->cameras[c].name, out->rig.cameras[c].name, LK_NAME_BYTES);
     stage->polarizers.switching = LK_SWITCH_BANKS;
     stage->projector.kind = LK_PROJECTOR_WINDOW, stage->projector.width = USUAL_PROJECTOR_WIDTH;
-    stage->shooting.frames_per_second = 1;
+    stage->shooting.frames_per_s = 1;
 done:
     return status;
 }
@@ -85,7 +85,7 @@ static lk_status choose_program(lk_setting *out, const lk_sequence *sequence, lk
     if (!lk_programs_label_alike(&own, &out->program, &out->rig))
         status =
             lk_fail(err, LK_BAD_INPUT,
-                    "%s: `likeness capture` would not light %s quite as it is written, so say what drove "
+                    "%s: 'likeness capture' would not light %s quite as it is written, so say what drove "
                     "the lights: --lit-by likeness, or --lit-by other",
                     out->stage.path, sequence->path);
     lk_program_free(&own);

@@ -116,9 +116,8 @@ static void put_parallel_last(lk_program *program) {
 
 static void set_pace(lk_program *program, const lk_sequence *sequence, const lk_stage *stage, bool slow) {
     const lk_stage_shooting *shooting = &stage->shooting;
-    program->period_s = 1 / shooting->frames_per_second;
-    if (sequence->frames_per_second > 0)
-        program->period_s = lk_max(program->period_s, 1 / sequence->frames_per_second);
+    program->period_s = 1 / shooting->frames_per_s;
+    if (sequence->frames_per_s > 0) program->period_s = lk_max(program->period_s, 1 / sequence->frames_per_s);
     if (slow || shooting->fired_by_usb) program->period_s = lk_max(program->period_s, LK_SLOW_PERIOD_S);
     program->period_s = lk_max(program->period_s, shooting->shutter_s);
     program->interval_s = lk_max(program->period_s, sequence->interval_s);

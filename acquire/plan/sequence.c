@@ -81,7 +81,7 @@ static lk_status read_settings(lk_sequence *out, lk_json root, lk_error *err) {
     out->corrected = true, out->repeat = 1;
     lk_status status;
     LK_TRY(lk_json_object(
-        root, LK_NAMES("subject", "corrected", "fringes", "repeat", "interval_s", "frames_per_second"), err));
+        root, LK_NAMES("subject", "corrected", "fringes", "repeat", "interval_s", "frames_per_s"), err));
     if (subject.value) LK_TRY(lk_json_text(&name, subject, err));
     if (snprintf(out->subject, sizeof out->subject, "%s", name) >= (int)sizeof out->subject)
         return lk_json_fail(subject, err, "is longer than %zu bytes", sizeof out->subject - 1);
@@ -90,7 +90,7 @@ static lk_status read_settings(lk_sequence *out, lk_json root, lk_error *err) {
     out->fringes = (lk_fringe_kind)(LK_FRINGES_COLOR + fringes);
     LK_TRY(lk_json_optional_int(&out->repeat, root, "repeat", 1, LK_MAX_FRAMES, err));
     LK_TRY(lk_json_optional_float(&out->interval_s, root, "interval_s", 0, 600, err));
-    LK_TRY(lk_json_optional_float(&out->frames_per_second, root, "frames_per_second", 0.02, 240, err));
+    LK_TRY(lk_json_optional_float(&out->frames_per_s, root, "frames_per_s", 0.02, 240, err));
 done:
     return status;
 }

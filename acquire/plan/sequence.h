@@ -29,8 +29,8 @@ typedef struct {
     bool corrected;                       // the lights' measured gains and responses are allowed for
     lk_fringe_kind fringes;
     int repeat;
-    float interval_s;        // from one repeat to the next, in which to move a target
-    float frames_per_second; // at the most; 0 for the stage's
+    float interval_s;   // from one repeat to the next, in which to move a target
+    float frames_per_s; // at the most; 0 for the stage's
     int item_count;
     lk_sequence_item *items;
 } lk_sequence;

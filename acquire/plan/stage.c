@@ -76,19 +76,19 @@ static lk_status read_shutter(float *out, lk_json field, lk_error *err) {
 }
 
 static lk_status read_shooting(lk_stage_shooting *out, lk_json object, lk_error *err) {
-    *out = (lk_stage_shooting){.frames_per_second = 5, .lag_ms = 80, .curtain_ms = 5, .patience_s = 10};
+    *out = (lk_stage_shooting){.frames_per_s = 5, .lag_ms = 80, .curtain_ms = 5, .patience_s = 10};
     const lk_json format = lk_json_key(object, "format");
     int step = 1, fire = 0;
     lk_status status;
     LK_TRY(lk_json_object(object,
-                          LK_NAMES("format", "frames_per_second", "lag_ms", "least_lag_ms", "curtain_ms",
+                          LK_NAMES("format", "frames_per_s", "lag_ms", "least_lag_ms", "curtain_ms",
                                    "patience_s", "step", "fire"),
                           err));
     LK_TRY(lk_json_float(&out->iso, lk_json_key(object, "iso"), 6, 1e6, err));
     LK_TRY(read_shutter(&out->shutter_s, lk_json_key(object, "shutter"), err));
     LK_TRY(lk_json_float(&out->f_number, lk_json_key(object, "f_number"), 0.7, 128, err));
     if (format.value) LK_TRY(read_text(out->format, format, err));
-    LK_TRY(lk_json_optional_float(&out->frames_per_second, object, "frames_per_second", 0.02, 240, err));
+    LK_TRY(lk_json_optional_float(&out->frames_per_s, object, "frames_per_s", 0.02, 240, err));
     LK_TRY(lk_json_optional_float(&out->lag_ms, object, "lag_ms", 0, 5000, err));
     LK_TRY(lk_json_optional_float(&out->least_lag_ms, object, "least_lag_ms", 0, out->lag_ms, err));
     LK_TRY(lk_json_optional_float(&out->curtain_ms, object, "curtain_ms", 0, 500, err));

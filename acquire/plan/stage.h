@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     float iso, shutter_s, f_number;
     char format[LK_STAGE_TEXT_BYTES]; // as the camera spells it; empty for its plain raw
-    float frames_per_second;
+    float frames_per_s;
     float lag_ms;       // the longest time from release to the first curtain's start
     float least_lag_ms; // the shortest, for which the projector may go on settling
     float curtain_ms;   // the time that a curtain takes to cross the sensor

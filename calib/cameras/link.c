@@ -1,6 +1,7 @@
 #include "calib/cameras/link.h"
 
 #include "calib/cameras/seat.h"
+#include "core/words.h"
 
 enum { OUTLINE = 4, MOST_PROPOSALS = 40 };
 
@@ -52,7 +53,7 @@ lk_status lk_link_check(const lk_model *model, const lk_sightings *sightings, lk
                 "least %d are needed. Shoot more with the board facing half way between neighbouring "
                 "cameras, and check that the shots pair up",
                 sightings->cameras[next.camera].name, sightings->cameras[0].name,
-                linked > 1 ? " and those linked to it" : "", next.count, next.count == 1 ? "" : "s",
+                linked > 1 ? " and those linked to it" : "", next.count, lk_plural(next.count),
                 LK_LINK_LEAST_SHOTS);
     }
     return LK_OK;

@@ -24,7 +24,7 @@ const struct argp lk_ball_parser = {
             {"stage", OPTION_STAGE, "STAGE", 0, "The stage's description (default: the take's stage.json)",
              0},
             {"diameter", OPTION_DIAMETER, "MM", 0, "Of the glossy balls; needed only with one camera", 0},
-            {"picture", OPTION_PICTURE, "PNG", 0,
+            {"picture", OPTION_PICTURE, "FILE.png", 0,
              "Draw the result here (default: in calibration/ beside the rig)", 0},
             {0}},
     .parser = parse};

@@ -8,7 +8,6 @@
 #include "cli/calibrate/installed.h"
 #include "cli/calibrate/steps.h"
 #include "core/file.h"
-#include "core/formats/json_text.h"
 
 #include <malloc.h>
 
@@ -25,9 +24,9 @@ typedef struct {
 static void finish_parsing(arguments *given, const struct argp_state *state) {
     lk_error err;
     if (!given->folder_count)
-        argp_error(state, "give a folder of photographs for each camera, or a take");
+        argp_error(state, "name a folder of photographs for each camera, or a take");
     else if (!given->board_text)
-        argp_error(state, "--board is missing: give the inner corners, like 9x6");
+        argp_error(state, "--board is missing: give the inner corners, such as 9x6");
     else if (!given->square_mm && !given->length_mm)
         argp_error(state, "give the board's size with --square or --length");
     else if (lk_board_parse(&given->board, given->board_text, given->square_mm, &err))
@@ -35,7 +34,7 @@ static void finish_parsing(arguments *given, const struct argp_state *state) {
     else
         given->is_take = given->folder_count == 1 && lk_places_is_take(given->folders[0]);
     if (!given->rig && !given->is_take)
-        argp_error(state, "-o is missing: name the rig to write, since %s is not a take", given->folders[0]);
+        argp_error(state, "name the rig with -o FILE, since %s is not a take", given->folders[0]);
     if (!given->length_mm) return;
     lk_board_set_length(&given->board, given->length_mm);
     // Printers stretch by a few per cent when told to fit the page, but never by a whole square.
@@ -71,13 +70,13 @@ static const struct argp parser = {
     .options =
         (const struct argp_option[]){
             {"board", OPTION_BOARD, "BOARD", 0,
-             "A chessboard's inner corners, like 9x6; or tags, like tags:6x4", 0},
+             "A chessboard's inner corners, such as 9x6; or tags, such as tags:6x4", 0},
             {"square", OPTION_SQUARE, "MM", 0, "The side of a square, or of a tag", 0},
             {"length", OPTION_LENGTH, "MM", 0,
              "Instead, and better: the measured distance from the first point of a row to its last", 0},
-            {"output", 'o', "RIG", 0, "The rig to write or update (default for a take: its session's)", 0},
+            {"output", 'o', "FILE", 0, "The rig to write or update (default for a take: its session's)", 0},
             {"rig", 'o', NULL, OPTION_ALIAS, NULL, 0},
-            {"picture", OPTION_PICTURE, "PNG", 0,
+            {"picture", OPTION_PICTURE, "FILE.png", 0,
              "Draw the residuals here, even if they are refused (default: calibration/cameras.png beside the "
              "rig)",
              0},
@@ -109,10 +108,7 @@ static lk_status list_photographs(calibration *work, const arguments *given, lk_
     return status;
 }
 
-static void print_warning(void *context, const char *warning) {
-    (void)context;
-    (void)fprintf(stderr, "warning: %s\n", warning);
-}
+static void print_warning(void *context, const char *warning) { lk_command_warn(context, "%s", warning); }
 
 static void add_warning(void *context, const char *warning) {
     json_t **list = context;
@@ -163,13 +159,13 @@ static void print_text(const calibration *work) {
 
 static lk_status print_result(lk_command *command, const calibration *work, lk_error *err) {
     (void)lk_command_end_progress(command);
-    lk_judge_warn(print_warning, NULL, &work->review, &work->model, &work->sightings);
+    lk_judge_warn(print_warning, command, &work->review, &work->model, &work->sightings);
     if (!command->json) return print_text(work), LK_OK;
     json_t *result = lk_summary_json(&work->review, &work->model, &work->sightings), *warnings = json_array();
     lk_judge_warn(add_warning, &warnings, &work->review, &work->model, &work->sightings);
     result = lk_json_set(result, "picture", lk_json_from_text(work->picture_path));
     result = lk_json_set(result, "warnings", warnings);
-    return lk_command_print_json(lk_installed_add(result, &work->installed, work->rig_path), err);
+    return lk_command_print_result(command, work->rig_path, lk_installed_add(result, &work->installed), err);
 }
 
 static lk_status write_rig(calibration *work, lk_rig *rig, lk_error *err) {

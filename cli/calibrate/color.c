@@ -4,8 +4,6 @@
 #include "calib/color/values.h"
 #include "cli/calibrate/shots.h"
 #include "cli/calibrate/steps.h"
-#include "core/formats/json_text.h"
-#include "core/json.h"
 
 enum { OPTION_VALUES = 0x400 };
 
@@ -26,11 +24,12 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 }
 
 static const struct argp parser = {
-    .options = (const struct argp_option[]){{"values", OPTION_VALUES, "WHICH", 0,
-                                             "The chart's colours: after-2014 (default), before-2014, or a "
-                                             "CSV file of your own L*a*b* readings",
-                                             0},
-                                            {0}},
+    .options =
+        (const struct argp_option[]){{"values", OPTION_VALUES, "WHICH", 0,
+                                      "The chart's colours: after-2014 (the default), before-2014, or a "
+                                      "CSV file of your own L*a*b* readings",
+                                      0},
+                                     {0}},
     .parser = parse,
     .children = (const struct argp_child[]){{.argp = &lk_shots_parser}, {0}},
     .args_doc = "TAKE\nPHOTOGRAPH...",

@@ -3,8 +3,6 @@
 
 #include "cli/calibrate/shots.h"
 #include "cli/calibrate/steps.h"
-#include "core/formats/json_text.h"
-#include "core/json.h"
 
 enum { OPTION_DIFFUSER = 0x400 };
 

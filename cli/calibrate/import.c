@@ -3,6 +3,7 @@
 #include "calib/cameras/opencv.h"
 #include "cli/calibrate/installed.h"
 #include "cli/calibrate/steps.h"
+#include "cli/values.h"
 #include "core/memory.h"
 
 #include <string.h>
@@ -19,24 +20,17 @@ typedef struct {
 
 static bool is_colmap(const char *path) {
     struct stat facts;
-    const char *dot = strrchr(path, '.');
-    return (!stat(path, &facts) && S_ISDIR(facts.st_mode)) || (dot && !strcasecmp(dot, ".txt"));
-}
 
-static void parse_size(int out_px[2], char *text, const struct argp_state *state) {
-    const char *width = strsep(&text, "xX");
-    if (!text) argp_error(state, "--size is %s, expected a width and a height, like 640x480", width);
-    for (int i = 0; i < 2; i++)
-        out_px[i] = (int)lk_command_number(state, "--size", i ? text : width, 1, LK_MAX_CAMERA_SIDE);
+    return (!stat(path, &facts) && S_ISDIR(facts.st_mode)) || lk_has_extension(path, ".txt");
 }
 
 static void finish_parsing(const arguments *given, const struct argp_state *state) {
     if (!given->file_count)
-        argp_error(state, "give OpenCV's .yml files, or the folder of a COLMAP model");
+        argp_error(state, "name OpenCV's .yml files, or the folder of a COLMAP model");
     else if (given->file_count > 1 && is_colmap(given->files[0]))
         argp_error(state, "give a COLMAP model as its one folder");
     else if (!given->rig)
-        argp_error(state, "-o is missing: name the rig to write");
+        argp_error(state, "name the rig with -o FILE");
     else if (given->scale && given->baseline_mm)
         argp_error(state, "give --scale or --baseline, not both");
 }
@@ -48,7 +42,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     else if (key == OPTION_NAMES)
         given->names = text;
     else if (key == OPTION_SIZE)
-        parse_size(given->size_px, text, state);
+        lk_command_size(&given->size_px[0], &given->size_px[1], state, text, LK_MAX_CAMERA_SIDE);
     else if (key == OPTION_SCALE)
         given->scale = lk_command_number(state, "--scale", text, 1e-6, 1e6);
     else if (key == OPTION_BASELINE)
@@ -66,7 +60,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 static const struct argp parser = {
     .options =
         (const struct argp_option[]){
-            {"output", 'o', "RIG", 0, "The rig to write or update", 0},
+            {"output", 'o', "FILE", 0, "The rig to write or update", 0},
             {"rig", 'o', NULL, OPTION_ALIAS, NULL, 0},
             {"scale", OPTION_SCALE, "MM", 0, "The files' unit of length, in millimetres: 1000 for metres", 0},
             {"baseline", OPTION_BASELINE, "MM", 0, "Instead: the distance between the first two cameras", 0},
@@ -75,7 +69,7 @@ static const struct argp parser = {
             {"names", OPTION_NAMES, "A,B,...", 0, "Name the cameras, in their order", 0},
             {0}},
     .parser = parse,
-    .args_doc = "FILE.yml...\nCOLMAP_FOLDER",
+    .args_doc = "FILE.yml... -o FILE\nCOLMAP_DIR -o FILE",
     .doc = "Read cameras from OpenCV's YAML (one camera, or a stereo pair's intrinsics and extrinsics) or "
            "from a "
            "COLMAP text model. A rig that exists keeps its lights and colours, but is marked as not tied to "
@@ -106,20 +100,21 @@ static lk_status set_scale(lk_exchange *exchange, const arguments *given, lk_err
         source, exchange->cameras[0].name, exchange->cameras[1].name, baseline);
 }
 
-static lk_status print_result(const lk_command *command, const lk_exchange *exchange,
+static lk_status print_result(lk_command *command, const lk_exchange *exchange,
                               const lk_install_result *installed, const char *rig_path, lk_error *err) {
     json_t *names = json_array();
     for (const lk_rig_camera *camera = exchange->cameras; camera < exchange->cameras + exchange->count;
          camera++) {
         names = lk_json_append(names, json_string(camera->name));
         if (!command->json)
-            printf("%s: %d by %d pixels, focal length %.1f px\n", camera->name, camera->camera.width,
+            printf("%s: %dx%d pixels, focal length %.1f px\n", camera->name, camera->camera.width,
                    camera->camera.height, camera->camera.focal_px[0]);
     }
     json_t *result = lk_json_set(json_object(), "cameras", names);
     if (exchange->count > 1)
         result = lk_json_set(result, "baseline_mm", json_real(lk_exchange_baseline(exchange)));
-    if (command->json) return lk_command_print_json(lk_installed_add(result, installed, rig_path), err);
+    if (command->json)
+        return lk_command_print_result(command, rig_path, lk_installed_add(result, installed), err);
     json_decref(result);
     if (exchange->count > 1) printf("The first two stand %.3f mm apart\n", lk_exchange_baseline(exchange));
     lk_installed_print(installed, rig_path);

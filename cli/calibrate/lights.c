@@ -20,11 +20,11 @@ typedef struct {
 static void finish_parsing(arguments *given, const struct argp_state *state) {
     lk_ball_request *request = &given->request;
     if (!given->folder_count)
-        argp_error(state, "give a take of the balls, or folders of photographs of a mirror ball");
+        argp_error(state, "name a take of the balls, or folders of photographs of a mirror ball");
     else if (given->folder_count == 1 && lk_places_is_take(given->folders[0]))
         request->take = given->folders[0];
     if (request->take && given->focal_px > 0)
-        argp_error(state, "--focal is for folders; a take's rig has its lenses");
+        argp_error(state, "--focal-px is for folders; a take's rig has its lenses");
     if (!request->take && (request->rig || request->stage || request->diameters.glossy_mm > 0 ||
                            request->diameters.matte_mm > 0))
         argp_error(state, "--rig, --stage and the diameters are for a take, and no take.json was given");
@@ -38,7 +38,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         given->request.diameters.matte_mm =
             (float)lk_command_number(state, "--matte-diameter", text, 1, 2000);
     else if (key == OPTION_FOCAL)
-        given->focal_px = lk_command_number(state, "--focal", text, 100, 1e7);
+        given->focal_px = lk_command_number(state, "--focal-px", text, 100, 1e7);
     else if (key == ARGP_KEY_END)
         finish_parsing(given, state);
     else if (key == ARGP_KEY_ARGS)
@@ -53,18 +53,19 @@ static const struct argp parser = {
     .options =
         (const struct argp_option[]){
             {"matte-diameter", OPTION_MATTE, "MM", 0, "Of the matte ball, if it differs from --diameter", 0},
-            {"focal", OPTION_FOCAL, "PIXELS", 0,
+            {"focal-px", OPTION_FOCAL, "PIXELS", 0,
              "For folders: the focal length (default: the camera is far away)", 0},
             {0}},
     .parser = parse,
     .children = (const struct argp_child[]){{.argp = &lk_ball_parser}, {0}},
     .args_doc = "TAKE\nDIR...",
-    .doc = "Measure each light's position, gain and response in a take of the sequence 'lights', name those "
-           "that are dead, "
-           "weak or miswired, and tie the rig to the stage."
-           "\vGiven plain folders, each with one photograph of a mirror ball for each light, it needs no rig "
-           "and prints "
-           "the lights' directions: x right, y up, z toward the camera."};
+    .doc =
+        "Measure each light's position, gain and response in a take of the sequence \"lights\", name those "
+        "that are dead, "
+        "weak or miswired, and tie the rig to the stage."
+        "\vGiven plain folders, each with one photograph of a mirror ball for each light, it needs no rig "
+        "and prints "
+        "the lights' directions: x right, y up, z toward the camera."};
 
 static void print_directions(const lk_directions *found) {
     for (int p = 0; p < found->probe_count; p++)
@@ -94,7 +95,7 @@ static lk_status find_directions(lk_command *command, const arguments *given, lk
     if (given->request.picture) LK_TRY(lk_picture_directions(given->request.picture, &found, err));
     (void)lk_command_end_progress(command);
     if (command->json)
-        status = lk_command_print_json(lk_summary_directions_json(&found), err);
+        status = lk_command_print_result(command, NULL, lk_summary_directions_json(&found), err);
     else
         print_directions(&found);
 done:
@@ -144,7 +145,7 @@ static void print_calibration(const lk_light_calibration *result, const lk_ball_
     for (int i = 0; i < survey->light_count; i++)
         for (lk_light_fault fault = 0; fault < LK_FAULT_COUNT; fault++)
             if (result->verdicts[i].faults[fault])
-                printf("Fault: %s\n", lk_summary_fault(&result->verdicts[i], i, fault).text);
+                printf("fault:  %s\n", lk_summary_fault(&result->verdicts[i], i, fault).text);
     if (has_absolute_color(&sitting->rig))
         printf("The albedo's scale was fixed under the earlier lights: shoot the chart, and run 'likeness "
                "calibrate color' again\n");
@@ -165,7 +166,10 @@ lk_status lk_calibrate_lights(lk_command *command, int argc, char **argv, lk_err
     LK_TRY(lk_rig_update(sitting.rig_path, &sitting.rig, err));
     (void)lk_command_end_progress(command);
     if (command->json)
-        status = lk_command_print_json(lk_summary_lights_json(&result, &sitting.rig), err);
+        status = lk_command_print_result(command, sitting.rig_path,
+                                         lk_json_set(lk_summary_lights_json(&result, &sitting.rig), "picture",
+                                                     lk_json_from_text(sitting.picture_path)),
+                                         err);
     else
         print_calibration(&result, &sitting);
 done:

@@ -27,7 +27,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     else if (key != ARGP_KEY_END)
         return ARGP_ERR_UNKNOWN;
     else if (given->light < 0 && !given->request.take)
-        argp_error(state, "give a take of the balls, or --tune and a light");
+        argp_error(state, "name a take of the balls, or --tune and a light");
     else if (given->light < 0 ? given->readings : given->request.picture != NULL)
         argp_error(state, "--readings goes with --tune, and --picture with a take");
     return 0;
@@ -42,7 +42,7 @@ static const struct argp parser = {
     .parser = parse,
     .children = (const struct argp_child[]){{.argp = &lk_ball_parser}, {0}},
     .args_doc = "TAKE\n--tune LIGHT [SESSION]",
-    .doc = "Measure each camera's leak in a take of the sequence 'polarizers', and name the lights whose "
+    .doc = "Measure each camera's leak in a take of the sequence \"polarizers\", and name the lights whose "
            "filters are turned "
            "wrong. Turns are as seen from the stage's centre. Calibrate the lights first."};
 
@@ -100,7 +100,7 @@ static void print_calibration(const lk_polarizer_calibration *result, const lk_b
     for (int i = 0; i < sitting->rig.light_count; i++) {
         const lk_filter_verdict *verdict = &result->verdicts[i];
         if (verdict->wrong)
-            printf("Fault: light %d leaks %.3f where %.3f is due: %s\n", i, verdict->leak, verdict->due_leak,
+            printf("fault:  light %d leaks %.3f where %.3f is due: %s\n", i, verdict->leak, verdict->due_leak,
                    lk_summary_turn(verdict, sitting->design.banks).text);
     }
     for (int i = 0, listed = 0; i < sitting->rig.light_count; i++) {
@@ -125,7 +125,10 @@ lk_status lk_calibrate_polarizers(lk_command *command, int argc, char **argv, lk
     LK_TRY(lk_rig_update(sitting.rig_path, &sitting.rig, err));
     (void)lk_command_end_progress(command);
     if (command->json)
-        status = lk_command_print_json(lk_summary_polarizers_json(&result), err);
+        status = lk_command_print_result(command, sitting.rig_path,
+                                         lk_json_set(lk_summary_polarizers_json(&result), "picture",
+                                                     lk_json_from_text(sitting.picture_path)),
+                                         err);
     else
         print_calibration(&result, &sitting);
 done:

@@ -2,8 +2,6 @@
 
 #include "calib/places.h"
 #include "core/file.h"
-#include "core/formats/json_text.h"
-#include "core/json.h"
 
 enum { OPTION_RIG = 0x300, OPTION_CAMERA, OPTION_PICTURE };
 
@@ -31,11 +29,11 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 }
 
 static const struct argp_option options[] = {
-    {"rig", OPTION_RIG, "FILE", 0, "The rig to update (default: that of the take's session)", 0},
+    {"rig", OPTION_RIG, "FILE", 0, "The rig to update (default: the session's)", 0},
     {"camera", OPTION_CAMERA, "NAME", 0,
      "The camera that shot the photographs, or the only one to take from a take", 0},
-    {"picture", OPTION_PICTURE, "FILE", 0,
-     "Where to draw the result (default: in calibration/, beside the rig)", 0},
+    {"picture", OPTION_PICTURE, "FILE.png", 0,
+     "Draw the result here (default: in calibration/ beside the rig)", 0},
     {0}};
 
 const struct argp lk_shots_parser = {.options = options, .parser = parse};
@@ -51,7 +49,7 @@ lk_status lk_shots_open(lk_source *out, char picture[PATH_MAX], const lk_shots_a
                : LK_OK;
 }
 
-lk_status lk_shots_finish(const lk_command *command, json_t *results, const bool fitted[LK_MAX_CAMERAS],
+lk_status lk_shots_finish(lk_command *command, json_t *results, const bool fitted[LK_MAX_CAMERAS],
                           const char *excuse, const lk_source *source, const char *picture, lk_error *err) {
     json_t *passed_over = json_array();
     for (const lk_source_shot *shot = source->shots; shot < source->shots + source->count; shot++) {
@@ -59,13 +57,13 @@ lk_status lk_shots_finish(const lk_command *command, json_t *results, const bool
             (shot > source->shots && shot[-1].camera == shot->camera))
             continue;
         const char *name = source->take.rig.cameras[shot->camera].name;
-        (void)fprintf(stderr, "warning: camera \"%s\" %s; it is left as it was\n", name, excuse);
+        lk_command_warn(command, "camera \"%s\" %s; it is left as it was", name, excuse);
         passed_over = lk_json_append(passed_over, json_string(name));
     }
-    json_t *all = json_pack(
-        "{so so so so}", "rig", lk_json_from_text(*source->rig_path ? source->rig_path : NULL), "picture",
-        lk_json_from_text(*picture ? picture : NULL), "cameras", results, "passed_over", passed_over);
-    if (command->json) return lk_command_print_json(all, err);
+    json_t *all = json_pack("{so so so}", "picture", lk_json_from_text(*picture ? picture : NULL), "cameras",
+                            results, "passed_over", passed_over);
+    if (command->json)
+        return lk_command_print_result(command, *source->rig_path ? source->rig_path : NULL, all, err);
     json_decref(all);
     if (*picture) printf("Drew %s\n", picture);
     if (*source->rig_path) printf("Wrote %s\n", source->rig_path);

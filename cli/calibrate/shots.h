@@ -19,6 +19,6 @@ LK_MUST_CHECK lk_status lk_shots_open(lk_source *out, char picture[PATH_MAX],
 
 // Ends a step's report, and releases `results`, the list for --json. A camera that has photographs but was
 // not `fitted` is named, with `excuse`.
-LK_MUST_CHECK lk_status lk_shots_finish(const lk_command *command, json_t *results,
+LK_MUST_CHECK lk_status lk_shots_finish(lk_command *command, json_t *results,
                                         const bool fitted[LK_MAX_CAMERAS], const char *excuse,
                                         const lk_source *source, const char *picture, lk_error *err);

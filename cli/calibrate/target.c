@@ -1,8 +1,6 @@
 // cli/calibrate/target.c: likeness calibrate target [--board BOARD] [--square MM] [--paper PAPER] [-o FILE]
 #include "calib/targets/board_print.h"
 #include "cli/calibrate/steps.h"
-#include "core/formats/json_text.h"
-#include "core/json.h"
 
 enum { OPTION_BOARD = 0x100, OPTION_SQUARE, OPTION_PAPER };
 
@@ -34,11 +32,11 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 
 static const struct argp_option options[] = {
     {"board", OPTION_BOARD, "BOARD", 0,
-     "A grid of AprilTags like tags:6x4 (the default), or a chessboard's inner corners like 9x6", 0},
+     "A grid of AprilTags such as tags:6x4 (the default), or a chessboard's inner corners such as 9x6", 0},
     {"square", OPTION_SQUARE, "MM", 0, "The side of a tag or a square (default: the largest that fits)", 0},
     {"paper", OPTION_PAPER, "PAPER", 0,
-     "a5 to a0, letter, legal, tabloid, or millimetres like 300x400 (default a4)", 0},
-    {"output", 'o', "FILE", 0, "The PDF or SVG file to write, which must be new (default target.pdf)", 0},
+     "a5 to a0, letter, legal, tabloid, or millimetres such as 300x400 (default: a4)", 0},
+    {"output", 'o', "FILE", 0, "The PDF or SVG file to write, which must be new (default: target.pdf)", 0},
     {0}};
 
 static const struct argp parser = {.options = options,
@@ -59,11 +57,11 @@ lk_status lk_calibrate_target(lk_command *command, int argc, char **argv, lk_err
     lk_board_name(name, board);
     const double length_mm = lk_board_length_mm(board);
     if (command->json)
-        return lk_command_print_json(json_pack("{so ss so so}", "file", lk_json_from_text(asked.path),
-                                               "board", name, "square_mm",
-                                               lk_json_from_float((float)board->square_mm), "length_mm",
-                                               lk_json_from_float((float)length_mm)),
-                                     err);
+        return lk_command_print_result(command, asked.path,
+                                       json_pack("{ss so so}", "board", name, "square_mm",
+                                                 lk_json_from_float((float)board->square_mm), "length_mm",
+                                                 lk_json_from_float((float)length_mm)),
+                                       err);
     printf("Wrote %s: %s, with a side of %g mm.\n", asked.path, name, board->square_mm);
     printf("Print it at 100%%, and measure between the ticks, which should be %.2f mm apart. Then run\n",
            length_mm);

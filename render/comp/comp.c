@@ -1,5 +1,6 @@
 #include "render/comp/comp.h"
 
+#include "core/formats/timing.h"
 #include "render/comp/evaluate.h"
 #include "render/comp/ops/table.h"
 #include "render/comp/prepare.h"
@@ -60,7 +61,8 @@ done:
 lk_status lk_comp_graph_write(const char *path, json_t *nodes, int first_frame, int last_frame,
                               double frames_per_s, lk_error *err) {
     return lk_json_save(path,
-                        json_pack("{ss si s[ii] sf sO}", "format", LK_GRAPH_FORMAT, "version", 1, "frames",
-                                  first_frame, last_frame, "rate", frames_per_s, "nodes", nodes),
+                        json_pack("{ss si so sO}", "format", LK_GRAPH_FORMAT, "version", 1, "frames",
+                                  lk_timing_frames_to_json(first_frame, last_frame, frames_per_s), "nodes",
+                                  nodes),
                         err);
 }

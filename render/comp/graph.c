@@ -1,5 +1,7 @@
 #include "render/comp/graph.h"
 
+#include "core/formats/known_keys.h"
+#include "core/formats/timing.h"
 #include "core/memory.h"
 #include "render/comp/changes.h"
 #include "render/comp/ops/table.h"
@@ -17,7 +19,7 @@ static const lk_param mask_params[] = {{COMMON(mix, NUMBERS), LK_RANGE(1, 0, 1)}
                                        {COMMON(mask_invert, FLAG), .initial = 0},
                                        {0}};
 static const lk_param shutter_params[] = {
-    {COMMON(shutter, FIXED), LK_RANGE(0, -10, 10)}, {COMMON(samples, WHOLE), LK_RANGE(16, 1, 256)}, {0}};
+    {COMMON(shutter, SHUTTER), .initial = 0}, {COMMON(samples, WHOLE), LK_RANGE(16, 1, 256)}, {0}};
 static const lk_param measure_params[] = {
     {COMMON(measure_frame, WHOLE), LK_RANGE(-1, 0, LK_FOOTAGE_MAX_FRAME)},
     {COMMON(each_frame, FLAG), .initial = 0},
@@ -41,22 +43,6 @@ static lk_status read_op(lk_node *node, lk_error *err) {
     if (!status) status = lk_json_choice(&index, lk_json_key(node->source, "op"), names, LK_OP_COUNT, err);
     if (!status) node->op = lk_ops[index];
     return status;
-}
-
-// Refuses any key but a "note" and the `count` that are listed.
-static lk_status check_keys(lk_json object, const char *const *known, int count, lk_error *err) {
-    const char *key;
-    json_t *value;
-    json_object_foreach(object.value, key, value) {
-        int i = 0;
-        while (i < count && strcmp(key, known[i]) != 0) i++;
-        if (i < count || !strcmp(key, "note")) continue;
-        char list[1024] = "";
-        for (i = 0; i < count; i++)
-            (void)snprintf(list + strlen(list), sizeof list - strlen(list), "%s, ", known[i]);
-        return lk_json_fail(object, err, "unknown key \"%.200s\"; it takes %snote", key, list);
-    }
-    return LK_OK;
 }
 
 static lk_status read_inputs(lk_node *node, const lk_graph *graph, lk_error *err) {
@@ -89,7 +75,7 @@ static lk_status read_node(lk_node *node, const lk_graph *graph, lk_error *err) 
     for (int i = 0; i < PARAM_LISTS; i++)
         for (const lk_param *param = lists[i]; param && param->name; param++) known[count++] = param->name;
     lk_status status;
-    LK_TRY(check_keys(node->source, known, count, err));
+    LK_TRY(lk_json_known_keys(node->source, known, err));
     LK_TRY(read_inputs(node, graph, err));
     LK_TRY(LK_ALLOCATE(node->values, count, err));
     node->settings = lk_allocate(op->settings_bytes, 1, err);
@@ -150,21 +136,14 @@ done:
     return status;
 }
 
-static lk_status read_frames(int out[2], lk_json field, lk_error *err) {
-    int count;
-    lk_status status = lk_json_list(&count, field, 2, 2, err);
-    if (!status) status = lk_json_int(&out[0], lk_json_item(field, 0), 0, LK_FOOTAGE_MAX_FRAME, err);
-    return status ? status : lk_json_int(&out[1], lk_json_item(field, 1), out[0], LK_FOOTAGE_MAX_FRAME, err);
-}
-
 lk_status lk_graph_read(lk_graph *out, const char *path, const lk_comp_order *order, lk_error *err) {
     *out = (lk_graph){.frames = {-1, -1}};
     lk_status status;
     LK_TRY(lk_json_load(&out->root, path, LK_GRAPH_FORMAT, 1, err));
-    const lk_json nodes = lk_json_key(out->root, "nodes"), frames = lk_json_key(out->root, "frames");
-    LK_TRY(check_keys(out->root, LK_NAMES("format", "version", "frames", "rate", "nodes"), 5, err));
-    if (frames.value) LK_TRY(read_frames(out->frames, frames, err));
-    LK_TRY(lk_json_optional_float(&out->rate, out->root, "rate", 0.1, 1000, err));
+    const lk_json nodes = lk_json_key(out->root, "nodes");
+    LK_TRY(lk_json_known_keys(out->root, LK_NAMES("format", "version", "frames", "nodes"), err));
+    LK_TRY(lk_timing_read_frames(&out->frames[0], &out->frames[1], &out->rate,
+                                 lk_json_key(out->root, "frames"), err));
     LK_TRY(lk_json_object(nodes, NULL, err));
     if (!json_object_size(nodes.value) || json_object_size(nodes.value) > LK_GRAPH_MAX_NODES)
         return lk_json_fail(nodes, err, "there are %zu, expected 1 to %d", json_object_size(nodes.value),

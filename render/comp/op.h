@@ -11,6 +11,7 @@
 typedef enum {
     LK_PARAM_NUMBERS, // floats, which may be keyed or differ between the eyes
     LK_PARAM_FIXED,   // floats that may not
+    LK_PARAM_SHUTTER, // two floats: when it opens and closes
     LK_PARAM_WHOLE,   // ints
     LK_PARAM_CHOICE,  // an int
     LK_PARAM_FLAG,    // a bool

@@ -1,6 +1,8 @@
 #include "render/comp/param.h"
 
 #include "core/file.h"
+#include "core/formats/known_keys.h"
+#include "core/formats/timing.h"
 #include "core/memory.h"
 #include "render/comp/outline.h"
 #include "render/output/names.h"
@@ -53,6 +55,11 @@ static lk_status read_plain(const lk_param_value *value, lk_json field, lk_error
     return status;
 }
 
+static lk_status read_shutter(float out[2], lk_json field, lk_error *err) {
+    const lk_status status = lk_json_known_keys(field, LK_NAMES("open", "close"), err);
+    return status ? status : lk_timing_read_shutter(&out[0], &out[1], field, err);
+}
+
 // The file need not exist, and a name saved on Windows may have backslashes.
 static lk_status read_path(char out[PATH_MAX], lk_json field, lk_error *err) {
     const char *name, *slash = strrchr(field.file, '/');
@@ -102,6 +109,8 @@ lk_status lk_param_read(lk_param_value *out, const lk_param *param, void *settin
     case LK_PARAM_FIXED:
     case LK_PARAM_WHOLE:
         return read_plain(out, field, err);
+    case LK_PARAM_SHUTTER:
+        return read_shutter(out->field, field, err);
     case LK_PARAM_CHOICE:
         return lk_json_optional_choice(out->field, node, param->name, param->choices, err);
     case LK_PARAM_FLAG:

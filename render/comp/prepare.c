@@ -81,8 +81,9 @@ lk_status lk_graph_prepare(lk_graph *graph, lk_error *err) {
         if (status) return status;
         if (node->op == &lk_op_write) widen_range(&all, &node->facts);
     }
-    if (graph->frames[0] < 0)
-        graph->frames[0] = all.first_frame, graph->frames[1] = lk_max_int(all.last_frame, all.first_frame);
+    int *frames = graph->frames;
+    if (frames[0] < 0) frames[0] = frames[1] < 0 ? all.first_frame : lk_min_int(all.first_frame, frames[1]);
+    if (frames[1] < 0) frames[1] = lk_max_int(all.last_frame, frames[0]);
     for (int i = 0; i < count; i++)
         if (graph->order[i]->first_whole_frame < 0) graph->order[i]->first_whole_frame = graph->frames[0];
     return LK_OK;

@@ -165,7 +165,7 @@ static lk_status interact(viewer *v, const lk_job *job, lk_error *err) {
 static lk_status fail(const char *what, lk_error *err) {
     const char *cause = NULL;
     (void)glfwGetError(&cause);
-    return lk_fail(err, LK_IO_FAILED, "%s (%s); `likeness export` makes a page to open in a browser", what,
+    return lk_fail(err, LK_IO_FAILED, "%s (%s); 'likeness export' makes a page to open in a browser", what,
                    cause ? cause : "no cause was given");
 }
 
@@ -192,7 +192,7 @@ static lk_status check_picture_name(const char *path, lk_error *err) {
     const char *dot = strrchr(path, '.');
     uint64_t fingerprint;
     if (!dot || strcasecmp(dot, ".png") != 0)
-        return lk_fail(err, LK_BAD_INPUT, "%s: a view is saved as .png; `likeness render` writes other kinds",
+        return lk_fail(err, LK_BAD_INPUT, "%s: a view is saved as .png; 'likeness render' writes other kinds",
                        path);
     return lk_seal_read(&fingerprint, path, err);
 }

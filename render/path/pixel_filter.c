@@ -2,7 +2,7 @@
 
 #define GAUSSIAN_SIGMA_PX 0.4f
 
-const char *const lk_pixel_filter_names[] = {"box", "tent", "gaussian", "mitchell", NULL};
+const char *const lk_pixel_filter_names[] = {"box", "triangle", "gaussian", "mitchell", NULL};
 
 // Mitchell and Netravali's cubic with B = C = 1/3, which turns negative at 8/7.
 static float mitchell(float x) {

@@ -29,7 +29,7 @@ typedef enum {
 
 typedef enum {
     LK_PIXEL_BOX,
-    LK_PIXEL_TENT,
+    LK_PIXEL_TRIANGLE,
     LK_PIXEL_GAUSSIAN,
     LK_PIXEL_MITCHELL,
     LK_PIXEL_FILTER_COUNT

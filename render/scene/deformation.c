@@ -46,7 +46,8 @@ static lk_status read_sequence(lk_deformation *d, lk_error *err) {
     const char *pattern;
     int first, last;
     lk_status status;
-    LK_TRY(lk_scene_keys(d->field, LK_NAMES("sequence", "first", "last", "at_frame", "frames_apart"), err));
+    LK_TRY(
+        lk_json_known_keys(d->field, LK_NAMES("sequence", "first", "last", "at_frame", "frames_apart"), err));
     LK_TRY(lk_json_text(&pattern, sequence, err));
     LK_TRY(lk_json_int(&first, lk_json_key(d->field, "first"), 0, LK_MAX_FRAME, err));
     LK_TRY(lk_json_int(&last, lk_json_key(d->field, "last"), first, first + LK_MAX_VERTEX_FILES - 1, err));

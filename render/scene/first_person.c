@@ -21,10 +21,10 @@ lk_status lk_first_person_read(lk_first_person *out, lk_json field, lk_error *er
     lk_head_options *options = &out->options;
     const lk_json joint = lk_json_key(field, "joint");
     lk_status status;
-    LK_TRY(lk_scene_keys(field,
-                         LK_NAMES("file", "rig", "joint", "unit_mm", "height_mm", "skip_first", "offset_mm",
-                                  "start_s", "targets_mm", "saccade_s"),
-                         err));
+    LK_TRY(lk_json_known_keys(field,
+                              LK_NAMES("file", "rig", "joint", "unit_mm", "height_mm", "skip_first",
+                                       "offset_mm", "start_s", "targets_mm", "saccade_s"),
+                              err));
     LK_TRY(lk_scene_one_of(field, LK_NAMES("unit_mm", "height_mm"), err));
     LK_TRY(lk_scene_path(&out->path, lk_json_key(field, "file"), err));
     if (joint.value) LK_TRY(lk_json_text(&options->joint, joint, err));

@@ -29,7 +29,7 @@ static lk_status read_material(lk_scene_object *o, lk_json field, lk_error *err)
 static lk_status read_map(lk_map_file *map, char **path, lk_json field, lk_error *err) {
     lk_status status = LK_OK;
     if (json_is_object(field.value)) {
-        LK_TRY(lk_scene_keys(field, LK_NAMES("file", "scale", "middle"), err));
+        LK_TRY(lk_json_known_keys(field, LK_NAMES("file", "scale", "middle"), err));
         LK_TRY(lk_json_optional_float(&map->scale, field, "scale", -1e6, 1e6, err));
         LK_TRY(lk_json_optional_float(&map->middle, field, "middle", -1e6, 1e6, err));
         field = lk_json_key(field, "file");
@@ -41,7 +41,7 @@ done:
 }
 
 static lk_status read_maps(lk_scene_object *o, lk_json field, lk_error *err) {
-    lk_status status = field.value ? lk_scene_keys(field, map_names, err) : LK_OK;
+    lk_status status = field.value ? lk_json_known_keys(field, map_names, err) : LK_OK;
     for (int i = 0; !status && i < LK_OBJECT_MAPS; i++) {
         const lk_json map = lk_json_key(field, map_names[i]);
         if (map.value) status = read_map(&o->maps[i], &o->map_paths[i], map, err);

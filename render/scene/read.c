@@ -18,26 +18,17 @@ static const lk_scene_settings usual_settings = {.first_frame = 1,
                                                  .stereo = {.near_parallax = 0.01f, .far_parallax = 0.02f}};
 
 static lk_status read_frames(lk_scene_settings *s, lk_json field, lk_error *err) {
-    if (!field.value) return LK_OK;
-    lk_status status;
-    LK_TRY(lk_scene_keys(field, LK_NAMES("first", "last", "per_s"), err));
-    LK_TRY(lk_json_optional_int(&s->first_frame, field, "first", 0, LK_MAX_FRAME, err));
-    s->last_frame = s->first_frame;
-    LK_TRY(lk_json_optional_int(&s->last_frame, field, "last", s->first_frame, LK_MAX_FRAME, err));
-    status = lk_json_optional_float(&s->frames_per_s, field, "per_s", 0.001, 1e5, err);
-done:
+    int last = -1;
+    const lk_status status = lk_timing_read_frames(&s->first_frame, &last, &s->frames_per_s, field, err);
+    s->last_frame = lk_max_int(last, s->first_frame);
     return status;
 }
 
 static lk_status read_shutter(lk_shutter *s, lk_json field, lk_error *err) {
     if (!field.value) return LK_OK;
     lk_status status;
-    LK_TRY(lk_scene_keys(field, LK_NAMES("open", "close", "instant", "steps"), err));
-    LK_TRY(lk_json_optional_float(&s->open, field, "open", -100, 100, err));
-    s->close = s->open + 0.5f;
-    LK_TRY(lk_json_optional_float(&s->close, field, "close", -100, 100, err));
-    if (s->close < s->open)
-        return lk_json_fail(field, err, "closes at %g, before it opens at %g", s->close, s->open);
+    LK_TRY(lk_json_known_keys(field, LK_NAMES("open", "close", "instant", "steps"), err));
+    LK_TRY(lk_timing_read_shutter(&s->open, &s->close, field, err));
     LK_TRY(lk_json_optional_bool(&s->instant, field, "instant", err));
     status = lk_json_optional_int(&s->steps, field, "steps", 2, LK_MAX_MOTION_STEPS, err);
 done:
@@ -65,11 +56,11 @@ static lk_status read_render(lk_staging *staging, lk_json field, lk_error *err) 
     lk_render_settings *r = &staging->render;
     int shading = (int)r->shading, filter = (int)r->filter;
     lk_status status;
-    LK_TRY(lk_scene_keys(field,
-                         LK_NAMES("width", "height", "shading", "filter", "least_samples", "most_samples",
-                                  "noise", "time_samples", "seed", "bounces", "shadows", "caustics",
-                                  "background"),
-                         err));
+    LK_TRY(lk_json_known_keys(field,
+                              LK_NAMES("width", "height", "shading", "filter", "least_samples",
+                                       "most_samples", "noise", "time_samples", "seed", "bounces", "shadows",
+                                       "caustics", "background"),
+                              err));
     LK_TRY(lk_json_optional_int(&staging->settings.width, field, "width", 1, LK_MAX_PICTURE_SIDE, err));
     LK_TRY(lk_json_optional_int(&staging->settings.height, field, "height", 1, LK_MAX_PICTURE_SIDE, err));
     LK_TRY(lk_json_optional_choice(&shading, field, "shading", lk_shading_names, err));
@@ -204,10 +195,10 @@ lk_status lk_staging_read(lk_staging *staging, const lk_staging_options *options
     lk_status status = load(parts, options, err);
     if (status) return status;
     const lk_json root = parts->root, lights = lk_json_key(root, "lights");
-    LK_TRY(lk_scene_keys(root,
-                         LK_NAMES("format", "version", "objects", "cameras", "lights", "frames", "shutter",
-                                  "stereo", "render"),
-                         err));
+    LK_TRY(lk_json_known_keys(root,
+                              LK_NAMES("format", "version", "objects", "cameras", "lights", "frames",
+                                       "shutter", "stereo", "render"),
+                              err));
     // A portrait has its backdrop.
     if (!lights.value) staging->render.background = options->probe || !options->has_light;
     LK_TRY(read_frames(settings, lk_json_key(root, "frames"), err));

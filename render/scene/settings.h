@@ -1,8 +1,8 @@
 // render/scene/settings.h: the plain values of a scene, which a command's options may change.
 #pragma once
-#include <stdbool.h>
+#include "core/formats/timing.h"
 
-enum { LK_MAX_PICTURE_SIDE = 16384, LK_MAX_FRAME = 1000000 };
+enum { LK_MAX_PICTURE_SIDE = 16384 };
 
 typedef struct {
     // In frames from the frame's own time: 0 and 0.5 are a shutter of 180 degrees. Equal, they give no blur.

@@ -44,30 +44,6 @@ static const struct {
     [LK_IMAGE_SHIFT] = {"image_shift", {1, 0, 1, false}},
 };
 
-static bool is_among(const char *key, const char *const *names) {
-    for (; *names; names++)
-        if (!strcmp(key, *names)) return true;
-    return false;
-}
-
-void lk_names_add(char list[LK_NAMES_BYTES], const char *name) {
-    const size_t used = strlen(list);
-    (void)snprintf(list + used, LK_NAMES_BYTES - used, "%s%s", used ? ", " : "", name);
-}
-
-lk_status lk_scene_keys(lk_json object, const char *const *names, lk_error *err) {
-    const lk_status status = lk_json_object(object, names, err);
-    if (status) return status;
-    for (void *at = json_object_iter(object.value); at; at = json_object_iter_next(object.value, at)) {
-        const char *key = json_object_iter_key(at);
-        if (is_among(key, names) || !strcmp(key, "description")) continue;
-        char known[LK_NAMES_BYTES] = "";
-        for (int i = 0; names[i]; i++) lk_names_add(known, names[i]);
-        return lk_json_fail(object, err, "unknown key \"%.200s\"; the keys here are %s", key, known);
-    }
-    return LK_OK;
-}
-
 lk_status lk_scene_one_of(lk_json object, const char *const *names, lk_error *err) {
     for (const char *found = NULL; *names; names++) {
         if (!lk_json_key(object, *names).value) continue;
@@ -104,11 +80,11 @@ lk_status lk_values_read(lk_values *values, lk_json object, uint32_t allowed, co
     for (; others && others[count]; count++) names[count] = others[count];
     for (int i = 0; i < LK_VALUE_COUNT; i++)
         if (allowed & LK_HAS(i)) names[count++] = table[i].name;
-    lk_status status = lk_scene_keys(object, names, err);
+    lk_status status = lk_json_known_keys(object, names, err);
     for (int i = 0; !status && i < LK_VALUE_COUNT; i++) {
         const lk_json field = lk_json_key(object, table[i].name);
         if (!field.value || !(allowed & LK_HAS(i))) continue;
-        if (json_is_object(field.value)) status = lk_scene_keys(field, LK_NAMES("keys", "between"), err);
+        if (json_is_object(field.value)) status = lk_json_known_keys(field, LK_NAMES("keys", "between"), err);
         if (!status) status = lk_keys_from_json(&values->keys[i], field, table[i].form, err);
     }
     return status ? status : lk_scene_one_of(object, LK_NAMES("rotation_deg", "target_mm"), err);

@@ -1,6 +1,7 @@
 // render/scene/values.h: the values of a scene that may have keyframes, and the checks on an object's keys.
 #pragma once
 #include "core/formats/curves.h"
+#include "core/formats/known_keys.h"
 #include "core/geometry/placement.h"
 
 #include <stdint.h>
@@ -47,15 +48,7 @@ typedef struct {
     lk_keys keys[LK_VALUE_COUNT];
 } lk_values;
 
-enum { LK_NAMES_BYTES = 1024 };
-
-// Adds to a list of names for a message, as far as there is room.
-void lk_names_add(char list[LK_NAMES_BYTES], const char *name);
-
-// Fails unless `object` is one and has no keys but `names` (ending with NULL) and "description".
-LK_MUST_CHECK lk_status lk_scene_keys(lk_json object, const char *const *names, lk_error *err);
-
-// Fails if it has more than one of `names`.
+// Fails if `object` has more than one of `names`.
 LK_MUST_CHECK lk_status lk_scene_one_of(lk_json object, const char *const *names, lk_error *err);
 
 // Three lengths, or `out` as it is if the field is absent.

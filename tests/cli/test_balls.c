@@ -37,7 +37,7 @@ static void both_steps_update_the_rig_and_draw(void **state) {
                LK_NAMES("Placed 41 of 42", "light 4 is dead", "light 1 is swapped with light 8",
                         "left as designed: 4\n", "calibrate color' again"));
     assert_run(CALIBRATE("lights", take, "--json"), 0, LK_NAMES("\"light\": 4, \"fault\": \"dead\""));
-    assert_run(CALIBRATE("polarizers", take), 0, LK_NAMES("1 turned wrong", "Fault: light 2 leaks"));
+    assert_run(CALIBRATE("polarizers", take), 0, LK_NAMES("1 turned wrong", "fault:  light 2 leaks"));
     assert_run(CALIBRATE("polarizers", take, "--json"), 0, LK_NAMES("\"wrong\": [2]"));
     assert_run(
         CALIBRATE("polarizers", "--tune=2", "--readings=1", shot->session.text, "--stage", shot->stage.text),
@@ -56,7 +56,7 @@ static void both_steps_update_the_rig_and_draw(void **state) {
 
     const test_path left = scratch_path("é session/takes/lights/left"),
                     picture = scratch_path("directions.png");
-    assert_run(CALIBRATE("lights", left.text, "--focal=833", "--picture", picture.text), 0,
+    assert_run(CALIBRATE("lights", left.text, "--focal-px=833", "--picture", picture.text), 0,
                LK_NAMES("Folder 1 has a ball", "no highlight", "the balls differ by"));
     assert_true(path_exists(picture.text));
     ball_take_free(shot);

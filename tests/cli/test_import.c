@@ -131,8 +131,8 @@ static void a_faulty_take_is_kept_and_reported(void **state) {
 
 static void wrong_usage_is_explained(void **state) {
     (void)state;
-    assert_contains(expect_likeness(2, "import", "session").errors, "--cards FOLDER");
-    assert_contains(expect_likeness(2, "import", "session", "--card", "left").errors, "CAMERA=FOLDER");
+    assert_contains(expect_likeness(2, "import", "session").errors, "--cards DIR");
+    assert_contains(expect_likeness(2, "import", "session", "--card", "left").errors, "CAMERA=DIR");
     assert_contains(expect_likeness(2, "import", "session", "a", "--cards", "c", "--shots", "facs").errors,
                     "either");
 }

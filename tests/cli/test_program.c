@@ -90,6 +90,7 @@ static void every_command_has_help(void **state) {
     outcome general = likeness("--help"), version = likeness("--version");
     assert_done(&general);
     assert_contains(version.output, "likeness 0.");
+    assert_contains(general.output, "A sitting:\n  console ");
     const char *const commands[] = {"reconstruct", "check", "info", "demo"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         outcome help = likeness(commands[i], "--help");
@@ -108,6 +109,9 @@ static void wrong_usage_exits_with_2(void **state) {
                                     {"name a take", "check"},
                                     {"-o SCAN", "reconstruct", "take"},
                                     {"one take at a time", "reconstruct", "a", "b"},
+                                    {"unknown command", "Starting"},
+                                    {"--map-size is \"3K\"", "export", "--map-size=3K"},
+                                    {"-o FILE", "export", "scan", "--map-size=2k"},
                                     {"--fast", "reconstruct", "--fast"},
                                     {"--threads is \"0\"", "reconstruct", "--threads=0"},
                                     {"whole number", "reconstruct", "--threads=1.5"},

@@ -19,10 +19,12 @@ static void judge(const char *take, const char *verdict) {
 static void a_new_session_begins_with_neutral(void **state) {
     (void)state;
     const test_path session = scratch_path("new");
-    const program_outcome ran = expect_likeness(0, "shots", session.text);
-    assert_contains(ran.output, "0 of 38 shots have a keeper.\nNext: neutral, eyes open. Relax");
+    assert_contains(expect_likeness(1, "shots", session.text).errors, "No such file");
     assert_contains(expect_likeness(1, "shots", session.text, "--keep", "neutral").errors, session.text);
     assert_false(path_exists(session.text));
+    write_text(scratch_path("new/notes.txt").text, "");
+    const program_outcome ran = expect_likeness(0, "shots", session.text);
+    assert_contains(ran.output, "0 of 38 shots have a keeper.\nNext: neutral, eyes open. Relax");
     (void)expect_likeness(2, "shots");
 }
 

@@ -22,7 +22,7 @@ static void what_is_wrong_is_named_and_nothing_is_written(void **state) {
                     speech = scratch_path("speech");
     puppet_write(actor.text);
     assert_contains(expect_likeness(2, "solve", actor.text, "-o", out.text).errors, "scans or a performance");
-    assert_contains(expect_likeness(2, "solve", actor.text, speech.text).errors, "-o weights.csv");
+    assert_contains(expect_likeness(2, "solve", actor.text, speech.text).errors, "-o FILE.csv");
     assert_contains(expect_likeness(1, "solve", actor.text, speech.text, "-o", "w.txt").errors, ".csv");
     assert_contains(expect_likeness(1, "solve", actor.text, speech.text, "-o", out.text).errors, "speech");
     write_performance("speech", "{\"cycle\": 0, \"error\": \"dark\"}");

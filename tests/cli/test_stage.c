@@ -88,7 +88,7 @@ static void the_plan_adds_up(void **state) {
     const json_t *point = json_array_get(json_object_get(plan, "steps"), 8);
     assert_true(number_of(plan, "frames") == 15 && number_of(plan, "dark_frames") == 4 &&
                 json_is_true(json_object_get(plan, "flashes")));
-    assert_near(number_of(plan, "seconds"), 3, 1e-6);
+    assert_near(number_of(plan, "duration_s"), 3, 1e-6);
     assert_near(number_of(plan, "controller_bytes"), 56 + 15 * 8 + 4 * 2 * 156,
                 0); // a head, the steps, four patterns
     assert_near(number_of(plan, "peak_total_drive"), 42 * 0.25, 1e-5);

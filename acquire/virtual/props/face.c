@@ -64,7 +64,7 @@ static lk_status read_mesh(face *self, lk_json field, lk_error *err) {
     lk_scene_object object = {0};
     lk_vec3 position_mm = {0};
     lk_status status;
-    LK_TRY(lk_scene_keys(field, LK_NAMES("file", "unit_mm", "maps", "position_mm"), err));
+    LK_TRY(lk_json_known_keys(field, LK_NAMES("file", "unit_mm", "maps", "position_mm"), err));
     LK_TRY(lk_scene_point(&position_mm, lk_json_key(field, "position_mm"), err));
     LK_TRY(lk_scene_object_read(&object, field, NULL, err));
     const lk_asset_options options = {object.unit_mm, object.maps[0], object.maps[1], object.maps[2],

@@ -110,7 +110,7 @@ lk_status lk_order_stop(json_t **out, void *context, lk_json request, lk_error *
 static void tell_of_take(lk_desk *desk, const lk_capture_result *result) {
     lk_error line;
     if (!result->path[0])
-        lk_error_set(&line, "Triggered %d frames in %.2f s. `likeness import` makes a take of them.",
+        lk_error_set(&line, "Triggered %d frames in %.2f s. 'likeness import' makes a take of them.",
                      result->frames, result->lit_s);
     else
         lk_error_set(&line, "Shot %s: %d frames from each camera in %.2f s.%s", result->name, result->frames,

@@ -102,7 +102,7 @@ static refusal vet_sender(const lk_server *server, struct MHD_Connection *connec
         return (refusal){MHD_HTTP_FORBIDDEN,
                          "the console answers no other page; paste its address into the address bar"};
     if (!knows_secret(server, path))
-        return (refusal){MHD_HTTP_FORBIDDEN, "open the whole address that `likeness console` printed"};
+        return (refusal){MHD_HTTP_FORBIDDEN, "open the whole address that 'likeness console' printed"};
     return (refusal){0};
 }
 

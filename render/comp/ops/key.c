@@ -11,7 +11,7 @@
 enum { INPUT, GARBAGE, CORE };
 
 typedef struct {
-    float screen[3], gain, balance, clip_black, clip_white, despot, markers, dilate, soften, despill,
+    float screen[3], gain, balance, clip_black, clip_white, despot, markers, grow, soften, despill,
         edge_color, reflections;
     bool even;
     float found[3];
@@ -30,7 +30,7 @@ static const lk_param key_params[] = {
     SHARE(clip_white, 0.85f),
     {LK_PARAM(despot, NUMBERS), LK_RANGE(0, 0, 1000)},
     {LK_PARAM(markers, NUMBERS), LK_RANGE(NAN, 0, 1000)},
-    {LK_PARAM(dilate, NUMBERS), LK_RANGE(0, -LK_MOST_GROWTH_PX, LK_MOST_GROWTH_PX)},
+    {LK_PARAM(grow, NUMBERS), LK_RANGE(0, -LK_MOST_GROWTH_PX, LK_MOST_GROWTH_PX)},
     {LK_PARAM(soften, NUMBERS), LK_RANGE(0, 0, 1000)},
     SHARE(despill, 1),
     SHARE(edge_color, 0.8f),
@@ -161,7 +161,7 @@ static lk_status run(lk_step *step, lk_error *err) {
                  screen_row(&key, y), *s, in->width);
     LK_TRY(lk_matte_despot(&key.matte, s->despot, isnan(s->markers) ? 0.04f * (float)in->width : s->markers,
                            step, err));
-    LK_TRY(lk_matte_reshape(&key.matte, s->dilate, s->soften, step, err));
+    LK_TRY(lk_matte_reshape(&key.matte, s->grow, s->soften, step, err));
     LK_EACH_ROW
     for (int y = 0; y < in->height; y++) finish_row(step, &key, y);
     status = lk_fringe_remove(step, &key.backing, s->despill, s->edge_color, err);

@@ -7,7 +7,7 @@
 #include <omp.h>
 #include <string.h>
 
-enum { FIT, FILL, STRETCH, CENTER };
+enum { FIT, FILL, STRETCH, CENTRE };
 
 typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 
@@ -30,7 +30,7 @@ static const lk_param params[] = {
     {LK_PARAM(size, WHOLE), LK_RANGE(0, 1, LK_FOOTAGE_MAX_SIDE)},
     {LK_PARAM(scale, FIXED), LK_RANGE(1, 0.001f, 100)},
     {LK_PARAM(pixel_aspect, FIXED), LK_RANGE(0, 0.1f, 10)},
-    {LK_PARAM(fit, CHOICE), .initial = -1, .choices = LK_NAMES("fit", "fill", "stretch", "center")},
+    {LK_PARAM(fit, CHOICE), .initial = -1, .choices = LK_NAMES("fit", "fill", "stretch", "centre")},
     {LK_PARAM(filter, CHOICE), .initial = -1, .choices = lk_sieve_names},
     {LK_PARAM(clamp, FLAG), .initial = 0},
     {0}};

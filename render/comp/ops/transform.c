@@ -3,7 +3,7 @@
 #include "render/comp/ops/warp.h"
 
 typedef struct {
-    float translate[2], rotate, scale[2], center[2];
+    float translate[2], rotate, scale[2], centre[2];
     float top_left[2], top_right[2], bottom_right[2], bottom_left[2];
     const lk_track2d *track;
     bool invert;
@@ -17,7 +17,7 @@ typedef struct {
 
 static const lk_param transform_params[] = {
     PLACE(translate, 0), PLACE(rotate, 0), {LK_PARAM(scale, NUMBERS), LK_RANGE(1, -1000, 1000)},
-    PLACE(center, NAN),  SHARED,           {0}};
+    PLACE(centre, NAN),  SHARED,           {0}};
 static const lk_param pin_params[] = {PLACE(top_left, NAN),
                                       PLACE(top_right, NAN),
                                       PLACE(bottom_right, NAN),
@@ -33,8 +33,8 @@ static void draw(const lk_step *step, lk_homography map) {
 
 static lk_status transform(lk_step *step, lk_error *err) {
     const settings *s = step->settings;
-    const double x = isnan(s->center[0]) ? 0.5 * (step->in[0]->width - 1) : s->center[0];
-    const double y = isnan(s->center[0]) ? 0.5 * (step->in[0]->height - 1) : s->center[1];
+    const double x = isnan(s->centre[0]) ? 0.5 * (step->in[0]->width - 1) : s->centre[0];
+    const double y = isnan(s->centre[0]) ? 0.5 * (step->in[0]->height - 1) : s->centre[1];
     // Anticlockwise as it is shown, whatever the pixels' shape.
     const double cosine = cos(s->rotate * M_PI / 180), sine = sin(s->rotate * M_PI / 180),
                  aspect = step->pixel_aspect;

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define QUICK                                                                                                \
-    "\"shooting\": {\"frames_per_second\": 25, \"shutter\": \"1/125\", \"lag_ms\": 14, \"least_lag_ms\": "   \
+    "\"shooting\": {\"frames_per_s\": 25, \"shutter\": \"1/125\", \"lag_ms\": 14, \"least_lag_ms\": "        \
     "8, \"curtain_ms\": 3"
 #define NO_PROJECTOR "\"projector\": null"
 #define DMX "\"dmx\": {\"delay_ms\": 30}"
@@ -176,9 +176,9 @@ static void a_take_cut_short_asks_for_the_projector_to_be_rewound(void **state) 
 
 static void a_high_speed_camera_is_only_triggered(void **state) {
     (void)state;
-    mock *m = mock_create(
-        "fast", "{\"shooting\": {\"frames_per_second\": 120, \"shutter\": \"1/500\", \"lag_ms\": 0, "
-                "\"least_lag_ms\": 0}, \"cameras\": [{\"name\": \"left\", \"external\": true}]}");
+    mock *m =
+        mock_create("fast", "{\"shooting\": {\"frames_per_s\": 120, \"shutter\": \"1/500\", \"lag_ms\": 0, "
+                            "\"least_lag_ms\": 0}, \"cameras\": [{\"name\": \"left\", \"external\": true}]}");
     mock_begin(m, "capture", m->session.text, "a", "--allow-flashing", "--sequence", "cycle", "--repeat",
                "5");
     expect(m, 0, "Triggered 40 frames");

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #define QUICK                                                                                                \
-    "\"shooting\": {\"frames_per_second\": 25, \"shutter\": \"1/125\", \"lag_ms\": 14, \"least_lag_ms\": "   \
+    "\"shooting\": {\"frames_per_s\": 25, \"shutter\": \"1/125\", \"lag_ms\": 14, \"least_lag_ms\": "        \
     "8, \"curtain_ms\": 3}"
 
 static void a_broken_stage_is_diagnosed(void **state) {

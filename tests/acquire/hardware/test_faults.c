@@ -12,7 +12,7 @@
 enum { FRAMES = 15, MOST_STAGES = 12, SESSION_TAKES = 16, MOST_PHOTOGRAPHS = 1024 };
 
 #define CHANGES                                                                                              \
-    "{\"shooting\": {\"frames_per_second\": 25, \"shutter\": \"1/125\", \"lag_ms\": 14, \"least_lag_ms\": "  \
+    "{\"shooting\": {\"frames_per_s\": 25, \"shutter\": \"1/125\", \"lag_ms\": 14, \"least_lag_ms\": "       \
     "8,"                                                                                                     \
     " \"curtain_ms\": 3, \"patience_s\": 1.5}, \"projector\": {\"delay_ms\": 20}, \"controller\": "          \
     "{\"watchdog_ms\": 1000}}"

@@ -119,7 +119,7 @@ static void the_face_sequence_ends_within_three_seconds(void **state) {
 
 static void a_lighting_changes_within_five_milliseconds(void **state) {
     (void)state;
-    bench *b = set_up("{\"shooting\": {\"frames_per_second\": 240, \"shutter\": \"1/500\", \"lag_ms\": 0, "
+    bench *b = set_up("{\"shooting\": {\"frames_per_s\": 240, \"shutter\": \"1/500\", \"lag_ms\": 0, "
                       "\"least_lag_ms\": 0, \"curtain_ms\": 0},"
                       "\"cameras\": [{\"name\": \"left\", \"external\": true}]}",
                       "cycle", 6);
@@ -146,7 +146,7 @@ static void a_lighting_changes_within_five_milliseconds(void **state) {
 
 static void a_cycle_keeps_its_pace(void **state) {
     (void)state;
-    bench *b = set_up("{\"shooting\": {\"frames_per_second\": 120, \"shutter\": \"1/500\", \"lag_ms\": 0, "
+    bench *b = set_up("{\"shooting\": {\"frames_per_s\": 120, \"shutter\": \"1/500\", \"lag_ms\": 0, "
                       "\"least_lag_ms\": 0, \"curtain_ms\": 0},"
                       "\"cameras\": [{\"name\": \"left\", \"external\": true}]}",
                       "cycle", 15);
@@ -161,7 +161,7 @@ static void every_light_alone_in_both_banks_fits(void **state) {
     const test_path path = scratch_path("each.json");
     write_text(path.text, "{\"format\": \"likeness-sequence\", \"version\": 1, \"frames\": [{\"light\": "
                           "\"point\", \"led\": \"each\", \"exposure\": 20, \"polarization\": \"both\"}]}");
-    bench *b = set_up("{\"shooting\": {\"frames_per_second\": 120, \"shutter\": \"1/500\", \"lag_ms\": 0, "
+    bench *b = set_up("{\"shooting\": {\"frames_per_s\": 120, \"shutter\": \"1/500\", \"lag_ms\": 0, "
                       "\"least_lag_ms\": 0, \"curtain_ms\": 0},"
                       "\"cameras\": [{\"name\": \"left\", \"external\": true}]}",
                       path.text, 1);
@@ -173,7 +173,7 @@ static void every_light_alone_in_both_banks_fits(void **state) {
 }
 
 #define QUICK                                                                                                \
-    "\"shooting\": {\"frames_per_second\": 25, \"shutter\": \"1/125\", \"lag_ms\": 14, \"least_lag_ms\": "   \
+    "\"shooting\": {\"frames_per_s\": 25, \"shutter\": \"1/125\", \"lag_ms\": 14, \"least_lag_ms\": "        \
     "8, \"curtain_ms\": 3"
 
 static void filters_are_turned_and_waited_for(void **state) {
@@ -237,7 +237,7 @@ static void a_gated_step_waits_for_the_host(void **state) {
 static void the_lights_go_out_by_themselves(void **state) {
     (void)state;
     bench *b = set_up("{\"controller\": {\"watchdog_ms\": 200}, \"limits\": {\"burst_s\": 0.09}, "
-                      "\"shooting\": {\"frames_per_second\": 20}}",
+                      "\"shooting\": {\"frames_per_s\": 20}}",
                       "face", 1);
     start(b);
     wait_s(b, 0.19);

@@ -72,7 +72,7 @@ static void pace_and_heat_follow_from_the_frames(void **state) {
     assert_int_equal(darks.step_count, 4); // two polarisations, two exposures
     lk_program_free(&darks), lk_program_free(&program);
     assert_ok(make(&program, &stage,
-                   "'repeat': 3, 'interval_s': 4, 'frames_per_second': 2, 'frames': [{'light': 'full', "
+                   "'repeat': 3, 'interval_s': 4, 'frames_per_s': 2, 'frames': [{'light': 'full', "
                    "'exposure': 2}, {'light': 'dark'}]",
                    &err),
               &err);

@@ -5,7 +5,7 @@
 
 static const char text[] =
     "{'format': 'likeness-sequence', 'version': 1, 'subject': 'balls', 'corrected': false, 'repeat': 3,\n"
-    " 'interval_s': 2, 'frames_per_second': 4, 'fringes': 'grey', 'frames': [\n"
+    " 'interval_s': 2, 'frames_per_s': 4, 'fringes': 'grey', 'frames': [\n"
     " {'light': 'full'}, {'light': '-y', 'half': true, 'polarization': 'both'},\n"
     " {'light': 'point', 'led': 'each', 'exposure': 20, 'polarization': 'parallel'},\n"
     " {'light': 'custom', 'levels': [0, 0.5, 2]}, {'light': 'custom', 'probe': 'SKY.hdr', 'turn_deg': 90},\n"
@@ -36,8 +36,7 @@ static void every_key_is_read(void **state) {
     lk_error err;
     assert_ok(lk_sequence_read(&s, write_sample().text, &err), &err);
     assert_false(lk_sequence_is_of_face(&s) || s.corrected);
-    assert_true(s.repeat == 3 && s.interval_s == 2 && s.frames_per_second == 4 &&
-                s.fringes == LK_FRINGES_PHASE);
+    assert_true(s.repeat == 3 && s.interval_s == 2 && s.frames_per_s == 4 && s.fringes == LK_FRINGES_PHASE);
     assert_true(s.items[0].polarization == LK_CROSS && !s.items[0].both && s.items[0].exposure == 1);
     assert_true(s.items[1].light == LK_LIGHT_MINUS_Y && s.items[1].half && s.items[1].both);
     assert_true(s.items[2].led == LK_LED_EACH && s.items[2].exposure == 20 &&

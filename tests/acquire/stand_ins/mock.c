@@ -81,7 +81,7 @@ mock *mock_create(const char *name, const char *changes) {
                    i ? "3025518" : "4100731", i);
         b->lag_s = lk_mix(shooting->least_lag_ms, shooting->lag_ms, i ? 0.9f : 0.2f) / 1000;
         b->curtain_s = 0.8 * shooting->curtain_ms / 1000, b->shutter_s = shooting->shutter_s,
-        b->period_s = 1 / shooting->frames_per_second;
+        b->period_s = 1 / shooting->frames_per_s;
     }
     return m;
 }

@@ -34,7 +34,7 @@ static void faults_name_their_node_before_anything_is_written(void **state) {
         {PLATE ", 'mine': {'op': 'blur', 'input': 'mine'}" OUT("plate"), "cycle mine -> mine"},
         {NODE("'op': 'sharpen', 'input': 'plate'"), "is \"sharpen\", expected"},
         {NODE("'op': 'blur', 'input': 'plate', 'radius': 2"),
-         "unknown key \"radius\"; it takes op, input, mask, size"},
+         "unknown key \"radius\"; the keys here are op, input, mask, size"},
         {NODE("'op': 'blur', 'input': 'plat'"), "no node \"plat\""},
         {NODE("'op': 'over', 'a': 'plate'"), "needs \"b\""},
         {NODE("'op': 'blur', 'input': 'out'"), "writes a file"},
@@ -47,6 +47,7 @@ static void faults_name_their_node_before_anything_is_written(void **state) {
          "its a, \"small\", is 4x4"},
         {NODE("'op': 'roto', 'size': [9, 9], 'points': [[0, 0], [5, 5]], 'track': 'short.json'"),
          "made on 37x35"},
+        {NODE("'op': 'transform', 'input': 'plate', 'shutter': {'open': 1, 'close': 0}"), "before it opens"},
         {NODE("'op': 'constant'"), "needs a \"size\""},
         {NODE("'op': 'reformat', 'input': 'plate', 'size': [16384, 9], 'scale': 2"), "limits"},
         {NODE("'op': 'transform', 'input': 'plate', 'track': 'short.json'"),
@@ -129,9 +130,10 @@ static void keys_masks_and_eyes_reach_every_frame(void **state) {
 
 #define BUSY                                                                                                 \
     "'plate': {'op': 'read', 'file': 'plate.##.exr', 'outside': 'loop'}, 'key': {'op': 'key', 'input': "     \
-    "'plate', 'screen': [0, 1, 0], 'dilate': 1.5, 'despot': 2},"                                             \
+    "'plate', 'screen': [0, 1, 0], 'grow': 1.5, 'despot': 2},"                                               \
     "'shape': {'op': 'roto', 'like': 'plate', 'points': {'keys': [[1, [[3, 3], [30, 9, 0, -5, 0, 5], [9, "   \
-    "30, 2]]], [9, [[3, 9], [20, 9], [9, 20]]]], 'between': 'smooth'}, 'feather': 4, 'shutter': [0, 0.5], "  \
+    "30, 2]]], [9, [[3, 9], [20, 9], [9, 20]]]], 'between': 'smooth'}, 'feather': 4, 'shutter': {'close': "  \
+    "0.5}, "                                                                                                 \
     "'samples': 2},"                                                                                         \
     "'patch': {'op': 'clone', 'input': 'key', 'matte': 'shape', 'offset': [3, 1], 'heal': true}, 'turn': "   \
     "{'op': 'transform', 'input': 'patch', 'rotate': 20, 'scale': 0.7},"                                     \

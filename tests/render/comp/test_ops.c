@@ -84,7 +84,7 @@ static void reformat_keeps_the_shape_as_shown(void **state) {
                 1e-6);
     assert_near(sum_of(composite(1, SQUEEZED ", 'size': [60, 60]}"), 3), 60 * 30, 1e-3);
     assert_near(sum_of(composite(1, SQUEEZED ", 'size': [60, 60], 'fit': 'fill'}"), 3), 60 * 60, 1e-3);
-    assert_near(sum_of(composite(1, SQUEEZED ", 'size': [30, 60], 'fit': 'center'}"), 3), 30 * 20, 1e-3);
+    assert_near(sum_of(composite(1, SQUEEZED ", 'size': [30, 60], 'fit': 'centre'}"), 3), 30 * 20, 1e-3);
     assert_near(picture_gap(composite(1, A "'n': {'op': 'reformat', 'input': 'a'}"),
                             random_picture(WIDTH, HEIGHT, 1)),
                 0, 0);
@@ -124,8 +124,9 @@ static void transforms_and_pins_put_pixels_where_they_say(void **state) {
     assert_near(value_at(composite(2, PINNED), 3, 40, 20), 0.5, 0.05);
     // The square's left side sweeps over 4 pixels.
     assert_near(
-        value_at(composite(2, SQUARE_NODE "'n': {'op': 'transform', 'input': 'square', 'track': "
-                                          "'slide.json', 'shutter': [-0.5, 0.5], 'filter': 'triangle'}"),
+        value_at(composite(2, SQUARE_NODE
+                           "'n': {'op': 'transform', 'input': 'square', 'track': "
+                           "'slide.json', 'shutter': {'open': -0.5, 'close': 0.5}, 'filter': 'triangle'}"),
                  3, 13, 22),
         0.375, 0.01);
 }
@@ -358,7 +359,7 @@ static void the_keyer_recovers_a_known_subject(void **state) {
     assert_near(value_at(composite(1, KEY "'markers': 0}"), 3, 40, 40), (0.4 - 0.06) / 0.79, 0.03);
     assert_near(value_at(composite(1, KEY "'markers': 0, 'despot': 7}"), 3, 40, 40), 0, 0);
     assert_true(value_at(composite(1, KEY "'even': false}"), 3, 2, 2) > 0.2f);
-    assert_near(sum_of(composite(1, KEY "'dilate': 2}"), 3) - plain, 2 * 2 * LK_PI * 45,
+    assert_near(sum_of(composite(1, KEY "'grow': 2}"), 3) - plain, 2 * 2 * LK_PI * 45,
                 70); // an octagon is a little larger than its circle
     assert_true(sum_of(composite(1, KEY "'gain': 1.5}"), 3) < plain - 300);
     assert_near(sum_of(composite(1, KEY "'garbage': 'all'}"), 0), 0, 0);

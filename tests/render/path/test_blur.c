@@ -116,7 +116,7 @@ static void empty_tiles_are_passed_over(void **state) {
     const lk_object object =
         matte_object(&sheet, 1, ORIGIN); // it fills one tile exactly, and its blur spills over
     lk_render_settings settings = fixed_samples(64);
-    settings.filter = LK_PIXEL_TENT;
+    settings.filter = LK_PIXEL_TRIANGLE;
     lk_render_passes passes = render_world(&object, 1, NULL, 0, &eye, &settings);
     assert_near(mean_of(&passes.color, ALPHA) * 112 * 112, 256, 0.5);
     assert_near(mean_of(&passes.samples, 0), 64.0 * 9 / 49, 1e-6);
