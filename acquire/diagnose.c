@@ -4,6 +4,7 @@
 #include "acquire/devices/dmx.h"
 #include "acquire/devices/gphoto.h"
 #include "acquire/devices/window.h"
+#include "core/formats/json_text.h"
 
 #include <glob.h>
 #include <stdlib.h>
@@ -74,22 +75,19 @@ static void try_dmx(json_t *report, const lk_stage *stage) {
     if (lights) lights->close(lights);
 }
 
-static const char *text_of(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
 // A camera that is not the stage's spoils nothing.
 static void gather_problems(json_t *report, json_t *camera, const lk_stage *stage) {
     const json_t *problems = json_object_get(camera, "problems");
-    const char *name = text_of(camera, "name");
+    const char *name = lk_json_text_or_null(camera, "name");
     for (size_t i = 0; i < json_array_size(problems); i++) {
         const json_t *problem = json_array_get(problems, i);
         const bool fault = json_is_true(json_object_get(problem, "fault")) && (name || !stage);
         if (name)
-            lk_diagnosis_add(report, fault, "camera \"%s\": %s", name, text_of(problem, "message"));
+            lk_diagnosis_add(report, fault, "camera \"%s\": %s", name,
+                             lk_json_text_or_null(problem, "message"));
         else
-            lk_diagnosis_add(report, fault, "%s on %s: %s", text_of(camera, "model"), text_of(camera, "port"),
-                             text_of(problem, "message"));
+            lk_diagnosis_add(report, fault, "%s on %s: %s", lk_json_text_or_null(camera, "model"),
+                             lk_json_text_or_null(camera, "port"), lk_json_text_or_null(problem, "message"));
     }
     (void)json_object_del(camera, "problems");
 }
@@ -104,7 +102,7 @@ static void try_cameras(json_t *report, const lk_stage *stage) {
     for (int c = 0; stage && c < stage->camera_count; c++) {
         int found = 0;
         for (size_t i = 0; i < json_array_size(cameras); i++) {
-            const char *name = text_of(json_array_get(cameras, i), "name");
+            const char *name = lk_json_text_or_null(json_array_get(cameras, i), "name");
             found += name && !strcmp(name, stage->cameras[c].name);
         }
         if (found != 1 && !stage->cameras[c].external)

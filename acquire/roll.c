@@ -2,6 +2,7 @@
 
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/words.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -10,11 +11,6 @@
 
 // Cameras count from 0001 to 9999, and begin again.
 enum { COUNTER_DIGITS = 4, COUNTER_PERIOD = 9999, MOST_FILES = 4 * LK_MAX_FRAMES };
-
-static const char *ending_of(const char *name) {
-    const char *dot = strrchr(name, '.');
-    return dot ? dot : name + strlen(name);
-}
 
 lk_status lk_roll_add(lk_roll *roll, const char *name, time_t time, lk_error *err) {
     if (roll->count == MOST_FILES)
@@ -59,7 +55,7 @@ typedef struct {
 } counter;
 
 static counter counter_of(const char *name) {
-    const char *end = ending_of(name);
+    const char *end = lk_extension(name);
     while (end > name && !isdigit((unsigned char)end[-1])) end--;
     counter found = {0};
     for (long long place = 1; end > name && isdigit((unsigned char)end[-1]) && found.digits < 18; place *= 10)
@@ -148,7 +144,7 @@ lk_status lk_roll_account(lk_roll *roll, const char *camera, int frames, const d
 
 static lk_status rename_file(lk_roll_file *file, int number, const char *folder, lk_error *err) {
     char from[PATH_MAX], to[PATH_MAX], name[sizeof file->stored];
-    (void)snprintf(name, sizeof name, "%03d%s", number, ending_of(file->name));
+    (void)snprintf(name, sizeof name, "%03d%s", number, lk_extension(file->name));
     for (char *c = name; *c; c++) *c = (char)tolower((unsigned char)*c);
     if (lk_path_join(from, folder, file->stored, err) || lk_path_join(to, folder, name, err))
         return LK_BAD_INPUT;
@@ -160,8 +156,8 @@ static lk_status rename_file(lk_roll_file *file, int number, const char *folder,
 }
 
 static bool same_stem(const char *a, const char *b) {
-    const size_t length = (size_t)(ending_of(a) - a);
-    return length == (size_t)(ending_of(b) - b) && !strncasecmp(a, b, length);
+    const size_t length = (size_t)(lk_extension(a) - a);
+    return length == (size_t)(lk_extension(b) - b) && !strncasecmp(a, b, length);
 }
 
 lk_status lk_roll_number(lk_roll *roll, const char *folder, lk_error *err) {

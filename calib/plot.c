@@ -1,9 +1,7 @@
 #include "calib/plot.h"
 
 #include "core/file.h"
-#include "core/image/statistics.h"
 #include "core/image/write.h"
-#include "core/memory.h"
 
 #include <libgen.h>
 #include <stdarg.h>
@@ -95,10 +93,9 @@ static void blend(const lk_panel *panel, int x, int y, lk_vec3 color, float cove
                   lk_lerp(lk_image_get3(panel->picture, index), color, lk_min(cover, 1)));
 }
 
-// Draws an image whose first pixel is the block of `bin` by `bin` that begins at `origin`.
-static void draw_binned(const lk_panel *panel, const lk_image *image, lk_vec2 origin, int bin, float gain) {
-    const lk_vec2 end = {origin.x + (float)image->width * bin, origin.y + (float)image->height * bin};
-    const lk_rect area = reach(panel, to_picture(panel, origin), to_picture(panel, end), 0);
+void lk_plot_image(const lk_panel *panel, const lk_image *image, int bin, float gain) {
+    const lk_vec2 end = {(float)image->width * bin, (float)image->height * bin};
+    const lk_rect area = reach(panel, to_picture(panel, (lk_vec2){0, 0}), to_picture(panel, end), 0);
     // Several samples to a pixel where the image is finer than the picture.
     const int side = (int)lk_clamp(ceilf(1 / fabsf(panel->scale.x * bin)), 1, 8);
     for (int y = area.y; y < area.y + area.height; y++)
@@ -109,65 +106,11 @@ static void draw_binned(const lk_panel *panel, const lk_image *image, lk_vec2 or
                 const lk_vec2 at =
                     from_picture(panel, x + (column + 0.5f) / side - 0.5f, y + (row + 0.5f) / side - 0.5f);
                 for (int c = 0; c < 3; c++)
-                    sum[c] +=
-                        lk_image_sample(image, c % image->channels, (at.x - origin.x + 0.5f) / bin - 0.5f,
-                                        (at.y - origin.y + 0.5f) / bin - 0.5f);
+                    sum[c] += lk_image_sample(image, c % image->channels, (at.x + 0.5f) / bin - 0.5f,
+                                              (at.y + 0.5f) / bin - 0.5f);
             }
             blend(panel, x, y, lk_scale((lk_vec3){sum[0], sum[1], sum[2]}, gain / (side * side)), 1);
         }
-}
-
-void lk_plot_image(const lk_panel *panel, const lk_image *image, int bin, float gain) {
-    draw_binned(panel, image, (lk_vec2){0, 0}, bin, gain);
-}
-
-// Adds the tile at (left, top) of the crop to its blocks.
-static void add_tile(const lk_image *sums, const lk_tile *tile, lk_rect rect, int bin) {
-    for (int c = 0; c < 3; c++)
-        for (int y = 0; y < rect.height; y++) {
-            float *row = lk_image_row(sums, c, (rect.y + y) / bin);
-            for (int x = 0; x < rect.width; x++) row[(rect.x + x) / bin] += tile->rgb[c][y][x];
-        }
-}
-
-static void to_srgb(const lk_image *image, const lk_photo *photo) {
-    const float(*m)[3] = photo->srgb_from_camera;
-    for (size_t i = 0; i < lk_image_area(image); i++) {
-        const lk_vec3 rgb = lk_image_get3(image, i);
-        for (int c = 0; c < 3; c++)
-            lk_image_plane(image, c)[i] = lk_dot((lk_vec3){m[c][0], m[c][1], m[c][2]}, rgb);
-    }
-}
-
-lk_status lk_plot_photo(const lk_panel *panel, const lk_photo *photo, float brightness, lk_error *err) {
-    const lk_rect *rect = &panel->rect;
-    const lk_vec2 a = from_picture(panel, rect->x - 1, rect->y - 1);
-    const lk_vec2 b = from_picture(panel, rect->x + rect->width, rect->y + rect->height);
-    const int left = (int)lk_clamp(lk_min(a.x, b.x), 0, photo->width);
-    const int top = (int)lk_clamp(lk_min(a.y, b.y), 0, photo->height);
-    const int bin = (int)lk_clamp(1 / fabsf(panel->scale.x), 1, LK_PHOTO_MAX_SIDE);
-    const int columns = ((int)lk_clamp(lk_max(a.x, b.x) + 2, 0, photo->width) - left) / bin;
-    const int rows = ((int)lk_clamp(lk_max(a.y, b.y) + 2, 0, photo->height) - top) / bin;
-    if (columns <= 0 || rows <= 0) return LK_OK;
-    lk_image sums = {0};
-    lk_tile *tile;
-    lk_status status;
-    LK_TRY(LK_ALLOCATE(tile, 1, err));
-    LK_TRY(lk_image_create(&sums, columns, rows, 3, err));
-    for (int y = 0; y < rows * bin; y += LK_TILE_HEIGHT)
-        for (int x = 0; x < columns * bin; x += LK_TILE_WIDTH) {
-            const lk_rect part = lk_tile_rect(x, y, columns * bin, rows * bin);
-            lk_photo_linearize(tile, photo, (lk_rect){left + x, top + y, part.width, part.height});
-            add_tile(&sums, tile, part, bin);
-        }
-    to_srgb(&sums, photo);
-    const lk_image green = lk_image_channels(&sums, 1, 1);
-    const float highlight = lk_image_quantile(&green, NULL, 0.98f);
-    draw_binned(panel, &sums, (lk_vec2){left, top}, bin, highlight > 0 ? brightness / highlight : 0);
-done:
-    free(tile);
-    lk_image_free(&sums);
-    return status;
 }
 
 // The share of a pixel that a stroke covers, whose middle is `distance_px` away.
@@ -188,18 +131,6 @@ static void draw_segment(const lk_panel *panel, lk_vec2 a, lk_vec2 b, float widt
 
 void lk_plot_line(const lk_panel *panel, lk_vec2 from, lk_vec2 to, float width_px, lk_vec3 color) {
     draw_segment(panel, to_picture(panel, from), to_picture(panel, to), width_px, color);
-}
-
-void lk_plot_arrow(const lk_panel *panel, lk_vec2 from, lk_vec2 to, float width_px, lk_vec3 color) {
-    const lk_vec2 tail = to_picture(panel, from), tip = to_picture(panel, to);
-    draw_segment(panel, tail, tip, width_px, color);
-    const float length = hypotf(tip.x - tail.x, tip.y - tail.y);
-    const float head = lk_min(3 + 2 * width_px, length / 2) / (length + FLT_MIN);
-    const lk_vec2 back = {(tail.x - tip.x) * head, (tail.y - tip.y) * head};
-    for (int side = -1; side <= 1; side += 2) {
-        const lk_vec2 barb = {tip.x + back.x - side * back.y / 2, tip.y + back.y + side * back.x / 2};
-        draw_segment(panel, tip, barb, width_px, color);
-    }
 }
 
 void lk_plot_dot(const lk_panel *panel, lk_vec2 centre, float radius_px, lk_vec3 color) {

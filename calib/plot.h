@@ -36,16 +36,10 @@ lk_panel lk_plot_panel(const lk_image *picture, lk_rect rect, lk_vec2 top_left, 
 // The largest panel within `room`, at its top left, for the pixels of a photograph of `width` by `height`.
 lk_panel lk_plot_frame(const lk_image *picture, lk_rect room, int width, int height);
 
-// A backdrop, in a panel whose coordinates are the photograph's pixels (all of them, or a crop). It is
-// exposed so that its highlights are at `brightness`: about 0.3 leaves marks legible.
-LK_MUST_CHECK lk_status lk_plot_photo(const lk_panel *panel, const lk_photo *photo, float brightness,
-                                      lk_error *err);
-
-// The same for an image of one or three planes, binned by `bin` from the panel's coordinates, times `gain`.
+// A backdrop: an image of one or three planes, binned by `bin` from the panel's coordinates, times `gain`.
 void lk_plot_image(const lk_panel *panel, const lk_image *image, int bin, float gain);
 
 void lk_plot_line(const lk_panel *panel, lk_vec2 from, lk_vec2 to, float width_px, lk_vec3 color);
-void lk_plot_arrow(const lk_panel *panel, lk_vec2 from, lk_vec2 to, float width_px, lk_vec3 color);
 void lk_plot_dot(const lk_panel *panel, lk_vec2 centre, float radius_px, lk_vec3 color);
 
 // `radius` is in the units of the panel's x.

@@ -73,12 +73,12 @@ static void print_take(const json_t *take) {
     const char *cause = NULL;
     size_t index;
     json_array_foreach(json_object_get(verdict, "findings"), index, finding) {
-        const char *severity = lk_text_in(finding, "severity");
+        const char *severity = lk_json_text_or_null(finding, "severity");
         if (!cause && severity && !strcmp(severity, faulty ? "fault" : "warning"))
-            cause = lk_text_in(finding, "check");
+            cause = lk_json_text_or_null(finding, "check");
     }
     (void)fputs(json_is_true(json_object_get(take, "keeper")) ? "*" : "", stdout);
-    print_text(lk_text_in(take, "name"), 0);
+    print_text(lk_json_text_or_null(take, "name"), 0);
     printf(" (%s%s",
            !json_is_object(verdict) ? "not checked"
            : faulty                 ? "fault"
@@ -112,14 +112,14 @@ static void print_progress(const json_t *progress, const lk_shot_list *list, con
     size_t index;
     json_array_foreach(json_object_get(progress, "shots"), index, shot) {
         const json_t *takes = json_object_get(shot, "takes");
-        printf("[%c] ", lk_text_in(shot, "keeper") ? 'x' : json_array_size(takes) ? '!' : ' ');
-        print_text(lk_text_in(shot, "name"), json_array_size(takes) ? NAME_COLUMNS : 0);
+        printf("[%c] ", lk_json_text_or_null(shot, "keeper") ? 'x' : json_array_size(takes) ? '!' : ' ');
+        print_text(lk_json_text_or_null(shot, "name"), json_array_size(takes) ? NAME_COLUMNS : 0);
         print_takes(takes);
     }
     if (json_array_size(others)) printf("Not in the list:"), print_takes(others);
     printf("%d of %d shots have a keeper.\n", (int)json_integer_value(json_object_get(progress, "done")),
            list->count);
-    const char *next = lk_text_in(progress, "next");
+    const char *next = lk_json_text_or_null(progress, "next");
     if (next) print_next(lk_shot_list_find(list, next), session);
 }
 

@@ -1,5 +1,7 @@
 #include "core/file.h"
 
+#include "core/words.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -42,7 +44,7 @@ lk_status lk_file_finish(FILE *file, const char *path, lk_error *err) {
 }
 
 lk_status lk_file_partial(char partial[PATH_MAX], const char *path, lk_error *err) {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *name = lk_file_name(path);
     const lk_status status = lk_path_format(partial, err, "%.*s.%.200s" LK_PARTIAL_MARK "%d",
                                             (int)(name - path), path, name, gettid());
     if (status) return status;

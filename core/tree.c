@@ -1,11 +1,12 @@
 #include "core/tree.h"
 
 #include "core/file.h"
+#include "core/whole_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fts.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -38,19 +39,8 @@ lk_status lk_tree_walk(const char *path, lk_tree_visitor *visit, void *context, 
 }
 
 static lk_status copy_file(const char *to, const char *from, const struct stat *facts, lk_error *err) {
-    FILE *in, *out;
-    size_t left;
-    lk_status status = lk_file_open(&in, &left, from, err);
-    if (status) return status;
-    LK_TRY(lk_file_create(&out, to, err));
-    for (ssize_t sent; left && (sent = sendfile(fileno(out), fileno(in), NULL, left)) > 0;)
-        left -= (size_t)sent;
-    const int cause = errno;
-    (void)futimens(fileno(out), (const struct timespec[]){facts->st_atim, facts->st_mtim});
-    LK_TRY(lk_file_finish(out, to, err));
-    if (left) status = lk_fail(err, LK_IO_FAILED, "%s: cannot be copied: %s", from, strerror(cause));
-done:
-    (void)fclose(in);
+    const lk_status status = lk_file_copy(to, from, err);
+    if (!status) (void)utimensat(AT_FDCWD, to, (const struct timespec[]){facts->st_atim, facts->st_mtim}, 0);
     return status;
 }
 

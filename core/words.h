@@ -14,10 +14,10 @@ static inline const char *lk_file_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-// That part from its last dot on, or "".
+// That part from its last dot on; without one, the end of `path`.
 static inline const char *lk_extension(const char *path) {
     const char *dot = strrchr(lk_file_name(path), '.');
-    return dot ? dot : "";
+    return dot ? dot : path + strlen(path);
 }
 
 // `extension` has its dot, and matches in any letter case.

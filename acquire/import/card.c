@@ -1,10 +1,10 @@
 #include "acquire/import/card.h"
 
-#include "acquire/import/copy.h"
 #include "acquire/roll.h"
 #include "core/file.h"
 #include "core/image/album.h"
 #include "core/memory.h"
+#include "core/whole_file.h"
 
 #include <errno.h>
 #include <fnmatch.h>

@@ -1,8 +1,8 @@
 #include "acquire/import/filing.h"
 
-#include "acquire/import/copy.h"
 #include "acquire/label.h"
 #include "core/file.h"
+#include "core/whole_file.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,10 +1,10 @@
 #include "acquire/import/import.h"
 
-#include "acquire/import/copy.h"
 #include "acquire/roll.h"
 #include "acquire/triggered.h"
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/whole_file.h"
 #include "core/words.h"
 
 #include <ctype.h>

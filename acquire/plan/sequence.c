@@ -4,6 +4,7 @@
 #include "core/data.h"
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/words.h"
 
 #include <string.h>
 
@@ -125,9 +126,6 @@ void lk_sequence_free(lk_sequence *sequence) {
     *sequence = (lk_sequence){0};
 }
 
-const char *lk_sequence_name(const lk_sequence *sequence) {
-    const char *slash = strrchr(sequence->path, '/');
-    return slash ? slash + 1 : sequence->path;
-}
+const char *lk_sequence_name(const lk_sequence *sequence) { return lk_file_name(sequence->path); }
 
 bool lk_sequence_is_of_face(const lk_sequence *sequence) { return !strcasecmp(sequence->subject, "face"); }

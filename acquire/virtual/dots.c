@@ -2,6 +2,7 @@
 
 #include "acquire/virtual/random.h"
 #include "core/geometry/rays.h"
+#include "core/geometry/vector2.h"
 #include "core/memory.h"
 
 enum { PLAIN_MAP_SIDE = 1024 }; // for an asset with no albedo map
@@ -44,9 +45,7 @@ static float paint_at(const stencil *s, lk_vec3 point_mm) {
 }
 
 // Twice the signed area.
-static float span(lk_vec2 a, lk_vec2 b, lk_vec2 c) {
-    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-}
+static float span(lk_vec2 a, lk_vec2 b, lk_vec2 c) { return lk_cross2(lk_sub2(b, a), lk_sub2(c, a)); }
 
 // Paints a texel past the triangle's edges too, so that a seam does not show.
 static void paint_triangle(const lk_image *mask, const stencil *s, const lk_asset *asset, size_t triangle) {

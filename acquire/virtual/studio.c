@@ -11,7 +11,7 @@ lk_status lk_studio_open(lk_studio **out, const lk_stage *stage, const char *sub
     lk_studio *studio = *out;
     const lk_build *build = &studio->build;
     studio->stage = stage;
-    studio->job = (lk_job){.threads = job->threads, .cancelled = job->cancelled};
+    studio->job = lk_job_quiet(job);
     LK_TRY(lk_build_create(&studio->build, stage, err));
     studio->set = (lk_set){.rig = &build->rig,
                            .projector = stage->projector.kind ? &build->projector : NULL,

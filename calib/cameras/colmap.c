@@ -4,6 +4,7 @@
 #include "core/geometry/pose.h"
 #include "core/json.h"
 #include "core/output.h"
+#include "core/whole_file.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -38,7 +39,7 @@ typedef struct {
 
 static lk_status open_text(reader *out, const char *cameras_path, const char *name, lk_error *err) {
     lk_status status = lk_path_resolve(out->path, cameras_path, name, err);
-    if (!status) status = lk_exchange_read_text(&out->text, out->path, MOST_MEGABYTES, err);
+    if (!status) status = lk_file_read_text(&out->text, out->path, MOST_MEGABYTES << 20, err);
     out->rest = out->text;
     return status;
 }

@@ -1,10 +1,8 @@
 #include "calib/cameras/exchange.h"
 
 #include "calib/cameras/install.h"
-#include "core/file.h"
 #include "core/formats/camera_json.h"
 #include "core/geometry/pose.h"
-#include "core/memory.h"
 
 #include <string.h>
 
@@ -43,26 +41,5 @@ lk_status lk_exchange_scale(lk_exchange *exchange, double mm_per_unit, const cha
         for (int i = 0; i < 3; i++) exchange->cameras[c].camera.translation_mm[i] *= mm_per_unit;
         status = check_camera(exchange, c, source, err);
     }
-    return status;
-}
-
-lk_status lk_exchange_read_text(char **out, const char *path, int most_megabytes, lk_error *err) {
-    static const char mark[] = "\xef\xbb\xbf";
-    *out = NULL;
-    FILE *file;
-    size_t size;
-    lk_status status = lk_file_open(&file, &size, path, err);
-    if (status) return status;
-    if (size > (size_t)most_megabytes << 20)
-        LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: is larger than %d MB", path, most_megabytes));
-    LK_TRY(LK_ALLOCATE(*out, size + 1, err));
-    if (fread(*out, 1, size, file) != size)
-        status = lk_fail(err, LK_IO_FAILED, "%s: cannot be read", path);
-    else if (strlen(*out) != size)
-        status = lk_fail(err, LK_BAD_INPUT, "%s: is not UTF-8 text", path);
-    else if (!strncmp(*out, mark, strlen(mark)))
-        memmove(*out, *out + strlen(mark), size + 1 - strlen(mark));
-done:
-    (void)fclose(file);
     return status;
 }

@@ -19,7 +19,3 @@ double lk_exchange_baseline(const lk_exchange *exchange);
 // Multiplies every length by `mm_per_unit`.
 LK_MUST_CHECK lk_status lk_exchange_scale(lk_exchange *exchange, double mm_per_unit, const char *source,
                                           lk_error *err);
-
-// A text file and a closing zero, without its byte-order mark. The caller frees `out`, after a failure too.
-LK_MUST_CHECK lk_status lk_exchange_read_text(char **out, const char *path, int most_megabytes,
-                                              lk_error *err);

@@ -14,7 +14,8 @@ static const int least_views[2] = {LK_SOLVE_LEAST_VIEWS, 8};
 
 static const double notable_stretch = 5e-4;
 
-double lk_judge_limit_px(const lk_model_camera *camera) {
+// The most that corners may stray, as a root mean square, in a picture of this camera's size.
+static double stray_limit_px(const lk_model_camera *camera) {
     return fmax(1, lk_max_int(camera->width, camera->height) / 3000.0);
 }
 
@@ -76,7 +77,7 @@ static bool unpaired(lk_error *out, const lk_camera_review *review, const lk_mod
 static bool large_residuals(lk_error *out, const lk_camera_review *review, const lk_model_camera *camera,
                             int degree) {
     const lk_residuals *residuals = &review->residuals;
-    const double limit_px = share_of_limit[degree] * lk_judge_limit_px(camera);
+    const double limit_px = share_of_limit[degree] * stray_limit_px(camera);
     lk_error_set(
         out,
         "corners lie %.2f px from the solution, where %.2g at most is expected. Check that the shots pair "
@@ -94,7 +95,7 @@ static bool many_outliers(lk_error *out, const lk_camera_review *review, const l
         "board, and with zoom and focus locked",
         residuals->down_weighted, residuals->corners);
     return residuals->down_weighted > most_astray[degree] * residuals->corners &&
-           residuals->rms_px > lk_judge_limit_px(camera) / 4;
+           residuals->rms_px > stray_limit_px(camera) / 4;
 }
 
 static bool poses_alike(lk_error *out, const lk_camera_review *review, const lk_model_camera *camera,

@@ -11,6 +11,3 @@ typedef void lk_judge_listener(void *context, const char *warning);
 // Tells of each lesser weakness, and of each photograph that was not used as it was meant to be.
 void lk_judge_warn(lk_judge_listener *listener, void *context, const lk_review *review, const lk_model *model,
                    const lk_sightings *sightings);
-
-// The most that corners may stray, as a root mean square, in a picture of this camera's size.
-double lk_judge_limit_px(const lk_model_camera *camera);

@@ -3,6 +3,7 @@
 #include "calib/cameras/yaml.h"
 #include "core/file.h"
 #include "core/geometry/pose.h"
+#include "core/whole_file.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -277,7 +278,7 @@ static void write_rig(FILE *file, const lk_rig *rig) {
 static lk_status check_replaceable(const char *path, lk_error *err) {
     if (access(path, F_OK)) return LK_OK;
     char *text;
-    lk_status status = lk_exchange_read_text(&text, path, 1, err);
+    lk_status status = lk_file_read_text(&text, path, 1 << 20, err);
     if (status || strncmp(text, opening, strlen(opening)) != 0)
         status = lk_fail(err, LK_BAD_INPUT, "%s: was not written by likeness, so it is not replaced", path);
     free(text);

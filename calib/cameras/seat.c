@@ -87,7 +87,8 @@ static void isolate(lone_view *out, const lk_model *model, const lk_model_view *
     out->model.cameras = &out->camera, out->model.poses = &out->pose, out->model.views = &out->view;
 }
 
-double lk_seat_cost(const lk_model *model, const lk_model_view *view, lk_pose camera_from_board) {
+// The cost (see model.h) of a view, were its board at `camera_from_board`.
+static double cost_at(const lk_model *model, const lk_model_view *view, lk_pose camera_from_board) {
     lone_view lone;
     isolate(&lone, model, view, camera_from_board);
     return lk_model_view_cost(&lone.model, &lone.view);
@@ -109,7 +110,7 @@ lk_status lk_seat_view(lk_pose out[2], const lk_model *model, const lk_model_vie
         if (status) return status;
         out[lean] = lone.pose;
     }
-    if (lk_seat_cost(model, view, out[1]) < lk_seat_cost(model, view, out[0])) {
+    if (cost_at(model, view, out[1]) < cost_at(model, view, out[0])) {
         const lk_pose better = out[1];
         out[1] = out[0], out[0] = better;
     }

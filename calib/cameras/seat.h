@@ -8,8 +8,6 @@
 LK_MUST_CHECK lk_status lk_seat_view(lk_pose out[2], const lk_model *model, const lk_model_view *view,
                                      lk_error *err);
 
-// The cost and the misfit (see model.h) of a view, were its board at `camera_from_board`.
-double lk_seat_cost(const lk_model *model, const lk_model_view *view, lk_pose camera_from_board);
 double lk_seat_misfit(const lk_model *model, const lk_model_view *view, lk_pose camera_from_board);
 
 // How many numberings of a view are tried. A chessboard's colours can mislead, so it always has two.

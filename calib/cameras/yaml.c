@@ -1,6 +1,7 @@
 #include "calib/cameras/yaml.h"
 
 #include "calib/cameras/exchange.h"
+#include "core/whole_file.h"
 
 #include <math.h>
 #include <yaml.h>
@@ -101,7 +102,7 @@ lk_status lk_yaml_load(lk_json *root, const char *path, lk_error *err) {
     *root = (lk_json){.value = json_object(), .file = path};
     char *text;
     lk_status status;
-    LK_TRY(lk_exchange_read_text(&text, path, MOST_MEGABYTES, err));
+    LK_TRY(lk_file_read_text(&text, path, MOST_MEGABYTES << 20, err));
     if (!strncmp(text, "%YAML", 5)) text[0] = '#'; // OpenCV's "%YAML:1.0" is not YAML
     if (!strncmp(text, "<?xml", 5))
         status = lk_fail(err, LK_BAD_INPUT, "%s: is XML: have OpenCV write it as .yml", path);

@@ -1,6 +1,7 @@
 #include "calib/color/color.h"
 #include "calib/plot.h"
 #include "core/image/lab.h"
+#include "core/words.h"
 
 #include <string.h>
 
@@ -81,9 +82,9 @@ lk_status lk_color_plot(const char *path, const lk_color_calibration *calibratio
     for (int i = 0; i < calibration->count; i++) {
         const lk_color_result *result = &calibration->results[i];
         const int top = i * step + HEADING;
-        const char *slash = strrchr(result->name, '/');
+
         lk_plot_text(&page, (lk_vec2){MARGIN, (float)top - 22}, LK_PLOT_LEFT, 2, lk_ink, "%.*s",
-                     widest / LETTER_PX, slash ? slash + 1 : result->name);
+                     widest / LETTER_PX, lk_file_name(result->name));
         lk_plot_text(&page, (lk_vec2){(float)right + 4, (float)top - 22}, LK_PLOT_LEFT, 2, lk_ink,
                      "mean delta E %.2f, %s scale", result->fit.mean_delta_e,
                      result->absolute ? "absolute" : "no absolute");

@@ -1,5 +1,6 @@
 #include "calib/lights/gains.h"
 
+#include "core/geometry/placement.h"
 #include "core/image/statistics.h"
 
 enum { ROUNDS = 4, FILTERS = LK_PARALLEL + 1 };
@@ -19,8 +20,6 @@ typedef struct {
     const lk_response *response;
     sensitivity scales[LK_MAX_CAMERAS][FILTERS];
 } evidence;
-
-static lk_vec3 over(lk_vec3 a, lk_vec3 b) { return (lk_vec3){a.x / b.x, a.y / b.y, a.z / b.z}; }
 
 static lk_reading straightened(const evidence *all, int s) {
     const lk_ball_shot *shot = &all->survey->shots[s];
@@ -45,7 +44,7 @@ static sensitivity fit_scale(const evidence *all, const lk_led_gain *gains, int 
                 best = own;
         }
         if (best.grey < 5 * best.noise) continue;
-        const lk_vec3 color = gains ? over(best.color, gains[led].color) : best.color;
+        const lk_vec3 color = gains ? lk_over(best.color, gains[led].color) : best.color;
         ratios[0][count] = color.x, ratios[1][count] = color.y, ratios[2][count] = color.z;
         ratios[3][count++] = gains ? best.grey / gains[led].grey : best.grey;
     }
@@ -65,7 +64,7 @@ static lk_led_gain fit_gain(const evidence *all, int led) {
         if (own.noise == 0 || !(lk_min(scale.color.x, lk_min(scale.color.y, scale.color.z)) > 0)) continue;
         const float variance = lk_square(own.noise / scale.grey),
                     weight = 1 / (variance + lk_square(own.doubt));
-        gain.color = lk_add_scaled(gain.color, over(own.color, scale.color), weight);
+        gain.color = lk_add_scaled(gain.color, lk_over(own.color, scale.color), weight);
         gain.grey += weight * own.grey / scale.grey;
         total += weight, noise += weight * weight * variance, doubt += weight * own.doubt;
     }
@@ -84,7 +83,7 @@ static void normalize(lk_led_gain *gains, int lights, int bank) {
         if (gains[led].measured && gains[led].grey > LK_WEAK_GAIN)
             sum.color = lk_add(sum.color, gains[led].color), sum.grey += gains[led].grey, count++;
     for (int led = bank; count > 0 && led < LK_BANKS * lights; led += LK_BANKS)
-        gains[led].color = lk_scale(over(gains[led].color, sum.color), count),
+        gains[led].color = lk_scale(lk_over(gains[led].color, sum.color), count),
         gains[led].grey *= count / sum.grey;
 }
 

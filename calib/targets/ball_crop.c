@@ -10,7 +10,8 @@ static lk_cutout fit_window(lk_rect rect, int bin) {
     return (lk_cutout){rect, bin};
 }
 
-lk_cutout lk_cutout_whole(int width, int height) {
+// The whole of a photograph, in about a million cells at most.
+static lk_cutout whole_cutout(int width, int height) {
     return fit_window((lk_rect){0, 0, width, height}, (int)ceil(sqrt((double)width * height / WHOLE_CELLS)));
 }
 
@@ -93,7 +94,7 @@ float lk_brightest_within(lk_vec2 *at, const lk_image *image, lk_vec2 centre, fl
 lk_status lk_stack_add(lk_stack *stack, const lk_photo *photo, lk_error *err) {
     lk_image crop = {0};
     lk_status status;
-    if (!stack->count) stack->window = lk_cutout_whole(photo->width, photo->height);
+    if (!stack->count) stack->window = whole_cutout(photo->width, photo->height);
     LK_TRY(lk_cutout_crop(&crop, photo, stack->window, err));
     if (!stack->count) LK_TRY(lk_image_create(&stack->planes, crop.width, crop.height, 1 + HIGHEST, err));
     float *grey = lk_image_plane(&crop, LK_CROP_GREY);

@@ -8,9 +8,6 @@ typedef struct {
     int bin;
 } lk_cutout;
 
-// The whole of a photograph, in about a million cells at most.
-lk_cutout lk_cutout_whole(int width, int height);
-
 // The part within `reach_px` of `centre_px`, in no more than about `cells` each way.
 lk_cutout lk_cutout_around(lk_vec2 centre_px, float reach_px, int cells, int width, int height);
 

@@ -1,6 +1,7 @@
 #include "calib/targets/board_print.h"
 
 #include "core/file.h"
+#include "core/words.h"
 
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
@@ -203,8 +204,8 @@ static lk_status check_request(const char *path, const lk_board *board, lk_paper
 }
 
 lk_status lk_board_print(const char *path, const lk_board *board, lk_paper paper, lk_error *err) {
-    const char *ending = strrchr(path, '.');
-    if (!ending || (strcasecmp(ending, ".pdf") != 0 && strcasecmp(ending, ".svg") != 0))
+    const char *ending = lk_extension(path);
+    if (!lk_has_extension(path, ".pdf") && !lk_has_extension(path, ".svg"))
         return lk_fail(err, LK_BAD_INPUT, "%s: expected a name that ends in .pdf or .svg", path);
     char partial[PATH_MAX];
     lk_status status = check_request(path, board, paper, err);

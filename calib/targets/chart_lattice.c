@@ -1,5 +1,6 @@
 #include "calib/targets/chart_lattice.h"
 
+#include "core/geometry/vector2.h"
 #include "core/solve/least_squares.h"
 
 enum { NEIGHBOURS = 4, MOST_NEAR = 256, UNKNOWNS = 8 };
@@ -33,7 +34,7 @@ lk_status lk_chart_lattice_fit(lk_chart_lattice *lattice, lk_error *err) {
 }
 
 static lk_vec2 offset_of(const lk_blob *to, const lk_blob *from) {
-    return (lk_vec2){to->centre_px.x - from->centre_px.x, to->centre_px.y - from->centre_px.y};
+    return lk_sub2(to->centre_px, from->centre_px);
 }
 
 // The dot product of two offsets, measured so that the blob is a square of side 1.

@@ -1,6 +1,6 @@
 // calib/targets/chessboard_saddles.h: the places in a small picture that look like a chessboard's corners.
 #pragma once
-#include "calib/targets/corner_plane.h"
+#include "core/geometry/vector2.h"
 #include "core/image/image.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 // the blur, a tone curve, spread ink, clipping) is the same on opposite sides of the centre, so does not
 // move it. Uneven light and glare are not, so they are in the model.
 #pragma once
-#include "calib/targets/corner_plane.h"
+#include "core/geometry/vector2.h"
 #include "core/image/photo.h"
 
 typedef struct {

@@ -8,6 +8,7 @@
 #include "core/formats/take.h"
 #include "core/image/photo.h"
 #include "core/optics/irradiance.h"
+#include "core/words.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -277,11 +278,10 @@ static lk_status describe_file(json_t **out, const char *path, lk_error *err) {
     char start[64] = {0};
     (void)fread(start, 1, sizeof start - 1, file); // the reader reports a failure
     (void)fclose(file);
-    const char *text = start + strspn(start, "\xef\xbb\xbf \t\r\n"), *extension = strrchr(path, '.');
+    const char *text = start + strspn(start, "\xef\xbb\xbf \t\r\n");
     if (!strncasecmp(text, "ply", 3)) return describe_ply(out, path, err);
-    if (extension && !strcasecmp(extension, ".obj")) return describe_obj(out, path, err);
-    if (*text == '{' || (extension && !strcasecmp(extension, ".json")))
-        return describe_document(out, path, err);
+    if (lk_has_extension(path, ".obj")) return describe_obj(out, path, err);
+    if (*text == '{' || lk_has_extension(path, ".json")) return describe_document(out, path, err);
     return describe_photo(out, path, err);
 }
 

@@ -99,7 +99,7 @@ static float exposure_change(const lk_tuning *tuning) {
 }
 
 lk_status lk_tuning_read(lk_filter_verdict *out, lk_tuning *tuning, const lk_job *job, lk_error *err) {
-    const lk_job silent = {.threads = job->threads, .cancelled = job->cancelled};
+    const lk_job silent = lk_job_quiet(job);
     for (int attempt = 0; attempt < MOST_TRIES; attempt++) {
         const lk_status status = shoot(tuning, &silent, err);
         if (status) return status;

@@ -1,7 +1,7 @@
 #include "core/formats/bvh.h"
 
-#include "core/file.h"
 #include "core/memory.h"
+#include "core/whole_file.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -171,25 +171,16 @@ done:
 
 lk_status lk_bvh_read(lk_bvh *out, const char *path, lk_error *err) {
     *out = (lk_bvh){0};
-    FILE *file;
-    size_t size;
-    char *text = NULL;
-    lk_status status = lk_file_open(&file, &size, path, err);
+    char *text;
+    lk_status status = lk_file_read_text(&text, path, LK_BVH_MAX_BYTES, err);
     if (status) return status;
-    if (size > LK_BVH_MAX_BYTES)
-        LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: larger than the %d MiB allowed for a BVH file", path,
-                       LK_BVH_MAX_BYTES >> 20));
-    LK_TRY(LK_ALLOCATE(text, size + 1, err));
-    if (fread(text, 1, size, file) != size) LK_TRY(lk_fail(err, LK_IO_FAILED, "%s: cannot be read", path));
-    if (memchr(text, 0, size))
-        LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: not UTF-8 text; if it is BVH, save it as UTF-8", path));
     reader r = {path, text, text, err};
-    (void)take(&r, "\xef\xbb\xbf"); // a byte order mark
+
     LK_TRY(LK_ALLOCATE(out->joints, LK_BVH_MAX_JOINTS, err));
     LK_TRY(read_hierarchy(out, &r));
     status = read_motion(out, &r);
 done:
-    (void)fclose(file);
+
     free(text);
     if (status) lk_bvh_free(out);
     return status;

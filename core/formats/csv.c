@@ -2,6 +2,7 @@
 
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/whole_file.h"
 
 #include <csv.h>
 #include <math.h>
@@ -35,7 +36,7 @@ static void on_row(int last, void *context) {
 }
 
 static lk_status parse(lk_csv *out, const char *text, const char *path, lk_error *err) {
-    if (!strncmp(text, "\xef\xbb\xbf", 3)) text += 3;
+
     const size_t size = strlen(text);
     size_t lines = 1;
     for (size_t i = 0; i < size; i++) lines += text[i] == '\n' || text[i] == '\r';
@@ -61,18 +62,9 @@ static lk_status parse(lk_csv *out, const char *text, const char *path, lk_error
 
 lk_status lk_csv_read(lk_csv *out, const char *path, size_t most_bytes, lk_error *err) {
     *out = (lk_csv){0};
-    FILE *file;
-    size_t size;
-    char *text = NULL;
-    lk_status status = lk_file_open(&file, &size, path, err);
-    if (status) return status;
-    if (size <= most_bytes) LK_TRY(LK_ALLOCATE(text, size + 1, err));
-    if (!text || fread(text, 1, size, file) < size || strlen(text) < size)
-        LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: not a CSV file in UTF-8 of %zu KiB or less", path,
-                       most_bytes >> 10));
-    status = parse(out, text, path, err);
-done:
-    (void)fclose(file);
+    char *text;
+    lk_status status = lk_file_read_text(&text, path, most_bytes, err);
+    if (!status) status = parse(out, text, path, err);
     free(text);
     if (status) lk_csv_free(out);
     return status;

@@ -3,6 +3,7 @@
 #include "core/file.h"
 #include "core/geometry/polygon.h"
 #include "core/memory.h"
+#include "core/whole_file.h"
 
 #include <string.h>
 
@@ -20,9 +21,9 @@ static bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\v'; }
 
 // Ends each line with one zero, whatever ended it. After a backslash the line goes on, and a vertical tab
 // keeps the count of lines.
-static void split_lines(text *t, size_t size) {
+static void split_lines(text *t) {
     char *to = t->bytes;
-    for (size_t i = strncmp(t->bytes, "\xef\xbb\xbf", 3) ? 0 : 3; i < size; i++) {
+    for (size_t i = 0; t->bytes[i]; i++) {
         const char c = t->bytes[i];
         if (c == '\r' && t->bytes[i + 1] == '\n') continue;
         if (c != '\r' && c != '\n')
@@ -40,21 +41,11 @@ static void rewind_text(text *t) { t->at = t->next = t->bytes, t->line = 0; }
 
 static lk_status load(text *t, const char *path, lk_error *err) {
     *t = (text){.path = path};
-    FILE *file;
-    size_t size;
-    lk_status status = lk_file_open(&file, &size, path, err);
+    const lk_status status = lk_file_read_text(&t->bytes, path, max_file_bytes, err);
     if (status) return status;
-    if (size > max_file_bytes) LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: larger than the 2 GiB allowed", path));
-    LK_TRY(LK_ALLOCATE(t->bytes, size + 1, err));
-    if (fread(t->bytes, 1, size, file) < size)
-        LK_TRY(lk_fail(err, LK_IO_FAILED, "%s: cannot be read to its end", path));
-    while (size && !t->bytes[size - 1]) size--; // ZBrush ends its files with a zero
-    if (memchr(t->bytes, 0, size)) LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: not text in ASCII or UTF-8", path));
-    split_lines(t, size);
+    split_lines(t);
     rewind_text(t);
-done:
-    (void)fclose(file);
-    return status;
+    return LK_OK;
 }
 
 static void skip_blanks(text *t) {

@@ -2,6 +2,7 @@
 
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/words.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -13,15 +14,10 @@ static const char raw_extensions[] =
     ".dng.cr2.cr3.crw.nef.nrw.arw.sr2.srf.raf.orf.rw2.rwl.raw.pef.srw.3fr.fff.iiq."
     "mos.mef.mrw.erf.kdc.dcr.x3f.gpr.";
 
-static const char *extension_of(const char *name) {
-    const char *dot = strrchr(name, '.');
-    return dot ? dot : name + strlen(name);
-}
-
 static bool has_extension(const char *name, const char *list) {
     char wanted[8];
-    return *extension_of(name) &&
-           snprintf(wanted, sizeof wanted, "%s.", extension_of(name)) < (int)sizeof wanted &&
+    return *lk_extension(name) &&
+           snprintf(wanted, sizeof wanted, "%s.", lk_extension(name)) < (int)sizeof wanted &&
            strcasestr(list, wanted);
 }
 
@@ -45,7 +41,7 @@ static int compare_numbers(const char **a, const char **b) {
 }
 
 static int compare_stems(const char *a, const char *b) {
-    const char *a_end = extension_of(a), *b_end = extension_of(b);
+    const char *a_end = lk_extension(a), *b_end = lk_extension(b);
     int order = 0;
     while (!order && a < a_end && b < b_end) {
         if (isdigit((unsigned char)*a) && isdigit((unsigned char)*b))

@@ -1,31 +1,20 @@
 #include "core/image/photo.h"
 
-#include "core/file.h"
 #include "core/image/codec.h"
 #include "core/image/srgb.h"
 #include "core/memory.h"
+#include "core/whole_file.h"
 
-#include <errno.h>
 #include <string.h>
 
 // Room for the largest picture as four floats a pixel.
 static const uint64_t max_file_bytes = (uint64_t)4 << 30;
 
-// Read, not mapped: a card pulled out halfway is then an error rather than a bus fault.
 static lk_status load(lk_photo_file *file, lk_error *err) {
-    FILE *stream;
-    lk_status status = lk_file_open(&stream, &file->size, file->path, err);
-    if (status) return status;
-    if (!file->size) LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: the file is empty", file->path));
-    if (file->size > max_file_bytes)
-        LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: larger than the 4 GiB allowed for a photograph", file->path));
-    LK_TRY(LK_ALLOCATE(file->bytes, file->size, err));
-    if (fread(file->bytes, 1, file->size, stream) < file->size)
-        status = lk_fail(err, LK_IO_FAILED, "%s: %s", file->path,
-                         ferror(stream) ? strerror(errno) : "cut off while it was being read");
-done:
-    (void)fclose(stream);
-    return status;
+    char *bytes;
+    const lk_status status = lk_file_read(&bytes, &file->size, file->path, max_file_bytes, err);
+    file->bytes = (void *)bytes;
+    return status || file->size ? status : lk_fail(err, LK_BAD_INPUT, "%s: the file is empty", file->path);
 }
 
 size_t lk_photo_file_copy(void *out, const lk_photo_file *file, uint64_t offset, size_t count) {

@@ -2,6 +2,7 @@
 
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/whole_file.h"
 
 #include <assert.h>
 #include <stdint.h>
@@ -82,18 +83,10 @@ json_t *lk_page_jpeg(const lk_image *picture) {
 }
 
 lk_status lk_page_file(json_t **out, const char *path, lk_error *err) {
-    FILE *file;
     size_t size;
-    char *bytes = NULL;
-    *out = NULL;
-    lk_status status = lk_file_open(&file, &size, path, err);
-    if (status) return status;
-    LK_TRY(LK_ALLOCATE(bytes, size + 1, err));
-    if (fread(bytes, 1, size, file) < size)
-        LK_TRY(lk_fail(err, LK_IO_FAILED, "%s: cannot be read back", path));
-    *out = lk_page_base64(bytes, size);
-done:
+    char *bytes;
+    const lk_status status = lk_file_read(&bytes, &size, path, SIZE_MAX - 1, err);
+    *out = status ? NULL : lk_page_base64(bytes, size);
     free(bytes);
-    (void)fclose(file);
     return status;
 }

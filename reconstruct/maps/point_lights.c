@@ -242,8 +242,7 @@ static lk_status solve_patches(const lk_maps *maps, workspace *spaces, const sol
             if (!(job->cancelled && atomic_load(job->cancelled)))
                 solve_patch(maps, rect, &spaces[omp_get_thread_num()], s);
         }
-    // Fails if the loop was cut short, and reports no progress.
-    return lk_job_step(&(lk_job){.cancelled = job->cancelled}, "", 0, err);
+    return lk_job_check(job, err);
 }
 
 static lk_status create_maps(lk_maps *out, const lk_point_shots *shots, lk_error *err) {

@@ -3,6 +3,7 @@
 #include "reconstruct/surface/stitch.h"
 
 #include "core/memory.h"
+#include "core/solve/sets.h"
 #include "reconstruct/surface/rim.h"
 
 #include <string.h>
@@ -228,11 +229,6 @@ static lk_status make_room(lk_mesh *mesh, const lk_rim *rim, lk_error *err) {
     return LK_OK;
 }
 
-static uint32_t root_of(uint32_t *parents, uint32_t vertex) {
-    while (parents[vertex] != vertex) vertex = parents[vertex] = parents[parents[vertex]];
-    return vertex;
-}
-
 static lk_status drop_scraps(lk_mesh *mesh, lk_error *err) {
     uint32_t *parents = NULL, *sizes = NULL, kept = 0;
     lk_status status;
@@ -241,8 +237,8 @@ static lk_status drop_scraps(lk_mesh *mesh, lk_error *err) {
     for (uint32_t v = 0; v < mesh->vertex_count; v++) parents[v] = v;
     for (size_t t = 0; t < mesh->triangle_count; t++)
         for (int k = 1; k < 3; k++) {
-            const uint32_t a = root_of(parents, mesh->triangles[t].corner[0]),
-                           b = root_of(parents, mesh->triangles[t].corner[k]);
+            const uint32_t a = lk_set_root(parents, mesh->triangles[t].corner[0]),
+                           b = lk_set_root(parents, mesh->triangles[t].corner[k]);
             parents[a > b ? a : b] = a > b ? b : a;
         }
     // Every parent comes before its child, so one pass finds all the roots.

@@ -1,7 +1,7 @@
 #include "reconstruct/track/sketch.h"
 
+#include "core/image/raster.h"
 #include "core/memory.h"
-#include "render/live/raster.h"
 
 #include <string.h>
 

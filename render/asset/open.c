@@ -5,6 +5,7 @@
 #include "core/formats/ply.h"
 #include "core/look.h"
 #include "core/memory.h"
+#include "core/words.h"
 #include "render/asset/gather.h"
 #include "render/asset/holes.h"
 #include "render/asset/paint.h"
@@ -28,7 +29,7 @@ lk_asset_options lk_asset_defaults(void) {
 
 static lk_status find_kind(file_kind *out, const char *path, lk_error *err) {
     struct stat facts;
-    const char *dot = strrchr(path, '.'), *ending = dot ? dot : "";
+    const char *ending = lk_extension(path);
     const bool exists = !stat(path, &facts), folder = exists && S_ISDIR(facts.st_mode);
     *out = folder ? SCAN : !strcasecmp(ending, ".ply") ? PLY : !strcasecmp(ending, ".obj") ? OBJ : SCAN;
     if (lk_is_actor(path)) *out = ACTOR;

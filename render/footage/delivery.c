@@ -2,6 +2,7 @@
 
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/words.h"
 #include "render/footage/footage.h"
 #include "render/footage/video.h"
 #include "render/output/frame.h"
@@ -40,9 +41,10 @@ bool lk_delivery_is_video(const lk_delivery *delivery) { return delivery->kind >
 
 static lk_status find_kind(lk_delivery *delivery, lk_error *err) {
     static const char *const extensions[] = {".exr", ".png", ".jpg", ".mp4", ".mov", ".mkv", ".jpeg"};
-    const char *dot = strrchr(delivery->name, '.');
-    for (size_t i = 0; dot && i < sizeof extensions / sizeof *extensions; i++)
-        if (!strcasecmp(dot, extensions[i])) return delivery->kind = i > MKV ? JPEG : (file_kind)i, LK_OK;
+
+    for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++)
+        if (lk_has_extension(delivery->name, extensions[i]))
+            return delivery->kind = i > MKV ? JPEG : (file_kind)i, LK_OK;
     return lk_fail(err, LK_BAD_INPUT, "%s: the name must end in .exr, .png, .jpg, .mp4, .mov or .mkv",
                    delivery->name);
 }

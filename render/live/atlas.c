@@ -1,6 +1,7 @@
 #include "render/live/atlas.h"
 
 #include "core/memory.h"
+#include "core/solve/sets.h"
 #include "render/live/choose.h"
 
 #include <stb/stb_rect_pack.h>
@@ -9,11 +10,6 @@
 enum { CELL = 16 }; // charts are packed in squares of this many texels, which suits JPEG at half size too
 #define NONE UINT32_MAX
 
-static uint32_t root_of(uint32_t *parents, uint32_t at) {
-    while (parents[at] != at) at = parents[at] = parents[parents[at]];
-    return at;
-}
-
 // Gives each connected region of the triangles that have `label` the next number, from chart_count on.
 static void find_regions(lk_atlas *atlas, int *regions, const lk_mesh *mesh, const uint8_t *labels, int label,
                          uint32_t *parents, uint32_t *numbers) {
@@ -21,12 +17,12 @@ static void find_regions(lk_atlas *atlas, int *regions, const lk_mesh *mesh, con
     for (size_t t = 0; t < mesh->triangle_count; t++)
         for (int k = 1; labels[t] == label && k < 3; k++) {
             const uint32_t *corner = mesh->triangles[t].corner;
-            const uint32_t joined = root_of(parents, corner[k]);
-            parents[joined] = root_of(parents, corner[0]);
+            const uint32_t joined = lk_set_root(parents, corner[k]);
+            parents[joined] = lk_set_root(parents, corner[0]);
         }
     for (size_t t = 0; t < mesh->triangle_count; t++) {
         if (labels[t] != label) continue;
-        uint32_t *number = &numbers[root_of(parents, mesh->triangles[t].corner[0])];
+        uint32_t *number = &numbers[lk_set_root(parents, mesh->triangles[t].corner[0])];
         if (*number == NONE) {
             atlas->charts[atlas->chart_count] = (lk_chart){.view = label % LK_MAX_CAMERAS};
             *number = (uint32_t)atlas->chart_count++;

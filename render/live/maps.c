@@ -1,7 +1,7 @@
 #include "render/live/maps.h"
 
+#include "core/image/raster.h"
 #include "core/memory.h"
-#include "render/live/raster.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,17 +1,13 @@
 #include "render/output/names.h"
 
 #include "core/file.h"
+#include "core/words.h"
 
 #include <string.h>
 
 #define EYE "%V"
 
-static const char *last_part(const char *name) {
-    const char *slash = strrchr(name, '/');
-    return slash ? slash + 1 : name;
-}
-
-bool lk_name_is_numbered(const char *name) { return strchr(last_part(name), '#') != NULL; }
+bool lk_name_is_numbered(const char *name) { return strchr(lk_file_name(name), '#') != NULL; }
 bool lk_name_has_eye(const char *name) { return strstr(name, EYE) != NULL; }
 
 lk_status lk_name_read(lk_name_facts *out, const char *name, lk_error *err) {
@@ -20,9 +16,8 @@ lk_status lk_name_read(lk_name_facts *out, const char *name, lk_error *err) {
         lk_file_kind kind;
     } kinds[] = {
         {".exr", LK_FILE_EXR}, {".png", LK_FILE_PNG}, {".jpg", LK_FILE_JPEG}, {".jpeg", LK_FILE_JPEG}};
-    const char *dot = strrchr(last_part(name), '.');
-    for (size_t i = 0; dot && i < sizeof kinds / sizeof *kinds; i++) {
-        if (strcasecmp(dot, kinds[i].extension) != 0) continue;
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        if (!lk_has_extension(name, kinds[i].extension)) continue;
         *out = (lk_name_facts){kinds[i].kind, lk_name_is_numbered(name), lk_name_has_eye(name)};
         return LK_OK;
     }
@@ -43,7 +38,7 @@ static lk_status replace_eyes(char path[PATH_MAX], const char *word, lk_error *e
 // `word` and `extension` may be NULL.
 static lk_status spell(char out[PATH_MAX], const char *name, int frame, const char *word,
                        const char *extension, lk_error *err) {
-    const char *start = last_part(name), *dot = strrchr(start, '.'), *last = strrchr(start, '#');
+    const char *start = lk_file_name(name), *dot = strrchr(start, '.'), *last = strrchr(start, '#');
     const char *end = last ? last + 1 : dot, *number = end;
     while (number > start && number[-1] == '#') number--;
     char digits[PATH_MAX] = "", inserted[16] = "";
@@ -59,7 +54,7 @@ static lk_status spell(char out[PATH_MAX], const char *name, int frame, const ch
 }
 
 lk_status lk_name_spell(char out[PATH_MAX], const char *name, int frame, const char *eye, lk_error *err) {
-    const char *dot = strrchr(last_part(name), '.');
+    const char *dot = strrchr(lk_file_name(name), '.');
     if (dot && !strchr(dot, '#')) return spell(out, name, frame, eye, NULL, err);
     return lk_fail(err, LK_BAD_INPUT, "%s: the name must end in an extension, such as .exr", name);
 }

@@ -53,7 +53,7 @@ static lk_status measure(lk_depth_range *out, lk_staging *staging, int frame, lk
     const float scale = SIDE_PX / (float)lk_max_int(small.width, small.height);
     lk_scene_camera_resize(&small, (int)ceilf(scale * (float)small.width),
                            (int)ceilf(scale * (float)small.height));
-    const lk_job quiet = {.threads = job->threads, .cancelled = job->cancelled};
+    const lk_job quiet = lk_job_quiet(job);
     lk_eye eye;
     lk_render_passes passes = {0};
     lk_status status;

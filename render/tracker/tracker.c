@@ -1,5 +1,6 @@
 #include "render/tracker/tracker.h"
 
+#include "core/geometry/vector2.h"
 #include "core/memory.h"
 #include "render/tracker/quad.h"
 
@@ -21,10 +22,6 @@ typedef struct {
 
 static lk_vec2 *points_at(const tracking *t, int index) {
     return (lk_vec2 *)lk_keys_value(&t->track->points, index);
-}
-
-static lk_vec2 plus(lk_vec2 a, lk_vec2 b, float times) {
-    return (lk_vec2){a.x + times * b.x, a.y + times * b.y};
 }
 
 // The frames run over those asked for and those of every key.
@@ -89,7 +86,7 @@ static lk_status place_key(lk_quad_place *out, const tracking *t, int index, int
 
 static lk_vec2 middle_of(lk_quad_place place) {
     lk_vec2 sum = {0};
-    for (int k = 0; k < 4; k++) sum = plus(sum, place.corners[k], 0.25f);
+    for (int k = 0; k < 4; k++) sum = lk_add_scaled2(sum, place.corners[k], 0.25f);
     return sum;
 }
 
@@ -106,36 +103,38 @@ static lk_status advance(run *r, const tracking *t, lk_error *err) {
     int found = 0;
     for (int f = 0; f < t->follower_count; f++) {
         lk_quad_place place = r->places[f];
-        for (int k = 0; k < 4; k++) place.corners[k] = plus(place.corners[k], r->speeds[f], MOMENTUM);
+        for (int k = 0; k < 4; k++)
+            place.corners[k] = lk_add_scaled2(place.corners[k], r->speeds[f], MOMENTUM);
         const bool was_found = r->confidence[f] >= LK_LEAST_CONFIDENCE;
         const lk_status status = lk_quad_follow(&place, &r->confidence[f], &r->followers[f], &t->reel,
                                                 (float)t->order->reach_px, t->job, err);
         if (status) return status;
         if (r->confidence[f] < LK_LEAST_CONFIDENCE) continue;
         if (was_found)
-            r->speeds[f] = plus(middle_of(place), middle_of(r->places[f]), -1),
-            common = plus(common, r->speeds[f], 1), found++;
+            r->speeds[f] = lk_add_scaled2(middle_of(place), middle_of(r->places[f]), -1),
+            common = lk_add_scaled2(common, r->speeds[f], 1), found++;
         r->places[f] = place;
     }
     for (int f = 0; f < t->follower_count; f++) {
         if (r->confidence[f] >= LK_LEAST_CONFIDENCE) continue;
-        r->speeds[f] =
-            found ? plus((lk_vec2){0}, common, 1 / (float)found) : plus((lk_vec2){0}, r->speeds[f], MOMENTUM);
-        for (int k = 0; k < 4; k++) r->places[f].corners[k] = plus(r->places[f].corners[k], r->speeds[f], 1);
+        r->speeds[f] = found ? lk_add_scaled2((lk_vec2){0}, common, 1 / (float)found)
+                             : lk_add_scaled2((lk_vec2){0}, r->speeds[f], MOMENTUM);
+        for (int k = 0; k < 4; k++)
+            r->places[f].corners[k] = lk_add_scaled2(r->places[f].corners[k], r->speeds[f], 1);
     }
     return LK_OK;
 }
 
 // What the track has drifted by when it meets the next key is shared out over the frames before.
 static void meet_key(const tracking *t, int point, int key, int next_key, lk_vec2 arrived) {
-    const lk_vec2 drift = plus(points_at(t, next_key)[point], arrived, -1);
+    const lk_vec2 drift = lk_add_scaled2(points_at(t, next_key)[point], arrived, -1);
     if (hypotf(drift.x, drift.y) > MOST_DRIFT_PX) {
         for (int i = (key + next_key) / 2 + 1; i < next_key; i++) t->confidence[i][point] = 0;
         return;
     }
     for (int i = key + 1; i < next_key; i++)
         points_at(t, i)[point] =
-            plus(points_at(t, i)[point], drift, (float)(i - key) / (float)(next_key - key));
+            lk_add_scaled2(points_at(t, i)[point], drift, (float)(i - key) / (float)(next_key - key));
 }
 
 static bool is_whole(const tracking *t, int from, int to) {
@@ -191,11 +190,12 @@ static void bridge_gap(const tracking *t, int point, int before, int after) {
     }
     for (int i = before + 1; i < after; i++) {
         const float share = (float)(i - before) / (float)(after - before);
-        lk_vec2 at = plus(plus((lk_vec2){0}, points_at(t, before)[point], 1 - share),
-                          points_at(t, after)[point], share);
+        lk_vec2 at = lk_add_scaled2(lk_add_scaled2((lk_vec2){0}, points_at(t, before)[point], 1 - share),
+                                    points_at(t, after)[point], share);
         if (guide >= 0)
-            at = plus(plus(plus(at, points_at(t, i)[guide], 1), points_at(t, before)[guide], share - 1),
-                      points_at(t, after)[guide], -share);
+            at = lk_add_scaled2(lk_add_scaled2(lk_add_scaled2(at, points_at(t, i)[guide], 1),
+                                               points_at(t, before)[guide], share - 1),
+                                points_at(t, after)[guide], -share);
         points_at(t, i)[point] = at;
     }
 }

@@ -31,7 +31,7 @@ static void shapes_cover_their_area_in_their_place(void **state) {
     lk_plot_rectangle(&panel, (lk_vec2){0.105f, 0.1f}, (lk_vec2){0.2f, 0.303f}, 0, white);
     assert_near(take_ink(&picture).z, 9.5 * 20.3, 0.01);
     lk_plot_line(&panel, (lk_vec2){-5, 0.5f}, (lk_vec2){5, 0.5f}, 3, white);
-    lk_plot_arrow(&panel, (lk_vec2){NAN, 0}, (lk_vec2){1, INFINITY}, 3, white);
+    lk_plot_line(&panel, (lk_vec2){NAN, 0}, (lk_vec2){1, INFINITY}, 3, white);
     assert_near(take_ink(&picture).z, 300, 0.1); // cut at the panel's edge
     lk_plot_text(&panel, (lk_vec2){0.5f, 0.5f}, LK_PLOT_CENTRE, 2, white, "%s", "HOH");
     const lk_vec3 text = take_ink(&picture);
@@ -42,31 +42,24 @@ static void shapes_cover_their_area_in_their_place(void **state) {
     lk_image_free(&picture);
 }
 
-static void a_photograph_lands_on_its_own_coordinates(void **state) {
+static void a_backdrop_lands_on_its_own_coordinates(void **state) {
     (void)state;
     lk_image image, picture;
-    lk_photo photo;
     lk_error err;
     assert_ok(lk_image_create(&image, 600, 300, 3, &err), &err);
     lk_image_paint(&image, (lk_rect){400, 100, 60, 60}, white);
-    assert_ok(lk_image_write_png(scratch_path("photo.png").text, &image, &err), &err);
-    assert_ok(lk_photo_read(&photo, scratch_path("photo.png").text, NULL, &err), &err);
+
     assert_ok(lk_image_create(&picture, 200, 200, 3, &err), &err);
     const lk_rect room = {0, 0, 200, 200};
     const lk_panel panels[2] = {lk_plot_frame(&picture, room, 600, 300),
                                 lk_plot_panel(&picture, room, (lk_vec2){380, 90}, (lk_vec2){480, 190})};
-    for (int i = 0; i < 4; i++) {
-        const lk_panel *panel = &panels[i % 2];
-        if (i < 2)
-            assert_ok(lk_plot_photo(panel, &photo, 1, &err), &err);
-        else
-            lk_plot_image(panel, &image, 1, 1);
+    for (const lk_panel *panel = panels; panel < panels + 2; panel++) {
+        lk_plot_image(panel, &image, 1, 1);
         const lk_vec3 ink = take_ink(&picture);
         assert_near(ink.x, 429.5f * panel->scale.x + panel->offset.x, 0.1);
         assert_near(ink.y, 129.5f * panel->scale.y + panel->offset.y, 0.1);
         assert_near(ink.z / lk_square(60 * panel->scale.x), 1, 0.02);
     }
-    lk_photo_free(&photo);
     lk_image_free(&image);
     lk_image_free(&picture);
 }
@@ -88,7 +81,7 @@ static void only_an_earlier_plot_is_replaced(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(shapes_cover_their_area_in_their_place),
-                                       cmocka_unit_test(a_photograph_lands_on_its_own_coordinates),
+                                       cmocka_unit_test(a_backdrop_lands_on_its_own_coordinates),
                                        cmocka_unit_test(only_an_earlier_plot_is_replaced)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 // `likeness import` as a user meets it.
-#include "acquire/import/copy.h"
 #include "core/file.h"
 #include "core/formats/lighting.h"
+#include "core/whole_file.h"
 #include "tests/support/cards.h"
 #include "tests/support/documents.h"
 #include "tests/support/program.h"

@@ -23,7 +23,7 @@ static lk_status place(lk_desk *desk, json_t *task, lk_error *err) {
 // The caller releases `sequence`, which `out` borrows.
 static lk_status read_take_order(lk_capture_request *out, lk_sequence *sequence, const lk_desk *desk,
                                  const json_t *task, lk_error *err) {
-    const lk_listed_shot *shot = lk_shot_list_find(desk->options->shots, lk_text_in(task, "shot"));
+    const lk_listed_shot *shot = lk_shot_list_find(desk->options->shots, lk_json_text_or_null(task, "shot"));
     *out = (lk_capture_request){.session = desk->options->session,
                                 .shot = shot->name,
                                 .listed = shot,
@@ -167,12 +167,12 @@ void lk_orders_serve(lk_desk *desk) {
         lk_status status = LK_OK;
         if (!task) {
             status = tend(&station, &err);
-        } else if (!strcmp(lk_text_in(task, "kind"), "release")) {
+        } else if (!strcmp(lk_json_text_or_null(task, "kind"), "release")) {
             lk_station_close(&station);
         } else {
             // However fast the orders come, they cannot make the lights flash.
             lk_clock_sleep(dark_until_s - lk_clock_s());
-            status = (lk_text_in(task, "shot") ? shoot : illuminate)(desk, &station, task, &err);
+            status = (lk_json_text_or_null(task, "shot") ? shoot : illuminate)(desk, &station, task, &err);
             dark_until_s = lk_clock_s() + LK_FLASHING_BELOW_S;
         }
         if (status) lk_desk_tell(desk, &desk->orders, true, err.message);

@@ -26,7 +26,7 @@ static json_t *share_out(json_t *shots, const lk_shot_list *list, const json_t *
     json_t *others = json_array(), *take;
     size_t index;
     json_array_foreach(takes, index, take) {
-        const lk_listed_shot *listed = lk_shot_list_find(list, lk_text_in(take, "shot"));
+        const lk_listed_shot *listed = lk_shot_list_find(list, lk_json_text_or_null(take, "shot"));
         json_t *shot = listed ? json_array_get(shots, (size_t)(listed - list->shots)) : NULL;
         (void)json_array_append(shot ? json_object_get(shot, "takes") : others, take);
         if (shot && json_is_true(json_object_get(take, "keeper")))
@@ -46,7 +46,7 @@ lk_status lk_progress_read(json_t **out, const lk_shot_list *list, const char *s
     int done = 0;
     const char *next = NULL;
     for (int i = 0; i < list->count; i++)
-        if (lk_text_in(json_array_get(shots, (size_t)i), "keeper"))
+        if (lk_json_text_or_null(json_array_get(shots, (size_t)i), "keeper"))
             done++;
         else if (!next)
             next = list->shots[i].name;
@@ -84,8 +84,8 @@ lk_status lk_progress_check(const lk_shot_list *list, const char *session, const
     for (size_t i = 0; !status && i < json_array_size(takes); i++) {
         const json_t *take = json_array_get(takes, i);
         if (json_is_null(json_object_get(take, "verdict")) &&
-            lk_shot_list_find(list, lk_text_in(take, "shot")))
-            status = lk_progress_check_take(session, lk_text_in(take, "name"), job, err);
+            lk_shot_list_find(list, lk_json_text_or_null(take, "shot")))
+            status = lk_progress_check_take(session, lk_json_text_or_null(take, "name"), job, err);
     }
     json_decref(takes);
     return status;

@@ -1,6 +1,7 @@
 // cli/studio/console/progress.h: how far a session has got through a shot list.
 #pragma once
 #include "acquire/plan/shots.h"
+#include "core/formats/json_text.h"
 #include "core/job.h"
 
 #include <limits.h>
@@ -21,8 +22,3 @@ LK_MUST_CHECK lk_status lk_progress_check(const lk_shot_list *list, const char *
 
 LK_MUST_CHECK lk_status lk_progress_take_folder(char out[PATH_MAX], const char *session, const char *name,
                                                 lk_error *err);
-
-// The text under `key`, or NULL.
-static inline const char *lk_text_in(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}

@@ -6,6 +6,7 @@
 #include "core/file.h"
 #include "core/formats/json_text.h"
 #include "core/page/page.h"
+#include "core/words.h"
 #include "reconstruct/performance.h"
 
 #include <omp.h>
@@ -29,7 +30,7 @@ static lk_status name_take(const char **out, const lk_desk *desk, lk_json reques
     if (status) return status;
     bool listed = false;
     for (size_t i = 0; i < json_array_size(takes); i++)
-        listed |= !strcmp(lk_text_in(json_array_get(takes, i), "name"), *out);
+        listed |= !strcmp(lk_json_text_or_null(json_array_get(takes, i), "name"), *out);
     json_decref(takes);
     return listed ? LK_OK
                   : lk_json_fail(field, err, "is \"%.200s\", which is not one of the session's takes", *out);
@@ -46,12 +47,12 @@ static lk_status read_take(lk_take *out, const lk_desk *desk, lk_json request, l
 
 static json_t *frame_label(const lk_take *take, int index) {
     const lk_frame *frame = &take->frames[index];
-    const char *slash = strrchr(frame->path, '/');
-    return json_pack(
-        "{si ss so ss ss si si si}", "index", index, "camera", take->rig.cameras[frame->camera].name, "file",
-        lk_json_from_text(slash ? slash + 1 : frame->path), "light", lk_lighting_name(frame->light),
-        "polarization", lk_polarization_name(frame->polarization), "led", frame->led, "pattern",
-        frame->pattern, "cycle", frame->cycle);
+
+    return json_pack("{si ss so ss ss si si si}", "index", index, "camera",
+                     take->rig.cameras[frame->camera].name, "file",
+                     lk_json_from_text(lk_file_name(frame->path)), "light", lk_lighting_name(frame->light),
+                     "polarization", lk_polarization_name(frame->polarization), "led", frame->led, "pattern",
+                     frame->pattern, "cycle", frame->cycle);
 }
 
 lk_status lk_review_frames(json_t **out, void *context, lk_json request, lk_error *err) {
@@ -128,7 +129,7 @@ void lk_review_mark_drafts(json_t *takes, const char *session) {
         struct stat facts;
         lk_error ignored;
         const bool drafted =
-            !draft_path(path, session, lk_text_in(take, "name"), "/" LK_SCAN_PREVIEW, &ignored) &&
+            !draft_path(path, session, lk_json_text_or_null(take, "name"), "/" LK_SCAN_PREVIEW, &ignored) &&
             !stat(path, &facts);
         (void)json_object_set_new(take, "drafted", drafted ? json_integer(facts.st_mtime) : json_null());
     }
@@ -163,7 +164,8 @@ static void *serve(lk_desk *desk, lk_queue *queue, reviewer *work) {
         const json_t *task = lk_queue_begin(queue, 3600);
         lk_error err;
         const lk_status status =
-            task ? work(desk->options->session, lk_text_in(task, "take"), &queue->job, &err) : LK_OK;
+            task ? work(desk->options->session, lk_json_text_or_null(task, "take"), &queue->job, &err)
+                 : LK_OK;
         if (status && status != LK_CANCELLED) lk_desk_tell(desk, queue, true, err.message);
         lk_queue_finish(queue);
     }

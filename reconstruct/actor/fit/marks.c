@@ -1,7 +1,7 @@
 #include "reconstruct/actor/fit/marks.h"
 
-#include "core/file.h"
 #include "core/memory.h"
+#include "core/whole_file.h"
 #include "reconstruct/actor/fit/fitting.h"
 
 #include <string.h>
@@ -11,7 +11,7 @@ enum { MOST_BYTES = 1 << 16 };
 static lk_status parse(lk_template *head, const char *text, const char *path, lk_error *err) {
     const char *const blanks = " \t\r\n,[]";
     int count = 0;
-    if (!strncmp(text, "\xEF\xBB\xBF", 3)) text += 3;
+
     while (*(text += strspn(text, blanks))) {
         if (*text == '#') {
             text += strcspn(text, "\r\n");
@@ -31,21 +31,10 @@ static lk_status parse(lk_template *head, const char *text, const char *path, lk
 }
 
 lk_status lk_marks_read(lk_template *head, const char *path, lk_error *err) {
-    FILE *file;
-    char *text = NULL;
-    size_t size;
-    lk_status status = lk_file_open(&file, &size, path, err);
-    if (status) return status;
-    if (size > MOST_BYTES)
-        LK_TRY(
-            lk_fail(err, LK_BAD_INPUT, "%s: is too long for a list of %d vertices", path, LK_LANDMARK_COUNT));
-    LK_TRY(LK_ALLOCATE(text, size + 1, err));
-    if (fread(text, 1, size, file) != size) LK_TRY(lk_fail(err, LK_IO_FAILED, "%s: cannot be read", path));
-    if (strlen(text) != size)
-        LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: is not plain text; save it as UTF-8", path));
-    status = parse(head, text, path, err);
-done:
-    (void)fclose(file), free(text);
+    char *text;
+    lk_status status = lk_file_read_text(&text, path, MOST_BYTES, err);
+    if (!status) status = parse(head, text, path, err);
+    free(text);
     return status;
 }
 

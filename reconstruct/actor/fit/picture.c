@@ -1,11 +1,11 @@
 #include "reconstruct/actor/fit/picture.h"
 
+#include "core/image/raster.h"
 #include "core/image/text.h"
 #include "core/image/write.h"
 #include "core/memory.h"
 #include "reconstruct/actor/fit/gaps.h"
 #include "reconstruct/actor/fit/surface.h"
-#include "render/live/raster.h"
 
 #include <stdio.h>
 

@@ -1,11 +1,11 @@
 #include "reconstruct/actor/fit/portrait.h"
 
 #include "core/file.h"
+#include "core/image/raster.h"
 #include "core/memory.h"
 #include "reconstruct/masks/mask.h"
 #include "reconstruct/masks/supplied.h"
 #include "render/asset/map.h"
-#include "render/live/raster.h"
 
 #include <unistd.h>
 

@@ -78,13 +78,13 @@ static lk_spot describe(const search *s, lk_patch patch) {
 }
 
 // A slope shortens one axis only, so the longer is the dot's own.
-float lk_spot_radius(const lk_spot *spot) {
+static float longer_radius(const lk_spot *spot) {
     const lk_vec3 m = spot->shape;
     return 2 * sqrtf(0.5f * (m.x + m.z) + sqrtf(lk_square(0.5f * (m.x - m.z)) + m.y * m.y));
 }
 
 static bool is_round(const lk_spot *spot, int pixels, float widest_px) {
-    const float radius = lk_spot_radius(spot),
+    const float radius = longer_radius(spot),
                 area = 4 * LK_PI * sqrtf(spot->shape.x * spot->shape.z - lk_square(spot->shape.y));
     return 2 * radius < widest_px && (float)pixels > 0.8f * area && area > 0.35f * LK_PI * radius * radius;
 }
@@ -92,7 +92,7 @@ static bool is_round(const lk_spot *spot, int pixels, float widest_px) {
 // A lens and a mosaic smear a small spot's colours, but keep the total of each. So the totals give its hue,
 // and its `core` how strong that is.
 static lk_vec3 measure_loss(const search *s, const lk_spot *spot, float core) {
-    const float radius = lk_spot_radius(spot) + 1.5f;
+    const float radius = longer_radius(spot) + 1.5f;
     const lk_vec2 at = spot->centre;
     lk_vec3 sum = {0};
     for (int y = lk_max_int((int)(at.y - radius), 0);
@@ -112,7 +112,7 @@ static bool is_unnatural(lk_vec3 loss, float slack) {
 
 // A pupil lies in a dark iris, and a gap between hairs among more of them.
 static bool lies_on_skin(const search *s, const lk_spot *spot, float usual) {
-    const float radius = 1.4f * lk_spot_radius(spot) + 1;
+    const float radius = 1.4f * longer_radius(spot) + 1;
     int clear = 0;
     for (int k = 0; k < RING_SAMPLES; k++) {
         const float angle = 2 * LK_PI * (float)k / RING_SAMPLES;
@@ -124,7 +124,7 @@ static bool lies_on_skin(const search *s, const lk_spot *spot, float usual) {
 }
 
 static bool are_alike(const lk_spot *a, const lk_spot *b) {
-    return fabsf(logf(lk_spot_radius(a) / lk_spot_radius(b))) < 0.3f &&
+    return fabsf(logf(longer_radius(a) / longer_radius(b))) < 0.3f &&
            hypotf(a->loss.x - b->loss.x, a->loss.y - b->loss.y) < 0.25f * hypotf(a->loss.x, a->loss.y);
 }
 

@@ -18,6 +18,3 @@ typedef struct {
 // `spots` has room for LK_MAX_DOTS.
 LK_MUST_CHECK lk_status lk_makeup_find(lk_spot *spots, int *count, const lk_image *picture, const lk_job *job,
                                        lk_error *err);
-
-// The ellipse's longer radius.
-float lk_spot_radius(const lk_spot *spot);

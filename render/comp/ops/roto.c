@@ -1,5 +1,6 @@
 // A closed Bezier shape as a white matte, feathered evenly about its outline, alone or combined with an
 // earlier matte.
+#include "core/geometry/vector2.h"
 #include "core/memory.h"
 #include "render/comp/ops/table.h"
 
@@ -36,15 +37,13 @@ typedef struct {
     int count;
 } polygon;
 
-static lk_vec2 plus(lk_vec2 a, lk_vec2 b) { return (lk_vec2){a.x + b.x, a.y + b.y}; }
-
 static float bend_of(lk_vec2 a, lk_vec2 b, lk_vec2 c) {
     return hypotf(a.x - 2 * b.x + c.x, a.y - 2 * b.y + c.y);
 }
 
 static void flatten_span(polygon *out, const settings *s, const lk_outline_point *from,
                          const lk_outline_point *to, const lk_homography *motion) {
-    const lk_vec2 p[4] = {from->at, plus(from->at, from->out), plus(to->at, to->in), to->at};
+    const lk_vec2 p[4] = {from->at, lk_add2(from->at, from->out), lk_add2(to->at, to->in), to->at};
     // A cubic strays from n chords by at most 3/4 of its control points' second difference, over n squared.
     const float bend = lk_max(bend_of(p[0], p[1], p[2]), bend_of(p[1], p[2], p[3]));
     const int pieces = (int)lk_clamp(ceilf(sqrtf(0.75f * bend / FLATNESS_PX)), 1, MAX_PIECES);
@@ -52,7 +51,7 @@ static void flatten_span(polygon *out, const settings *s, const lk_outline_point
         const float t = (float)i / (float)pieces, u = 1 - t,
                     weights[4] = {u * u * u, 3 * u * u * t, 3 * u * t * t, t * t * t};
         lk_vec2 at = {0};
-        for (int k = 0; k < 4; k++) at = plus(at, (lk_vec2){weights[k] * p[k].x, weights[k] * p[k].y});
+        for (int k = 0; k < 4; k++) at = lk_add2(at, (lk_vec2){weights[k] * p[k].x, weights[k] * p[k].y});
         at = lk_homography_apply(motion, at);
         at = (lk_vec2){lk_clamp(at.x, -LK_FAR_PX, LK_FAR_PX), lk_clamp(at.y, -LK_FAR_PX, LK_FAR_PX)};
         out->corners[out->count++] =

@@ -1,9 +1,9 @@
 #include "render/export/head/scanned.h"
 
 #include "core/geometry/uv.h"
+#include "core/image/raster.h"
 #include "core/memory.h"
 #include "render/export/head/bands.h"
-#include "render/live/raster.h"
 
 #include <string.h>
 

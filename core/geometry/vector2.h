@@ -1,4 +1,4 @@
-// calib/targets/corner_plane.h: sums and products of positions in a picture.
+// core/geometry/vector2.h: sums and products of positions in a picture.
 #pragma once
 #include "core/geometry/vector.h"
 

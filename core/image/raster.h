@@ -1,4 +1,4 @@
-// render/live/raster.h: which triangle is nearest at each point of a grid.
+// core/image/raster.h: which triangle is nearest at each point of a grid.
 #pragma once
 #include "core/geometry/mesh.h"
 #include "core/image/image.h"

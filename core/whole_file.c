@@ -1,6 +1,7 @@
-#include "acquire/import/copy.h"
+#include "core/whole_file.h"
 
 #include "core/file.h"
+#include "core/memory.h"
 
 #include <errno.h>
 #include <string.h>
@@ -9,6 +10,44 @@
 #include <unistd.h>
 
 enum { PIECE_BYTES = 1 << 30 };
+
+static lk_status refuse_size(const char *path, size_t most_bytes, lk_error *err) {
+    const int shift = most_bytes >> 30 ? 30 : most_bytes >> 20 ? 20 : 10;
+    return lk_fail(err, LK_BAD_INPUT, "%s: larger than the %zu %ciB allowed", path, most_bytes >> shift,
+                   "KMG"[shift / 10 - 1]);
+}
+
+// Read, not mapped: a card pulled out halfway is then an error rather than a bus fault.
+lk_status lk_file_read(char **out, size_t *size_bytes, const char *path, size_t most_bytes, lk_error *err) {
+    *out = NULL;
+    FILE *file;
+    lk_status status = lk_file_open(&file, size_bytes, path, err);
+    if (status) return status;
+    if (*size_bytes > most_bytes) LK_TRY(refuse_size(path, most_bytes, err));
+    LK_TRY(LK_ALLOCATE(*out, *size_bytes + 1, err));
+    if (fread(*out, 1, *size_bytes, file) < *size_bytes)
+        status = lk_fail(err, LK_IO_FAILED, "%s: %s", path,
+                         ferror(file) ? strerror(errno) : "cut off while it was being read");
+done:
+    (void)fclose(file);
+    if (status) free(*out), *out = NULL;
+    return status;
+}
+
+lk_status lk_file_read_text(char **out, const char *path, size_t most_bytes, lk_error *err) {
+    static const char mark[] = "\xef\xbb\xbf";
+    size_t size;
+    const lk_status status = lk_file_read(out, &size, path, most_bytes, err);
+    if (status) return status;
+    char *text = *out;
+    while (size && !text[size - 1]) size--; // ZBrush ends its files with a zero
+    if (strlen(text) < size) {
+        free(text), *out = NULL;
+        return lk_fail(err, LK_BAD_INPUT, "%s: is not plain text; save it as UTF-8", path);
+    }
+    if (!strncmp(text, mark, strlen(mark))) memmove(text, text + strlen(mark), size + 1 - strlen(mark));
+    return LK_OK;
+}
 
 // Gives what the last call did: 0 at the end of the file, or -1. copy_file_range shares blocks where it can,
 // but does not cross from one kind of file system to another.

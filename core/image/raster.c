@@ -1,4 +1,4 @@
-#include "render/live/raster.h"
+#include "core/image/raster.h"
 
 #include <string.h>
 
