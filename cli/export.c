@@ -17,8 +17,6 @@ enum {
     OPTION_COLOR_SPACE,
     OPTION_NORMAL_Y,
     OPTION_UNITS,
-    OPTION_ANIMATION,
-    OPTION_RATE,
 };
 
 typedef struct {
@@ -42,8 +40,6 @@ static const struct argp_option options[] = {
      "Of film's colour maps: linear-srgb (the default) or acescg", 1},
     {"normal-y", OPTION_NORMAL_Y, "WAY", 0, "up (the default), or down as in Unreal", 1},
     {"units", OPTION_UNITS, "UNIT", 0, "mm, cm or m (default: cm in USD and OBJ, mm in PLY and STL)", 1},
-    {"animation", OPTION_ANIMATION, "FILE.csv", 0, "An actor's performance, for glTF or USD", 1},
-    {"rate", OPTION_RATE, "FPS", 0, "Frames a second (default: 24)", 1},
     {0, 0, 0, 0, "For a page:", 2},
     {"megabytes", OPTION_MEGABYTES, "MB", 0, "The most that it may take up (default: 14.8)", 2},
     {0}};
@@ -75,12 +71,6 @@ static bool parse_model(lk_export_options *model, int key, char *text, const str
     case OPTION_UNITS:
         model->unit = 1 + lk_command_choice(state, "--units", text, lk_export_unit_names + 1, "");
         return true;
-    case OPTION_ANIMATION:
-        model->animation = text;
-        return true;
-    case OPTION_RATE:
-        model->frames_per_s = lk_command_rate(state, text);
-        return true;
     default:
         return false;
     }
@@ -92,7 +82,7 @@ static bool is_page(const char *path) {
 
 static bool shows_anything(const lk_show_options *show) {
     return show->probe_count || show->shading || show->display.exposure_stops != 0 || show->display.curve ||
-           show->stereo || show->separation_mm != 0 || show->convergence_mm != 0;
+           show->stereo || show->separation_mm != 0 || show->convergence_mm != 0 || show->weight_count;
 }
 
 static void check_usage(const arguments *a, const struct argp_state *state) {
@@ -176,6 +166,7 @@ lk_status lk_command_export(lk_command *command, int argc, char **argv, lk_error
     if (is_page(a.path)) return export_page(command, &a, err);
     json_t *summary;
     a.model.input = a.show.scan;
+    a.model.animation = a.show.animation, a.model.frames_per_s = a.show.frames_per_s;
     const lk_status status = lk_export(&summary, a.path, &a.model, &command->job, err);
     if (status) return status;
     if (command->json) return lk_command_print_result(command, a.path, summary, err);

@@ -124,23 +124,12 @@ static void read_shutter(lk_render_request *asked, char *text, const struct argp
     asked->shutter[1] = (float)lk_command_number(state, "the closing of --shutter", closing, open, 100);
 }
 
-static void read_weight(lk_staging_options *staging, char *text, const struct argp_state *state) {
-    char *value = strrchr(text, '=');
-    if (!value)
-        argp_error(state, "--weight is \"%s\", expected a name and a value such as jawOpen=0.5", text);
-    if (staging->weight_count == LK_MAX_GIVEN_WEIGHTS)
-        argp_error(state, "more than %d of --weight", LK_MAX_GIVEN_WEIGHTS);
-    if (value) *value++ = 0;
-    staging->weights[staging->weight_count].name = text;
-    staging->weights[staging->weight_count++].value = (float)lk_command_number(state, text, value, -1e6, 1e6);
-}
-
 static error_t parse_staging(lk_render_request *asked, int key, char *text, const struct argp_state *state) {
     lk_staging_options *staging = &asked->staging;
     if (key == OPTION_SCENE) staging->scene = text;
     if (key == OPTION_SUBJECT) staging->subject = text;
     if (key == OPTION_ANIMATION) staging->animation = text;
-    if (key == OPTION_WEIGHT) read_weight(staging, text, state);
+    if (key == OPTION_WEIGHT) lk_command_weight(staging->weights, &staging->weight_count, state, text);
     if (key == OPTION_RATE)
         staging->frames_per_s = (float)lk_command_number(state, "--rate", text, 0.001, 1e5);
     if (key == OPTION_CAMERA) staging->camera = text;

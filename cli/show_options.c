@@ -12,6 +12,9 @@ enum {
     OPTION_STEREO,
     OPTION_SEPARATION,
     OPTION_CONVERGENCE,
+    OPTION_WEIGHT,
+    OPTION_ANIMATION,
+    OPTION_RATE,
 };
 
 static const struct argp_option options[] = {
@@ -26,6 +29,11 @@ static const struct argp_option options[] = {
     {"separation", OPTION_SEPARATION, "MM", 0, "Between the eyes (default: from the scan's size)", 0},
     {"convergence", OPTION_CONVERGENCE, "MM", 0, "The distance of zero parallax (default: the scan's middle)",
      0},
+    {"weight", OPTION_WEIGHT, "NAME=VALUE", 0,
+     "Set one of an actor's controls, such as jawOpen=0.5 or head.y_deg=20", 0},
+    {0, 0, 0, 0, "To animate an actor:", 3},
+    {"animation", OPTION_ANIMATION, "FILE.csv", 0, "Its weights and pose over time", 3},
+    {"rate", OPTION_RATE, "FPS", 0, "Frames a second (default: 24)", 3},
     {0}};
 
 static void parse_probe(lk_show_options *show, int key, const char *text, const struct argp_state *state) {
@@ -65,12 +73,21 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     case OPTION_CONVERGENCE:
         show->convergence_mm = (float)lk_command_number(state, "--convergence", text, 1, 1e6);
         return 0;
+    case OPTION_WEIGHT:
+        lk_command_weight(show->weights, &show->weight_count, state, text);
+        return 0;
+    case OPTION_ANIMATION:
+        show->animation = text;
+        return 0;
+    case OPTION_RATE:
+        show->frames_per_s = lk_command_rate(state, text);
+        return 0;
     case ARGP_KEY_ARG:
-        if (show->scan) argp_error(state, "one scan at a time");
+        if (show->scan) argp_error(state, "one scan or actor at a time");
         show->scan = text;
         return 0;
     case ARGP_KEY_NO_ARGS:
-        argp_error(state, "which scan?");
+        argp_error(state, "which scan or actor?");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;

@@ -86,3 +86,13 @@ void lk_command_shutter(float *open, float *close, const struct argp_state *stat
 float lk_command_probe_turn(const struct argp_state *state, const char *text) {
     return (float)lk_command_number(state, "--probe-turn", text, -360, 360);
 }
+
+void lk_command_weight(lk_given_weight weights[LK_MAX_GIVEN_WEIGHTS], int *count,
+                       const struct argp_state *state, char *text) {
+    char *value = strrchr(text, '=');
+    if (!value)
+        argp_error(state, "--weight is \"%s\", expected a name and a value such as jawOpen=0.5", text);
+    if (*count == LK_MAX_GIVEN_WEIGHTS) argp_error(state, "more than %d of --weight", LK_MAX_GIVEN_WEIGHTS);
+    if (value) *value++ = 0;
+    weights[(*count)++] = (lk_given_weight){text, (float)lk_command_number(state, text, value, -1e6, 1e6)};
+}

@@ -1,5 +1,7 @@
 // cli/values.h: arguments and options' values that several commands take. Anything unexpected is wrong usage.
 #pragma once
+#include "render/scene/staging.h"
+
 #include <argp.h>
 
 // Keeps the argument `text` in `place`, which holds the command's one `what`, such as "session".
@@ -33,6 +35,10 @@ void lk_command_shutter(float *open, float *close, const struct argp_state *stat
 
 // The value of --probe-turn, in degrees.
 float lk_command_probe_turn(const struct argp_state *state, const char *text);
+
+// Adds the value of a --weight, as NAME=VALUE. It changes `text`, and borrows the name from it.
+void lk_command_weight(lk_given_weight weights[LK_MAX_GIVEN_WEIGHTS], int *count,
+                       const struct argp_state *state, char *text);
 
 // Ends `text` at the first of `marks`, and gives what follows; or NULL.
 char *lk_command_split(char *text, const char *marks);

@@ -1,4 +1,4 @@
-// cli/view.c: likeness view SCAN
+// cli/view.c: likeness view SCAN_OR_ACTOR
 #include "cli/command.h"
 #include "cli/show_options.h"
 #include "cli/values.h"
@@ -29,8 +29,9 @@ static const struct argp parser = {
     .options = options,
     .parser = parse,
     .children = (const struct argp_child[]){{.argp = &lk_show_parser}, {0}},
-    .args_doc = "SCAN",
-    .doc = "Show a scan in a window, to turn, relight and see in stereo. The window lists its keys."};
+    .args_doc = "SCAN_OR_ACTOR",
+    .doc = "Show a scan or an actor in a window, to turn, relight and see in stereo. The window lists its "
+           "keys, and has a slider for each of an actor's controls."};
 
 static void tell(void *command, const char *news) {
     (void)lk_command_end_progress(command);

@@ -6,9 +6,7 @@
 #include "core/memory.h"
 #include "core/tree.h"
 
-#define FAINT 0.002f           // so small a share of an expression changes no 8-bit picture
-#define PART_REFLECTANCE 0.03f // between a tear film's and enamel's
-
+#define FAINT 0.002f // so small a share of an expression changes no 8-bit picture
 static lk_status read_map(lk_texture *out, const lk_look *look, int expression, lk_baked map,
                           const lk_job *job, lk_error *err) {
     char stem[PATH_MAX];
@@ -115,7 +113,7 @@ void lk_guise_free(lk_guise *guise) {
 
 static lk_look_point plain_point(const lk_head_part *part, const lk_image *picture, lk_vec2 uv) {
     const lk_vec3 up = {0, 0, 1};
-    lk_look_point point = {false, part->color, PART_REFLECTANCE, part->roughness, up, {up, up, up}};
+    lk_look_point point = {false, part->color, LK_PART_REFLECTANCE, part->roughness, up, {up, up, up}};
     if (!picture->pixels) return point;
     const float x = (uv.x - floorf(uv.x)) * (float)picture->width - 0.5f;
     const float y = (ceilf(uv.y) - uv.y) * (float)picture->height - 0.5f;

@@ -42,6 +42,8 @@ LK_MUST_CHECK lk_status lk_guise_show_maps(lk_guise *guise, lk_look *look, const
 // How much of a new wrinkle shows in red's, green's and blue's normal, since light under the skin blurs it.
 static const float lk_wrinkle_shares[3] = {0.5f, 0.7f, 0.8f};
 
+#define LK_PART_REFLECTANCE 0.03f // of what is not skin: between a tear film's and enamel's
+
 // The normals are in tangent space, for lk_tangent_decode.
 typedef struct {
     bool is_skin; // and not an eye or a tooth

@@ -7,9 +7,7 @@
 
 #include <string.h>
 
-// A key holds the placement's position and angles, each joint's angles, and then each shape's weight.
-enum { POSITION = 0, ANGLES = 3, JOINTS = 6, WEIGHTS = JOINTS + 3 * LK_JOINT_COUNT };
-enum { MOST_CHANNELS = WEIGHTS + LK_MAX_BLENDSHAPES, MOST_BYTES = 512 << 20, MOST_VALUES = 1 << 28 };
+enum { MOST_BYTES = 512 << 20, MOST_VALUES = 1 << 28 };
 
 // What a column is, where it is no channel.
 enum { SECONDS = -1, FRAME = -2, TIMECODE = -3, UNUSED = -4 };
@@ -21,7 +19,7 @@ enum { SECONDS = -1, FRAME = -2, TIMECODE = -3, UNUSED = -4 };
 
 lk_status lk_animation_create(lk_animation *out, const lk_actor *actor, int key_count, lk_error *err) {
     out->shape_count = actor->shape_count;
-    return lk_keys_create(&out->keys, key_count, WEIGHTS + actor->shape_count, err);
+    return lk_keys_create(&out->keys, key_count, LK_CHANNEL_WEIGHTS + actor->shape_count, err);
 }
 
 void lk_animation_free(lk_animation *animation) {
@@ -33,43 +31,45 @@ void lk_animation_set(const lk_animation *animation, int key, double time_s, con
     float *values = lk_keys_value(&animation->keys, key);
     const lk_vec3 angles_deg = lk_rotation_degrees(pose->placement.rotation);
     animation->keys.times[key] = time_s;
-    memcpy(values + POSITION, &pose->placement.translation_mm, sizeof(lk_vec3));
-    memcpy(values + ANGLES, &angles_deg, sizeof angles_deg);
-    memcpy(values + JOINTS, pose->turns_deg, sizeof pose->turns_deg);
-    memcpy(values + WEIGHTS, pose->weights, (size_t)animation->shape_count * sizeof(float));
+    memcpy(values + LK_CHANNEL_POSITION, &pose->placement.translation_mm, sizeof(lk_vec3));
+    memcpy(values + LK_CHANNEL_ANGLES, &angles_deg, sizeof angles_deg);
+    memcpy(values + LK_CHANNEL_JOINTS, pose->turns_deg, sizeof pose->turns_deg);
+    memcpy(values + LK_CHANNEL_WEIGHTS, pose->weights, (size_t)animation->shape_count * sizeof(float));
     // The short way round from the last key.
-    for (int i = ANGLES; key && i < JOINTS; i++)
+    for (int i = LK_CHANNEL_ANGLES; key && i < LK_CHANNEL_JOINTS; i++)
         values[i] += 360 * roundf((lk_keys_value(&animation->keys, key - 1)[i] - values[i]) / 360);
 }
 
 void lk_animation_at(lk_actor_pose *out, const lk_animation *animation, double time_s) {
-    float values[MOST_CHANNELS] = {0};
+    float values[LK_MAX_CHANNELS] = {0};
     lk_keys_at(values, &animation->keys, time_s);
     *out = lk_actor_at_rest;
-    memcpy(&out->placement.translation_mm, values + POSITION, sizeof(lk_vec3));
-    out->placement.rotation =
-        lk_rotation_from_degrees((lk_vec3){values[ANGLES], values[ANGLES + 1], values[ANGLES + 2]});
-    memcpy(out->turns_deg, values + JOINTS, sizeof out->turns_deg);
-    memcpy(out->weights, values + WEIGHTS, (size_t)animation->shape_count * sizeof(float));
+    memcpy(&out->placement.translation_mm, values + LK_CHANNEL_POSITION, sizeof(lk_vec3));
+    out->placement.rotation = lk_rotation_from_degrees(
+        (lk_vec3){values[LK_CHANNEL_ANGLES], values[LK_CHANNEL_ANGLES + 1], values[LK_CHANNEL_ANGLES + 2]});
+    memcpy(out->turns_deg, values + LK_CHANNEL_JOINTS, sizeof out->turns_deg);
+    memcpy(out->weights, values + LK_CHANNEL_WEIGHTS, (size_t)animation->shape_count * sizeof(float));
 }
 
-static void name_channel(char out[LK_ACTOR_NAME_BYTES], const lk_actor *actor, int channel) {
-    if (channel >= WEIGHTS)
-        (void)snprintf(out, LK_ACTOR_NAME_BYTES, "%s", actor->shapes[channel - WEIGHTS].name);
+void lk_animation_channel_name(char out[LK_ACTOR_NAME_BYTES], const lk_actor *actor, int channel) {
+    if (channel >= LK_CHANNEL_WEIGHTS)
+        (void)snprintf(out, LK_ACTOR_NAME_BYTES, "%s", actor->shapes[channel - LK_CHANNEL_WEIGHTS].name);
     else
         (void)snprintf(out, LK_ACTOR_NAME_BYTES, "%s.%c_%s",
-                       channel < JOINTS ? "pose" : lk_joint_names[(channel - JOINTS) / 3], "xyz"[channel % 3],
-                       channel < ANGLES ? "mm" : "deg");
+                       channel < LK_CHANNEL_JOINTS ? "pose"
+                                                   : lk_joint_names[(channel - LK_CHANNEL_JOINTS) / 3],
+                       "xyz"[channel % 3], channel < LK_CHANNEL_ANGLES ? "mm" : "deg");
 }
 
 lk_status lk_animation_channel(int *out, const lk_actor *actor, const char *name, lk_error *err) {
     char known[LK_ACTOR_NAME_BYTES];
     const int shape = lk_actor_find_shape(actor, name);
     if (shape >= 0) name = actor->shapes[shape].name;
-    for (*out = 0; *out < WEIGHTS + actor->shape_count; ++*out) {
-        name_channel(known, actor, *out);
+    for (*out = 0; *out < LK_CHANNEL_WEIGHTS + actor->shape_count; ++*out) {
+        lk_animation_channel_name(known, actor, *out);
         if (strcasecmp(known, name) != 0) continue;
-        if (*out < WEIGHTS || actor->shapes[*out - WEIGHTS].drive == LK_DRIVE_CONTROL) return LK_OK;
+        if (*out < LK_CHANNEL_WEIGHTS || actor->shapes[*out - LK_CHANNEL_WEIGHTS].drive == LK_DRIVE_CONTROL)
+            return LK_OK;
         return lk_fail(err, LK_BAD_INPUT, "%s follows other shapes, and cannot be set", known);
     }
     return lk_fail(err, LK_BAD_INPUT, "the actor has no control \"%s\"; 'likeness info %s' lists them", name,
@@ -81,11 +81,12 @@ void lk_animation_add(lk_actor_pose *pose, int channel, float value) {
     part[channel % 3] = value;
     const lk_vec3 step = {part[0], part[1], part[2]};
     lk_placement *placement = &pose->placement;
-    if (channel >= WEIGHTS)
-        pose->weights[channel - WEIGHTS] += value;
-    else if (channel >= JOINTS)
-        pose->turns_deg[(channel - JOINTS) / 3] = lk_add(pose->turns_deg[(channel - JOINTS) / 3], step);
-    else if (channel >= ANGLES)
+    if (channel >= LK_CHANNEL_WEIGHTS)
+        pose->weights[channel - LK_CHANNEL_WEIGHTS] += value;
+    else if (channel >= LK_CHANNEL_JOINTS)
+        pose->turns_deg[(channel - LK_CHANNEL_JOINTS) / 3] =
+            lk_add(pose->turns_deg[(channel - LK_CHANNEL_JOINTS) / 3], step);
+    else if (channel >= LK_CHANNEL_ANGLES)
         placement->rotation =
             lk_rotation_from_degrees(lk_add(lk_rotation_degrees(placement->rotation), step));
     else
@@ -108,7 +109,7 @@ static lk_status read_heading(column *out, const lk_actor *actor, const char *na
     *out = (column){UNUSED, 1};
     for (int axis = 0; axis < 3; axis++)
         if (!strcasecmp(name, head_turns[axis]))
-            *out = (column){JOINTS + 3 * LK_JOINT_HEAD + axis, (axis == 2 ? 180 : -180) / LK_PI};
+            *out = (column){LK_CHANNEL_JOINTS + 3 * LK_JOINT_HEAD + axis, (axis == 2 ? 180 : -180) / LK_PI};
     if (is_among(name, LK_NAMES("time_s", "time", "seconds"))) out->channel = SECONDS;
     if (!strcasecmp(name, "frame")) out->channel = FRAME;
     if (!strcasecmp(name, "timecode")) out->channel = TIMECODE;
@@ -131,7 +132,7 @@ typedef struct {
 } sheet;
 
 static lk_status read_header(sheet *s, const lk_actor *actor, lk_error *err) {
-    bool taken[MOST_CHANNELS] = {0}, any = false;
+    bool taken[LK_MAX_CHANNELS] = {0}, any = false;
     (void)lk_csv_row(s->names, &s->table, 0);
     for (int c = 0; c < s->table.column_count; c++) {
         lk_error cause;
@@ -190,7 +191,7 @@ static bool read_time(double *out, const sheet *s, int row) {
 static lk_status read_values(float *out, const sheet *s, int row, lk_error *err) {
     for (int c = 0; c < s->table.column_count; c++) {
         const column *to = &s->columns[c];
-        const double most = to->channel >= WEIGHTS ? MOST_WEIGHT : MOST_OTHER;
+        const double most = to->channel >= LK_CHANNEL_WEIGHTS ? MOST_WEIGHT : MOST_OTHER;
         double value;
         if (to->channel < 0) continue;
         if (!lk_csv_number(&value, &s->table, s->fields[c]) || fabs(value) > most)
@@ -237,8 +238,8 @@ lk_status lk_animation_read(lk_animation *out, const char *path, const lk_actor 
     LK_TRY(LK_ALLOCATE(s.columns, s.table.column_count, err));
     LK_TRY(read_header(&s, actor, err));
     const int rows = s.table.row_count - 1;
-    const int most_rows =
-        lk_min_int(LK_MAX_KEYS, MOST_VALUES / lk_max_int(WEIGHTS + actor->shape_count, s.table.column_count));
+    const int most_rows = lk_min_int(
+        LK_MAX_KEYS, MOST_VALUES / lk_max_int(LK_CHANNEL_WEIGHTS + actor->shape_count, s.table.column_count));
     if (rows < 1 || rows > most_rows)
         LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: has %d rows under its header, expected 1 to %d", path, rows,
                        most_rows));
@@ -256,18 +257,19 @@ done:
 lk_status lk_animation_write(const char *path, const lk_animation *animation, const lk_actor *actor,
                              lk_error *err) {
     const lk_keys *keys = &animation->keys;
-    bool used[MOST_CHANNELS] = {true, true, true, true, true, true};
+    bool used[LK_MAX_CHANNELS] = {true, true, true, true, true, true};
     for (int key = 0; key < keys->count; key++)
-        for (int i = JOINTS; i < keys->width; i++)
-            used[i] |= lk_keys_value(keys, key)[i] != 0 &&
-                       (i < WEIGHTS || actor->shapes[i - WEIGHTS].drive == LK_DRIVE_CONTROL);
+        for (int i = LK_CHANNEL_JOINTS; i < keys->width; i++)
+            used[i] |=
+                lk_keys_value(keys, key)[i] != 0 &&
+                (i < LK_CHANNEL_WEIGHTS || actor->shapes[i - LK_CHANNEL_WEIGHTS].drive == LK_DRIVE_CONTROL);
     FILE *file;
     const lk_status status = lk_file_create(&file, path, err);
     if (status) return status;
     (void)fputs(LK_ANIMATION_START, file);
     for (int i = 3; i < keys->width; i++) {
         char name[LK_ACTOR_NAME_BYTES];
-        name_channel(name, actor, i);
+        lk_animation_channel_name(name, actor, i);
         if (used[i])
             (void)fprintf(file, strchr(name, ',') ? ",\"%s\"" : ",%s", name); // no name holds a quote
     }

@@ -12,9 +12,12 @@ enum { LK_SKY_STEPS_PER_STOP = 128 };
 // byte.
 json_t *lk_pack_words(const void *words, size_t count, size_t stride);
 
+// The same with the bytes deflated, for words that are mostly alike.
+json_t *lk_pack_deflated(const void *words, size_t count, size_t stride);
+
 // As words with a stride of 3, which are the radiances' logarithms.
 json_t *lk_pack_sky(const lk_live_sky *sky);
 
-// The fine layers and the soft ones, as {width, height, reductions, layers} with a grey JPEG for each layer.
+// Each set of layers, as {width, height, reductions, layers} with a grey JPEG for each layer.
 // Their quality is the highest at which their text takes up no more than `most_bytes`, or 0 if there is none.
 json_t *lk_pack_maps(int *quality, const lk_model *model, size_t most_bytes, const lk_job *job);

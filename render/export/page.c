@@ -2,8 +2,10 @@
 
 #include "core/file.h"
 #include "core/formats/json_text.h"
+#include "core/memory.h"
 #include "core/page/page.h"
 #include "render/export/pack.h"
+#include "render/export/pack_actor.h"
 #include "render/live/controls.h"
 #include "render/live/shader.h"
 #include "render/output/seal.h"
@@ -13,6 +15,7 @@
 
 LK_EMBED_TEXT(lk_export_markup, "render/export/page.html");
 LK_EMBED_TEXT(lk_export_script, "render/export/page.js");
+LK_EMBED_TEXT(lk_export_actor_script, "render/export/actor.js");
 
 // What a telephone can hold: 150 MB of textures.
 static const lk_atlas_limits limits = {4096, 9e6};
@@ -60,6 +63,7 @@ static json_t *describe_lightings(const lk_show *show) {
 // All but the maps. The seal comes first, since it is looked for near the start of a file.
 static json_t *describe(const lk_show *show, const char *shader) {
     const lk_model *model = &show->model;
+    json_t *(*const pack)(const void *, size_t, size_t) = model->is_actor ? lk_pack_deflated : lk_pack_words;
     char seal[LK_SEAL_BYTES];
     lk_seal_comment(seal, 0);
     json_t *data =
@@ -79,22 +83,23 @@ static json_t *describe(const lk_show *show, const char *shader) {
     data = lk_json_set(data, "lightings", describe_lightings(show));
     data = lk_json_set(
         data, "vertices",
-        lk_pack_words(model->vertices, model->vertex_count * LK_MODEL_VERTEX_WORDS, LK_MODEL_VERTEX_WORDS));
-    return lk_json_set(data, "indices", lk_pack_words(model->triangles, 3 * model->triangle_count, 1));
+        pack(model->vertices, model->vertex_count * LK_MODEL_VERTEX_WORDS, LK_MODEL_VERTEX_WORDS));
+    return lk_json_set(data, "indices", pack(model->triangles, 3 * model->triangle_count, 1));
 }
 
 // Takes over `data`, and gives it back with the maps in the room that is left.
 static lk_status add_maps(json_t **data, int *quality, const lk_model *model, size_t most_bytes,
                           const char *path, const lk_job *job, lk_error *err) {
     const size_t used = json_dumpb(*data, NULL, 0, JSON_COMPACT) + strlen(lk_export_markup) +
-                        strlen(lk_export_script) + SLACK_BYTES;
+                        strlen(lk_export_script) + strlen(lk_export_actor_script) + SLACK_BYTES;
     *quality = 0;
     *data = lk_json_set(*data, "maps",
                         used < most_bytes ? lk_pack_maps(quality, model, most_bytes - used, job) : NULL);
     if (*quality) return LK_OK;
-    return lk_fail(err, LK_BAD_INPUT,
-                   "%s: %.1f MB is too little for this scan; its mesh and lights alone take %.1f MB", path,
-                   (double)most_bytes / 1e6, (double)used / 1e6);
+    return lk_fail(err, LK_BAD_INPUT, "%s: %.1f MB is too little for this %s alone take %.1f MB", path,
+                   (double)most_bytes / 1e6,
+                   model->is_actor ? "actor; its shapes, animation and lights" : "scan; its mesh and lights",
+                   (double)used / 1e6);
 }
 
 static lk_status check_name(const char *path, lk_error *err) {
@@ -106,9 +111,21 @@ static lk_status check_name(const char *path, lk_error *err) {
     return lk_seal_read(&fingerprint, path, err);
 }
 
+// The page has one script, so the module that it imports goes ahead of it, in place of the import.
+static lk_status join_scripts(char **out, lk_error *err) {
+    const char *rest = strchr(strstr(lk_export_script, "\nimport ") + 1, '\n');
+    const size_t size = strlen(lk_export_actor_script) + strlen(rest) + 1;
+    if (LK_ALLOCATE(*out, size, err)) return LK_NO_MEMORY;
+    (void)snprintf(*out, size, "%s%s", lk_export_actor_script, rest);
+    return LK_OK;
+}
+
 static lk_status write_page(size_t *bytes, const char *partial, json_t *data, lk_error *err) {
     struct stat facts;
-    lk_status status = lk_page_write(partial, lk_export_markup, lk_export_script, json_incref(data), err);
+    char *script;
+    lk_status status = join_scripts(&script, err);
+    if (!status) status = lk_page_write(partial, lk_export_markup, script, json_incref(data), err);
+    free(script);
     if (!status) status = lk_seal_close(partial, err);
     *bytes = status || stat(partial, &facts) ? 0 : (size_t)facts.st_size;
     return status;
@@ -124,11 +141,13 @@ lk_status lk_export_page(lk_page_facts *out, const char *path, const lk_show_opt
     if (status) return status;
     LK_TRY(lk_show_open(&show, options, limits, job, err));
     LK_TRY(lk_job_step(job, "Compressing the textures", 0.8, err));
-    LK_TRY(lk_shader_source(&shader, err));
+    LK_TRY(lk_shader_source(&shader, show.model.is_actor, err));
     const lk_model *model = &show.model;
     *out = (lk_page_facts){0, model->triangle_count, model->maps.fine.width, model->maps.fine.height,
                            0, model->texel_mm};
-    data = describe(&show, shader);
+    json_t *actor = json_null();
+    if (show.actor) LK_TRY(lk_pack_actor(&actor, &show, err));
+    data = lk_json_set(describe(&show, shader), "actor", actor);
     LK_TRY(add_maps(&data, &out->quality, model, most_bytes, path, job, err));
     LK_TRY(write_page(&out->bytes, partial, data, err));
     LK_TRY(lk_job_check(job, err));

@@ -1,4 +1,4 @@
-// render/export/page.h: a scan as one page that needs no network, drawn by the window's own shader.
+// render/export/page.h: a scan or an actor as one offline page, drawn by the window's own shader.
 #pragma once
 #include "render/live/show.h"
 

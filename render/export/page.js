@@ -1,7 +1,10 @@
 // render/export/page.js: the exported page. It draws as render/live/painter.c does, with the same shader, and its
 // knobs are the table of render/live/controls.c.
 
-/** @typedef {{count: number, stride: number, bytes: string}} Words */
+import {addSliders, loadFigure} from "./actor.js";
+
+/** @typedef {import("./actor.js").Words} Words */
+/** @typedef {import("./actor.js").Figure} Figure */
 /** @typedef {{width: number, height: number, reductions: number, layers: string[]}} Layers */
 /** @typedef {{name: string, keys: string[], step: number, least: number, most: number, first: number, wraps: boolean,
  *             fine: boolean, unit: ?string, choices: ?string[]}} Knob */
@@ -13,14 +16,18 @@ const element = (/** @type {string} */ id) => /** @type {HTMLElement} */ (docume
 /** @type {{name: string, shader: string, shoulder: boolean, firstMap: number, knobs: Knob[], home: Home, ball: number[],
  *          lift: number, shadowSide: number, skySize: number[], skyStepsPerStop: number,
  *          lightings: {lamp: boolean, sky: ?Words}[], vertices: Words, indices: Words, maps: Layers[],
- *          mapRanges: number[]}} */
+ *          mapRanges: number[], actor: ?import("./actor.js").ActorData}} */
 const data = JSON.parse(element("data").textContent || "");
 const home = data.home;
 const canvas = /** @type {HTMLCanvasElement} */ (element("picture"));
 const panel = /** @type {HTMLDetailsElement} */ (element("panel"));
+const board = /** @type {HTMLDetailsElement} */ (element("board"));
+/** @type {?Figure} */
+let figure = null;
 
 const RADIANS = Math.PI / 180, DRAG_DEG = 150, WHEEL_PX = 400, MOST_PIXELS = 4e6, WIDE_PX = 900;
-const SAMPLERS = ["fine_maps", "soft_maps", "shadow_map", "sky"];
+const SAMPLERS =
+  ["fine_maps", "soft_maps", "fine_changes", "soft_changes", "pictures", "shadow_map", "sky", "sky_depths", "posed"];
 
 // The knobs
 
@@ -40,6 +47,7 @@ function turn(name, change) {
 
 function reset() {
   for (const knob of data.knobs) value[knob.name] = knob.first;
+  if (figure) figure.acting.reset();
   changed();
 }
 
@@ -89,8 +97,8 @@ function fromBase64(text) {
 
 /** The reverse of lk_pack_words.
  *  @param {Words} packed */
-function unpack({count, stride, bytes}) {
-  const source = fromBase64(bytes), words = new Int32Array(count);
+function unpack({count, stride, bytes}, source = fromBase64(bytes)) {
+  const words = new Int32Array(count);
   for (let i = 0, at = 0; i < count; i++) {
     let bits = 0;
     for (let shift = 0, more = 128; more; shift += 7, more = source[at++] & 128) bits |= (source[at] & 127) << shift;
@@ -99,29 +107,50 @@ function unpack({count, stride, bytes}) {
   return words;
 }
 
+/** The reverse of lk_pack_deflated.
+ *  @param {Words} packed */
+async function inflate(packed) {
+  const Inflater = /** @type {any} */ (window).DecompressionStream;
+  if (!Inflater) throw new Error("this browser is too old to unpack an actor");
+  const stream = /** @type {any} */ (new Blob([fromBase64(packed.bytes)]).stream()).pipeThrough(new Inflater("deflate"));
+  return unpack(packed, new Uint8Array(await new Response(stream).arrayBuffer()));
+}
+
 // Drawing
 
 class Painter {
-  /** @param {WebGL2RenderingContext} gl */
-  constructor(gl) {
+  /** @param {WebGL2RenderingContext} gl @param {Int32Array} vertices @param {Int32Array} indices */
+  constructor(gl, vertices, indices) {
     this.gl = gl;
-    this.programs = new Map(["SHADOW", "BACKDROP", "SKIN"].map(pass => [pass, this.link(pass)]));
-    this.shadowTarget = gl.createFramebuffer();
+    this.programs = new Map(["SHADOW", "BACKDROP", "SKIN", ...figure ? ["SKY"] : []].map(pass => [pass, this.link(pass)]));
+    this.stance = {ball: data.ball, shown: /** @type {number[]} */ ([])};
+    this.posedAs = "", this.skyIsStale = false;
     this.shadowFrom = "";
     /** @type {?Words} */
     this.sky = null;
     gl.pixelStorei(gl.UNPACK_ALIGNMENT, 1);
     gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, gl.NONE); // the layers are numbers, not colours
     gl.disable(gl.DITHER);
-    this.uploadMesh();
+    this.uploadMesh(vertices, indices);
     this.createTexture("sky", gl.TEXTURE_3D);
     gl.texParameteri(gl.TEXTURE_3D, gl.TEXTURE_WRAP_S, gl.REPEAT);
     gl.texStorage3D(gl.TEXTURE_3D, 1, gl.RGB16F, data.skySize[0], data.skySize[1], data.skySize[2]);
-    const shadowMap = this.createTexture("shadow_map", gl.TEXTURE_2D);
+    this.shadowTarget = this.createDepthMap("shadow_map");
+    this.skyTarget = figure && this.createDepthMap("sky_depths");
+    if (!figure) return;
+    this.createTexture("posed", gl.TEXTURE_2D);
+    for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
+  }
+
+  /** Gives its framebuffer.
+   *  @param {string} sampler */
+  createDepthMap(sampler) {
+    const gl = this.gl, depths = this.createTexture(sampler, gl.TEXTURE_2D), target = gl.createFramebuffer();
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
     gl.texStorage2D(gl.TEXTURE_2D, 1, gl.DEPTH_COMPONENT24, data.shadowSide, data.shadowSide);
-    gl.bindFramebuffer(gl.FRAMEBUFFER, this.shadowTarget);
-    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, shadowMap, 0);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, target);
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, depths, 0);
+    return target;
   }
 
   /** @param {string} pass */
@@ -153,12 +182,13 @@ class Painter {
     return texture;
   }
 
-  uploadMesh() {
+  /** @param {Int32Array} vertices @param {Int32Array} indices */
+  uploadMesh(vertices, indices) {
     const gl = this.gl;
     gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
-    gl.bufferData(gl.ARRAY_BUFFER, unpack(data.vertices), gl.STATIC_DRAW);
+    gl.bufferData(gl.ARRAY_BUFFER, vertices, gl.STATIC_DRAW);
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
-    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, unpack(data.indices), gl.STATIC_DRAW);
+    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices, gl.STATIC_DRAW);
     for (let i = 0; i < data.vertices.stride / 4; i++) {
       gl.enableVertexAttribArray(i);
       gl.vertexAttribIPointer(i, 4, gl.INT, 4 * data.vertices.stride, 16 * i);
@@ -169,6 +199,8 @@ class Painter {
    *  @param {string} sampler @param {Layers} set */
   async uploadLayers(sampler, {width, height, reductions, layers}) {
     const gl = this.gl, kind = gl.TEXTURE_2D_ARRAY;
+    if (!layers.length) return;
+    if (layers.length > gl.getParameter(gl.MAX_ARRAY_TEXTURE_LAYERS)) throw new Error("it has too many expressions");
     if (Math.max(width, height) > gl.getParameter(gl.MAX_TEXTURE_SIZE)) throw new Error("its textures are too large");
     this.createTexture(sampler, kind);
     gl.texParameteri(kind, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
@@ -193,7 +225,9 @@ class Painter {
     gl.uniform3fv(at("eye_mm"), place(axes, [value["pan across"] + offset, value["pan down"], -home.distance], home.pivot));
     gl.uniformMatrix3fv(at("eye_axes"), false, [...axes[0], ...axes[1], ...axes[2]]);
     gl.uniform4f(at("frustum"), across, -2 * focal / height, across * offset / value.convergence, 0);
-    gl.uniform4fv(at("ball"), data.ball);
+    gl.uniform4fv(at("ball"), this.stance.ball);
+    gl.uniform1i(at("shown_count"), this.stance.shown.length);
+    if (this.stance.shown.length) gl.uniform1iv(at("shown"), this.stance.shown);
     gl.uniform2fv(at("map_ranges"), data.mapRanges);
     gl.uniform1f(at("lift_mm"), data.lift);
     gl.uniform3fv(at("lamp_mm"), lamp);
@@ -210,8 +244,19 @@ class Painter {
     } else {
       gl.enable(gl.DEPTH_TEST);
       gl.clear(gl.DEPTH_BUFFER_BIT);
-      gl.drawElements(gl.TRIANGLES, data.indices.count, gl.UNSIGNED_INT, 0);
+      const copies = data.actor && pass === "SKY" ? data.actor.layout.skyMaps : 1;
+      gl.drawElementsInstanced(gl.TRIANGLES, data.indices.count, gl.UNSIGNED_INT, 0, copies);
     }
+  }
+
+  updatePose() {
+    const gl = this.gl, values = figure ? figure.acting.values() : [];
+    if (!figure || this.posedAs === String(values)) return;
+    const {row, texels} = figure.source.layout;
+    this.stance = figure.pose(values);
+    this.posedAs = String(values), this.shadowFrom = "", this.skyIsStale = true;
+    gl.activeTexture(gl.TEXTURE0 + SAMPLERS.indexOf("posed"));
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA32F, row * texels, figure.rows, 0, gl.RGBA, gl.FLOAT, figure.posed);
   }
 
   /** @param {number[]} lamp */
@@ -223,10 +268,15 @@ class Painter {
       gl.texSubImage3D(gl.TEXTURE_3D, 0, 0, 0, 0, width, height, depth, gl.RGB, gl.FLOAT,
         Float32Array.from(unpack(this.sky), steps => 2 ** (steps / data.skyStepsPerStop)));
     }
+    gl.viewport(0, 0, data.shadowSide, data.shadowSide);
+    if (lighting.sky && this.skyIsStale) {
+      this.skyIsStale = false;
+      gl.bindFramebuffer(gl.FRAMEBUFFER, this.skyTarget);
+      this.drawPass("SKY", lamp, 0);
+    }
     if (!lighting.lamp || this.shadowFrom === String(lamp)) return;
     this.shadowFrom = String(lamp);
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.shadowTarget);
-    gl.viewport(0, 0, data.shadowSide, data.shadowSide);
     this.drawPass("SHADOW", lamp, 0);
   }
 
@@ -236,6 +286,7 @@ class Painter {
     const size = [canvas.clientWidth, canvas.clientHeight].map(length => Math.max(Math.round(scale * length), 1));
     if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
     const lamp = place(orbit(value["light across"], value["light up"]), [0, 0, -home.lampDistance], home.pivot);
+    this.updatePose();
     this.updateLight(lamp);
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
     const width = eyeWidth(gl.drawingBufferWidth);
@@ -252,6 +303,7 @@ class Painter {
 /** @type {?Painter} */
 let painter = null;
 let stale = false;
+let playedAt = 0; // the last frame's time, if the animation was playing then
 /** @type {(() => void)[]} */
 const displays = [];
 
@@ -259,12 +311,15 @@ function changed() {
   if (stale) return;
   stale = true;
   canvas.setAttribute("aria-busy", "true");
-  requestAnimationFrame(() => {
+  requestAnimationFrame(now => {
     stale = false;
+    if (figure && playedAt) figure.acting.advance((now - playedAt) / 1000);
+    playedAt = figure && figure.acting.playing ? now : 0;
     for (const show of displays) show();
     if (!painter) return;
     painter.draw();
     canvas.setAttribute("aria-busy", "false");
+    if (playedAt) changed();
   });
 }
 
@@ -273,19 +328,25 @@ function say(text) {
   element("message").textContent = text;
   element("message").hidden = !text;
   panel.hidden = element("tools").hidden = Boolean(text);
+  board.hidden = panel.hidden || !figure;
 }
 
 async function start() {
   const gl = canvas.getContext("webgl2", {alpha: false, antialias: true});
   if (!gl) return say("This page needs WebGL 2, which this browser lacks or has switched off.");
   try {
-    const fresh = new Painter(gl);
+    if (data.actor && !figure) {
+      figure = await loadFigure(data.actor, inflate);
+      displays.push(addSliders(board, figure.acting, changed));
+    }
+    const words = figure ? inflate : unpack;
+    const fresh = new Painter(gl, await words(data.vertices), await words(data.indices));
     for (const [index, set] of data.maps.entries()) await fresh.uploadLayers(SAMPLERS[index], set);
     painter = fresh;
     say("");
     changed();
   } catch (error) {
-    say(`This device cannot draw the scan: ${error instanceof Error ? error.message : error}`);
+    say(`This device cannot draw the head: ${error instanceof Error ? error.message : error}`);
   }
 }
 
@@ -324,10 +385,12 @@ function press(event) {
   const key = event.key === "=" ? "+" : event.key, knob = data.knobs.find(each => each.keys.includes(key));
   const shortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   const inControl = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
-  if (shortcut || (inControl && key.startsWith("Arrow"))) return;
+  const presses = key === " " && event.target instanceof Element && event.target.matches("button, summary, select");
+  if (shortcut || presses || (inControl && key.startsWith("Arrow"))) return;
   if (knob) turn(knob.name, (key === knob.keys[1] ? knob.step : -knob.step) / (knob.fine ? zoom() : 1));
+  else if (figure && figure.acting.press(key)) changed();
   else if (key === "r") reset();
-  else if (key === "h") panel.open = !panel.open;
+  else if (key === "h") board.open = panel.open = !panel.open;
   else if (key === "o") save();
   else return;
   event.preventDefault();
@@ -383,7 +446,7 @@ function listen() {
 }
 
 document.title = element("name").textContent = data.name;
-panel.open = innerWidth >= WIDE_PX;
+board.open = panel.open = innerWidth >= WIDE_PX;
 data.knobs.forEach(addControl);
 reset();
 listen();

@@ -2,11 +2,10 @@
 
 #include "core/image/raster.h"
 #include "core/memory.h"
+#include "render/live/codes.h"
 
 #include <limits.h>
 #include <string.h>
-
-enum { HALVE_SOFT_ABOVE = 2 << 20, NEUTRAL = 128 }; // texels; the code of what no chart covers
 
 // What a view sees is another part if it is farther from the decimated surface than a margin's width and this
 // share of its depth.
@@ -136,15 +135,6 @@ LK_INLINE spot find_spot(const baker *b, const lk_chart *chart, uint32_t owner, 
     return coarse;
 }
 
-LK_INLINE float plain_code(float value) { return 255 * value; }
-LK_INLINE float signed_code(float value) { return NEUTRAL + 127 * value; }
-LK_INLINE float root(float value) { return sqrtf(lk_clamp(value, 0, 1)); }
-LK_INLINE uint8_t rounded(float code) { return (uint8_t)(lk_clamp(code, 0, 255) + 0.5f); }
-
-LK_INLINE void code_vector(float *codes, lk_vec3 vector) {
-    codes[0] = signed_code(vector.x), codes[1] = signed_code(vector.y), codes[2] = signed_code(vector.z);
-}
-
 LK_INLINE void encode(float fine[LK_FINE_LAYERS], float soft[LK_SOFT_LAYERS], const baker *b, spot at) {
     const uint32_t *corner = at.triangle.corner;
     const int16_t *first = b->asset->skin[corner[0]].values, *second = b->asset->skin[corner[1]].values,
@@ -153,34 +143,18 @@ LK_INLINE void encode(float fine[LK_FINE_LAYERS], float soft[LK_SOFT_LAYERS], co
     float skin[LK_SKIN_VALUES];
     for (int i = 0; i < LK_SKIN_VALUES; i++)
         skin[i] = lk_dot(shares, (lk_vec3){first[i], second[i], third[i]});
-    lk_vec3 normals[4], around[3];
+    const float *albedo = &skin[LK_SKIN_ALBEDO];
+    lk_skin_texel texel = {
+        {albedo[0], albedo[1], albedo[2]}, skin[LK_SKIN_SPECULAR], .roughness = skin[LK_SKIN_ROUGHNESS]};
+    lk_vec3 around[3];
     for (int n = 0; n < 4; n++) {
         const float *normal = &skin[LK_SKIN_NORMALS + 3 * n];
-        normals[n] = lk_unit((lk_vec3){normal[0], normal[1], normal[2]});
+        texel.normals[n] = lk_unit((lk_vec3){normal[0], normal[1], normal[2]});
     }
     gather(around, b->normals, at.triangle);
-    const lk_vec3 own = lk_unit(lk_add_scaled(
-        lk_add_scaled(lk_scale(around[0], at.shares.x), around[1], at.shares.y), around[2], at.shares.z));
-    float roots[3];
-    for (int c = 0; c < 3; c++) roots[c] = root(skin[LK_SKIN_ALBEDO + c] / b->maps->most_albedo);
-    const float brightness = (roots[0] + roots[1] + roots[2]) / 3;
-    fine[LK_FINE_BRIGHTNESS] = plain_code(brightness);
-    code_vector(&fine[LK_FINE_SPECULAR_NORMAL], normals[0]);
-    code_vector(&fine[LK_FINE_GREEN_NORMAL], normals[2]);
-    code_vector(&fine[LK_FINE_MESH_NORMAL], lk_sub(own, normals[0]));
-    soft[LK_SOFT_RED] = signed_code(roots[0] - brightness);
-    soft[LK_SOFT_BLUE] = signed_code(roots[2] - brightness);
-    soft[LK_SOFT_SPECULAR] = plain_code(root(skin[LK_SKIN_SPECULAR] / b->maps->most_specular));
-    soft[LK_SOFT_ROUGHNESS] = plain_code(root(skin[LK_SKIN_ROUGHNESS]));
-    code_vector(&soft[LK_SOFT_RED_NORMAL], normals[1]);
-    code_vector(&soft[LK_SOFT_BLUE_NORMAL], lk_sub(normals[3], normals[2]));
-}
-
-LK_INLINE void store(const lk_layers *layers, int x, int y, const float *codes, float scale) {
-    const size_t area = (size_t)layers->width * (size_t)layers->height;
-    uint8_t *out = layers->codes + (size_t)y * (size_t)layers->width + (size_t)x;
-    for (int layer = 0; layer < layers->count; layer++)
-        out[(size_t)layer * area] = rounded(codes[layer] * scale);
+    texel.own = lk_unit(lk_add_scaled(lk_add_scaled(lk_scale(around[0], at.shares.x), around[1], at.shares.y),
+                                      around[2], at.shares.z));
+    lk_code_skin(fine, soft, b->maps, &texel);
 }
 
 // One row of the soft layers, and the fine ones' that it spans.
@@ -192,11 +166,11 @@ LK_KERNEL static void bake_chart_row(const baker *b, const lk_chart *chart, int 
                 const uint32_t owner = b->owners[(size_t)y * (size_t)b->atlas->width + (size_t)x];
                 if (owner == LK_NO_TRIANGLE) continue;
                 encode(fine, soft, b, find_spot(b, chart, owner, x, y));
-                store(&b->maps->fine, x, y, fine, 1);
+                lk_layers_store(&b->maps->fine, x, y, fine, 1);
                 for (int layer = 0; layer < LK_SOFT_LAYERS; layer++) sums[layer] += soft[layer];
                 count++;
             }
-        if (count > 0) store(&b->maps->soft, left / bin, top / bin, sums, 1 / count);
+        if (count > 0) lk_layers_store(&b->maps->soft, left / bin, top / bin, sums, 1 / count);
     }
 }
 
@@ -244,11 +218,12 @@ done:
     return status;
 }
 
-static lk_status create_layers(lk_layers *out, const lk_atlas *atlas, int bin, int count, lk_error *err) {
-    *out = (lk_layers){atlas->width / bin, atlas->height / bin, count, NULL};
+lk_status lk_layers_create(lk_layers *out, int width, int height, int bin, int count, lk_error *err) {
+    *out = (lk_layers){width / bin, height / bin, count, LK_MAP_REDUCTIONS - (bin > 1), NULL};
+    if (!count) return LK_OK;
     const size_t bytes = (size_t)out->width * (size_t)out->height * (size_t)count;
     if (LK_ALLOCATE(out->codes, bytes, err)) return LK_NO_MEMORY;
-    memset(out->codes, NEUTRAL, bytes);
+    memset(out->codes, LK_CODE_OF_ZERO, bytes);
     return LK_OK;
 }
 
@@ -288,12 +263,12 @@ done:
 lk_status lk_maps_bake(lk_live_maps *out, const lk_atlas *atlas, const lk_decimated *surface,
                        const lk_asset *asset, const lk_scan *scan, const lk_job *job, lk_error *err) {
     baker b = {.atlas = atlas, .surface = surface, .asset = asset, .job = job, .maps = out};
-    const size_t texels = (size_t)atlas->width * (size_t)atlas->height;
+    const int width = atlas->width, height = atlas->height;
     lk_status status;
     *out = (lk_live_maps){0};
     find_ranges(out, asset);
-    LK_TRY(create_layers(&out->fine, atlas, 1, LK_FINE_LAYERS, err));
-    LK_TRY(create_layers(&out->soft, atlas, texels > HALVE_SOFT_ABOVE ? 2 : 1, LK_SOFT_LAYERS, err));
+    LK_TRY(lk_layers_create(&out->fine, width, height, 1, LK_FINE_LAYERS, err));
+    LK_TRY(lk_layers_create(&out->soft, width, height, lk_soft_bin(width, height), LK_SOFT_LAYERS, err));
     LK_TRY(LK_ALLOCATE(b.normals, asset->mesh.vertex_count, err));
     lk_mesh_normals(b.normals, &asset->mesh);
     status = bake_views(&b, scan, err);

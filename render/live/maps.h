@@ -1,4 +1,4 @@
-// render/live/maps.h: a scan's skin as layers of bytes, which shader.glsl decodes.
+// render/live/maps.h: skin as layers of bytes, which shader.glsl decodes.
 #pragma once
 #include "core/asset.h"
 #include "render/live/atlas.h"
@@ -11,7 +11,7 @@ enum {
     LK_FINE_BRIGHTNESS = 0, // the mean of the albedo's three roots
     LK_FINE_SPECULAR_NORMAL = 1,
     LK_FINE_GREEN_NORMAL = 4,
-    LK_FINE_MESH_NORMAL = 7, // less the specular one
+    LK_FINE_MESH_NORMAL = 7, // less the specular one; an actor has none
     LK_FINE_LAYERS = 10,
 };
 
@@ -26,14 +26,34 @@ enum {
     LK_SOFT_LAYERS = 10,
 };
 
+// Each of an actor's expressions has its differences from the neutral, which are not roots. The fine ones are
+// the normal's x and y, and the mean albedo. The soft ones are red and blue less that mean, the normal's z,
+// and the reflectance.
+enum { LK_FINE_CHANGE_LAYERS = 3, LK_SOFT_CHANGE_LAYERS = 4 };
+
+#define LK_CHANGE_MOST_ALBEDO 0.6f
+#define LK_CHANGE_MOST_TINT 0.25f
+#define LK_CHANGE_MOST_SPECULAR 0.08f
+
+enum {
+    LK_MAP_SETS = 5,
+    LK_MAP_REDUCTIONS = 3, // how often the fine maps may be halved before one chart bleeds into the next
+};
+
 // A value from 0 to 1 is stored times 255, and one from -1 to 1 times 127, plus 128.
 typedef struct {
-    int width, height, count;
+    int width, height, count, reductions;
     uint8_t *codes; // one whole layer after another; owned
 } lk_layers;
 
 typedef struct {
-    lk_layers fine, soft;
+    union {
+        // The last three are an actor's. Its pictures are its parts' textures, as the roots of three colours.
+        struct {
+            lk_layers fine, soft, fine_changes, soft_changes, pictures;
+        };
+        lk_layers sets[LK_MAP_SETS];
+    };
     float most_albedo, most_specular; // what the greatest code stands for
 } lk_live_maps;
 

@@ -5,19 +5,15 @@
 _Static_assert(sizeof(lk_model_vertex) == LK_MODEL_VERTEX_WORDS * sizeof(int32_t),
                "the shader's three ivec4");
 
-#define LIFT 0.002f      // of the radius: a ray to the sky starts this far above the surface
-#define SHADOW_BIAS 2.0f // in the shadow map's texels
+#define LIFT 0.002f // of the radius: a ray to the sky starts this far above the surface
 
-static void enclose(lk_model *model, const lk_mesh *mesh) {
+void lk_model_enclose(lk_vec3 *middle_mm, float *radius_mm, const lk_mesh *mesh) {
     lk_vec3 low = mesh->positions_mm[0], high = low;
-    for (const lk_vec3 *p = mesh->positions_mm; p < mesh->positions_mm + mesh->vertex_count; p++) {
-        low = (lk_vec3){lk_min(low.x, p->x), lk_min(low.y, p->y), lk_min(low.z, p->z)};
-        high = (lk_vec3){lk_max(high.x, p->x), lk_max(high.y, p->y), lk_max(high.z, p->z)};
-    }
-    model->middle_mm = lk_lerp(low, high, 0.5f);
+    for (const lk_vec3 *p = mesh->positions_mm; p < mesh->positions_mm + mesh->vertex_count; p++)
+        low = lk_lowest(low, *p), high = lk_highest(high, *p);
+    *middle_mm = lk_lerp(low, high, 0.5f), *radius_mm = 0;
     for (size_t i = 0; i < mesh->vertex_count; i++)
-        model->radius_mm =
-            lk_max(model->radius_mm, lk_length(lk_sub(mesh->positions_mm[i], model->middle_mm)));
+        *radius_mm = lk_max(*radius_mm, lk_length(lk_sub(mesh->positions_mm[i], *middle_mm)));
 }
 
 static void survey_sky(uint32_t *blocked, const lk_ray_scene *rays, lk_vec3 point_mm, lk_vec3 normal,
@@ -81,12 +77,12 @@ lk_status lk_model_make(lk_model *out, const lk_asset *asset, const lk_scan *sca
     LK_TRY(lk_maps_bake(&out->maps, &atlas, &surface, asset, scan, job, err));
     LK_TRY(lk_job_step(job, "Finding what shades each point", 0.7, err));
     LK_TRY(LK_ALLOCATE(out->vertices, atlas.vertex_count, err));
-    enclose(out, &surface.mesh);
+    lk_model_enclose(&out->middle_mm, &out->radius_mm, &surface.mesh);
     fill_vertices(out, &atlas, &surface, rays, job);
     const float pixel_mm = finest_pixel_mm(scan, out->middle_mm);
     out->texel_mm = pixel_mm / atlas.scale;
     // The path tracer lifts its rays by an edge of the full mesh.
-    out->lift_mm = lk_max(1.2f * pixel_mm, SHADOW_BIAS * 2 * out->radius_mm / LK_SHADOW_SIDE);
+    out->lift_mm = lk_max(1.2f * pixel_mm, lk_shadow_bias_mm(out->radius_mm));
     out->vertex_count = atlas.vertex_count, out->triangle_count = atlas.triangle_count;
     out->triangles = atlas.triangles, atlas.triangles = NULL;
 done:
@@ -98,6 +94,7 @@ done:
 }
 
 void lk_model_free(lk_model *model) {
-    free(model->vertices), free(model->triangles), free(model->maps.fine.codes), free(model->maps.soft.codes);
+    free(model->vertices), free(model->triangles);
+    for (int set = 0; set < LK_MAP_SETS; set++) free(model->maps.sets[set].codes);
     *model = (lk_model){0};
 }

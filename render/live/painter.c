@@ -1,24 +1,30 @@
 #include "render/live/painter.h"
 
 #include "core/memory.h"
+#include "render/live/figure.h"
 #include "render/live/shader.h"
 
 #include <epoxy/gl.h>
 #include <string.h>
 
-enum { SHADOW_PASS, BACKDROP_PASS, SKIN_PASS, PANEL_PASS, PASS_COUNT };
-enum { FINE_UNIT, SOFT_UNIT, SHADOW_UNIT, SKY_UNIT, PANEL_UNIT, UNIT_COUNT };
+enum { SHADOW_PASS, BACKDROP_PASS, SKIN_PASS, PANEL_PASS, SKY_PASS, PASS_COUNT }; // the last is an actor's
+enum { SHADOW_UNIT = LK_MAP_SETS, SKY_UNIT, PANEL_UNIT, SKY_DEPTHS_UNIT, POSED_UNIT, UNIT_COUNT };
 enum { SAMPLES = 4 };
 
-static const char *const pass_names[PASS_COUNT] = {"SHADOW", "BACKDROP", "SKIN", "PANEL"};
-static const char *const sampler_names[UNIT_COUNT] = {"fine_maps", "soft_maps", "shadow_map", "sky", "panel"};
+static const char *const pass_names[PASS_COUNT] = {"SHADOW", "BACKDROP", "SKIN", "PANEL", "SKY"};
+static const char *const sampler_names[UNIT_COUNT] = {
+    "fine_maps",  "soft_maps", "fine_changes", "soft_changes", "pictures",
+    "shadow_map", "sky",       "panel",        "sky_depths",   "posed"};
 
 // OpenGL's objects go with their context.
 struct lk_painter {
     const lk_show *show;
-    GLuint programs[PASS_COUNT], shadow_target;
+    GLuint programs[PASS_COUNT], shadow_target, sky_target;
     const lk_live_sky *sky; // the one in its texture
     lk_vec3 shadow_from_mm; // where the lamp was for the shadow map
+    lk_actor_pose pose;
+    lk_stance stance; // without its vertices; a scan has only the ball
+    bool sky_is_stale;
 };
 
 lk_status lk_painter_check(lk_error *err) {
@@ -65,14 +71,20 @@ static GLuint create_texture(int unit, GLenum kind) {
     return texture;
 }
 
-static void upload_layers(int unit, const lk_layers *layers, int reductions) {
+static lk_status upload_layers(int unit, const lk_layers *layers, lk_error *err) {
     const GLenum kind = GL_TEXTURE_2D_ARRAY;
+    GLint most;
+    glGetIntegerv(GL_MAX_ARRAY_TEXTURE_LAYERS, &most);
+    if (layers->count > most)
+        return lk_fail(err, LK_BAD_INPUT, "the actor's maps need %d layers, and %s has %d", layers->count,
+                       glGetString(GL_RENDERER), most);
     (void)create_texture(unit, kind);
     glTexParameteri(kind, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-    glTexParameteri(kind, GL_TEXTURE_MAX_LEVEL, reductions);
+    glTexParameteri(kind, GL_TEXTURE_MAX_LEVEL, layers->reductions);
     glTexImage3D(kind, 0, GL_R8, layers->width, layers->height, layers->count, 0, GL_RED, GL_UNSIGNED_BYTE,
                  layers->codes);
     glGenerateMipmap(kind);
+    return LK_OK;
 }
 
 static void upload_mesh(const lk_model *model) {
@@ -93,16 +105,18 @@ static void upload_mesh(const lk_model *model) {
     }
 }
 
-static void create_shadow_map(lk_painter *painter) {
-    const GLuint texture = create_texture(SHADOW_UNIT, GL_TEXTURE_2D);
+// Gives its framebuffer.
+static GLuint create_depth_map(int unit) {
+    const GLuint texture = create_texture(unit, GL_TEXTURE_2D);
+    GLuint target;
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT24, LK_SHADOW_SIDE, LK_SHADOW_SIDE, 0,
                  GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, NULL);
-    glGenFramebuffers(1, &painter->shadow_target);
-    glBindFramebuffer(GL_FRAMEBUFFER, painter->shadow_target);
+    glGenFramebuffers(1, &target);
+    glBindFramebuffer(GL_FRAMEBUFFER, target);
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, texture, 0);
     glDrawBuffer(GL_NONE), glReadBuffer(GL_NONE);
-    painter->shadow_from_mm.x = NAN;
+    return target;
 }
 
 lk_status lk_painter_create(lk_painter **out, const lk_show *show, lk_error *err) {
@@ -110,18 +124,22 @@ lk_status lk_painter_create(lk_painter **out, const lk_show *show, lk_error *err
     char *source = NULL;
     lk_status status;
     LK_TRY(LK_ALLOCATE(*out, 1, err));
-    (*out)->show = show;
-    LK_TRY(lk_shader_source(&source, err));
-    for (int pass = 0; pass < PASS_COUNT; pass++)
+    **out = (lk_painter){show, .shadow_from_mm.x = NAN,
+                         .stance = {.middle_mm = model->middle_mm, .radius_mm = model->radius_mm}};
+    LK_TRY(lk_shader_source(&source, model->is_actor, err));
+    for (int pass = 0; pass < (model->is_actor ? PASS_COUNT : SKY_PASS); pass++)
         LK_TRY(link_pass(&(*out)->programs[pass], pass_names[pass], source, err));
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1), glPixelStorei(GL_PACK_ALIGNMENT, 1);
     glDisable(GL_DITHER);
     upload_mesh(model);
-    upload_layers(FINE_UNIT, &model->maps.fine, LK_MAP_REDUCTIONS);
-    upload_layers(SOFT_UNIT, &model->maps.soft,
-                  LK_MAP_REDUCTIONS - (model->maps.soft.width < model->maps.fine.width));
+    for (int set = 0; set < LK_MAP_SETS; set++)
+        if (model->maps.sets[set].count) LK_TRY(upload_layers(set, &model->maps.sets[set], err));
     (void)create_texture(SKY_UNIT, GL_TEXTURE_3D), (void)create_texture(PANEL_UNIT, GL_TEXTURE_2D);
-    create_shadow_map(*out);
+    (*out)->shadow_target = create_depth_map(SHADOW_UNIT);
+    if (model->is_actor) {
+        (*out)->sky_target = create_depth_map(SKY_DEPTHS_UNIT);
+        (void)create_texture(POSED_UNIT, GL_TEXTURE_2D);
+    }
     status = lk_painter_check(err);
 done:
     free(source);
@@ -129,6 +147,21 @@ done:
 }
 
 void lk_painter_free(lk_painter *painter) { free(painter); }
+
+lk_status lk_painter_pose(lk_painter *painter, const lk_actor_pose *pose, lk_error *err) {
+    lk_stance *stance = &painter->stance;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a zero of the other sign costs only a frame's
+    // work
+    if (!painter->show->actor || !memcmp(pose, &painter->pose, sizeof *pose)) return LK_OK;
+    const lk_status status = lk_stance_create(stance, painter->show->actor, pose, err);
+    if (status) return status;
+    glActiveTexture(GL_TEXTURE0 + POSED_UNIT);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, LK_POSED_ROW * LK_POSED_TEXELS, stance->rows, 0, GL_RGBA,
+                 GL_FLOAT, stance->vertices);
+    free(stance->vertices), stance->vertices = NULL;
+    painter->pose = *pose, painter->shadow_from_mm.x = NAN, painter->sky_is_stale = true;
+    return LK_OK;
+}
 
 static void set_eye(GLuint program, const lk_viewpoint *eye, lk_rect place) {
     const lk_rotation rotation = eye->pose.rotation;
@@ -145,10 +178,13 @@ static void set_eye(GLuint program, const lk_viewpoint *eye, lk_rect place) {
 static void draw_pass(const lk_painter *painter, int pass, const lk_live_view *view, int eye) {
     const GLuint program = painter->programs[pass];
     const lk_model *model = &painter->show->model;
+    const lk_stance *stance = &painter->stance;
     glUseProgram(program);
     set_eye(program, &view->eyes[eye], view->places[eye]);
-    glUniform4f(glGetUniformLocation(program, "ball"), model->middle_mm.x, model->middle_mm.y,
-                model->middle_mm.z, model->radius_mm);
+    glUniform4f(glGetUniformLocation(program, "ball"), stance->middle_mm.x, stance->middle_mm.y,
+                stance->middle_mm.z, stance->radius_mm);
+    glUniform1i(glGetUniformLocation(program, "shown_count"), stance->shown_count);
+    glUniform1iv(glGetUniformLocation(program, "shown"), LK_SHOWN_EXPRESSIONS, stance->shown);
     glUniform2f(glGetUniformLocation(program, "map_ranges"), model->maps.most_albedo,
                 model->maps.most_specular);
     glUniform1f(glGetUniformLocation(program, "lift_mm"), model->lift_mm);
@@ -167,7 +203,8 @@ static void draw_pass(const lk_painter *painter, int pass, const lk_live_view *v
     } else {
         glEnable(GL_DEPTH_TEST);
         glClear(GL_DEPTH_BUFFER_BIT);
-        glDrawElements(GL_TRIANGLES, (GLsizei)(3 * model->triangle_count), GL_UNSIGNED_INT, NULL);
+        glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)(3 * model->triangle_count), GL_UNSIGNED_INT, NULL,
+                                pass == SKY_PASS ? LK_SKY_MAPS_ACROSS * LK_SKY_MAPS_ACROSS : 1);
     }
 }
 
@@ -178,10 +215,15 @@ static void update_light(lk_painter *painter, const lk_live_view *view) {
         glTexImage3D(GL_TEXTURE_3D, 0, GL_RGB16F, LK_SKY_WIDTH, LK_SKY_HEIGHT, LK_SKY_LAYERS, 0, GL_RGB,
                      GL_FLOAT, painter->sky->radiance);
     }
+    glViewport(0, 0, LK_SHADOW_SIDE, LK_SHADOW_SIDE);
+    if (view->lighting->sky && painter->sky_is_stale) {
+        painter->sky_is_stale = false;
+        glBindFramebuffer(GL_FRAMEBUFFER, painter->sky_target);
+        draw_pass(painter, SKY_PASS, view, 0);
+    }
     if (!view->lighting->lamp || lk_length(lk_sub(view->lamp_mm, painter->shadow_from_mm)) == 0) return;
     painter->shadow_from_mm = view->lamp_mm;
     glBindFramebuffer(GL_FRAMEBUFFER, painter->shadow_target);
-    glViewport(0, 0, LK_SHADOW_SIDE, LK_SHADOW_SIDE);
     draw_pass(painter, SHADOW_PASS, view, 0);
 }
 
@@ -204,11 +246,11 @@ static void draw_into(GLuint target, lk_painter *painter, const lk_live_view *vi
 
 void lk_painter_draw(lk_painter *painter, const lk_live_view *view) { draw_into(0, painter, view); }
 
-void lk_painter_overlay(const lk_painter *painter, const lk_panel *panel, int window_height) {
+void lk_painter_overlay(const lk_painter *painter, const lk_panel *panel, int left, int window_height) {
     glActiveTexture(GL_TEXTURE0 + PANEL_UNIT);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, panel->width, panel->height, 0, GL_BGRA,
                  GL_UNSIGNED_INT_8_8_8_8_REV, panel->pixels);
-    glViewport(0, window_height - panel->height, panel->width, panel->height);
+    glViewport(left, window_height - panel->height, panel->width, panel->height);
     glUseProgram(painter->programs[PANEL_PASS]);
     glDisable(GL_DEPTH_TEST), glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);

@@ -1,16 +1,13 @@
 #include "render/live/panel.h"
 
-#include "core/formats/json_text.h"
-#include "core/memory.h"
+#include "render/live/pen.h"
 
-#include <cairo.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_ROWS = 32, COLUMNS = 3, CELL_BYTES = 40, LETTER_PX = 13, LINE_PX = 18, MARGIN_PX = 10 };
+enum { MOST_ROWS = 32, COLUMNS = 3, CELL_BYTES = 40, LINE_PX = 18, MARGIN_PX = 10 };
 
-static const lk_vec3 ground = {0.07f, 0.075f, 0.085f};
-static const lk_vec3 inks[COLUMNS] = {{0.94f, 0.75f, 0.35f}, {0.64f, 0.66f, 0.69f}, {0.91f, 0.92f, 0.93f}};
+static const lk_ink inks[COLUMNS] = {LK_INK_ACCENT, LK_INK_DIM, LK_INK_PLAIN};
 
 typedef struct {
     int count;
@@ -43,40 +40,18 @@ static void list_keys(table *rows, const lk_controls *controls) {
     add_row(rows, "q", "quit");
 }
 
-static cairo_t *take_pen(uint32_t *pixels, int width, int height, float scale) {
-    cairo_surface_t *surface = cairo_image_surface_create_for_data(
-        (unsigned char *)pixels, CAIRO_FORMAT_ARGB32, width, height, 4 * width);
-    cairo_t *pen = cairo_create(surface);
-    cairo_surface_destroy(surface);
-    cairo_scale(pen, scale, scale);
-    cairo_select_font_face(pen, "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
-    cairo_set_font_size(pen, LETTER_PX);
-    return pen;
-}
-
-// Cairo draws nothing more once it has been given text that is not UTF-8, and a file's name may be anything.
-static double advance(cairo_t *pen, const char *text, const lk_vec3 *ink) {
-    json_t *valid = lk_json_from_text(text);
-    cairo_text_extents_t extents;
-    cairo_text_extents(pen, json_string_value(valid), &extents);
-    if (ink)
-        cairo_set_source_rgb(pen, ink->x, ink->y, ink->z), cairo_show_text(pen, json_string_value(valid));
-    json_decref(valid);
-    return extents.x_advance;
-}
-
 // Fills in where each column begins, and gives the width of the whole.
 static double lay_out(double lefts[COLUMNS + 1], const table *rows, const char *note, float scale) {
-    cairo_t *pen = take_pen(&(uint32_t){0}, 1, 1, scale);
+    cairo_t *pen = lk_pen_for_measuring(scale);
     lefts[0] = MARGIN_PX;
     for (int c = 0; c < COLUMNS; c++) {
         lefts[c + 1] = lefts[c];
         for (int r = 0; r < rows->count; r++)
             if (*rows->cells[r][c])
                 lefts[c + 1] =
-                    fmax(lefts[c + 1], lefts[c] + advance(pen, rows->cells[r][c], NULL) + MARGIN_PX);
+                    fmax(lefts[c + 1], lefts[c] + lk_pen_measure(pen, rows->cells[r][c]) + MARGIN_PX);
     }
-    const double width = fmax(lefts[COLUMNS], advance(pen, note, NULL) + 2 * MARGIN_PX);
+    const double width = fmax(lefts[COLUMNS], lk_pen_measure(pen, note) + 2 * MARGIN_PX);
     cairo_destroy(pen);
     return width;
 }
@@ -87,19 +62,14 @@ lk_status lk_panel_draw(lk_panel *out, const lk_controls *controls, bool open, c
     if (open) list_keys(&rows, controls);
     add_row(&rows, "h", open ? "hide keys" : "keys");
     double lefts[COLUMNS + 1];
-    out->width = (int)(scale * lay_out(lefts, &rows, note, scale));
-    out->height = (int)(scale * (float)((rows.count + (*note != 0)) * LINE_PX + MARGIN_PX));
-    if (LK_ALLOCATE(out->pixels, (size_t)out->width * (size_t)out->height, err)) return LK_NO_MEMORY;
-    cairo_t *pen = take_pen(out->pixels, out->width, out->height, scale);
-    cairo_set_source_rgba(pen, ground.x, ground.y, ground.z, 0.85);
-    cairo_paint(pen);
+    const double width = lay_out(lefts, &rows, note, scale);
+    cairo_t *pen;
+    if (lk_pen_start(&pen, out, width, (rows.count + (*note != 0)) * LINE_PX + MARGIN_PX, scale, err))
+        return LK_NO_MEMORY;
     for (int r = 0; r < rows.count; r++)
-        for (int c = 0; c < COLUMNS; c++) {
-            cairo_move_to(pen, round(lefts[c]), (r + 1) * LINE_PX);
-            (void)advance(pen, rows.cells[r][c], &inks[c]);
-        }
-    cairo_move_to(pen, MARGIN_PX, (rows.count + 1) * LINE_PX);
-    (void)advance(pen, note, &inks[COLUMNS - 1]);
+        for (int c = 0; c < COLUMNS; c++)
+            lk_pen_write(pen, inks[c], lefts[c], (r + 1) * LINE_PX, rows.cells[r][c]);
+    lk_pen_write(pen, LK_INK_PLAIN, MARGIN_PX, (rows.count + 1) * LINE_PX, note);
     cairo_destroy(pen);
     return LK_OK;
 }

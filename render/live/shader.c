@@ -3,7 +3,7 @@
 #include "core/image/text.h"
 #include "core/optics/lobe.h"
 #include "core/page/page.h"
-#include "render/live/model.h"
+#include "render/live/figure.h"
 #include "render/live/sky.h"
 #include "render/output/display.h"
 #include "render/path/render.h"
@@ -31,13 +31,25 @@ static void declare_constants(FILE *text) {
     (void)fprintf(text, "const vec3 PAPER = vec3(%f, %f, %f);\n", lk_paper.x, lk_paper.y, lk_paper.z);
 }
 
-lk_status lk_shader_source(char **out, lk_error *err) {
+static void declare_actor(FILE *text) {
+    (void)fputs("#define ACTOR\n", text);
+    WHOLE(FINE_CHANGE_LAYERS), WHOLE(SOFT_CHANGE_LAYERS);
+    REAL(CHANGE_MOST_ALBEDO), REAL(CHANGE_MOST_TINT), REAL(CHANGE_MOST_SPECULAR);
+    WHOLE(KIND_MIRRORED_SKIN), WHOLE(KIND_PAINT), WHOLE(KIND_PICTURE);
+    REAL(FIGURE_ONE), REAL(FIGURE_COARSE_ONE), REAL(PART_REFLECTANCE);
+    WHOLE(SHOWN_EXPRESSIONS), WHOLE(POSED_TEXELS), WHOLE(POSED_ROW), WHOLE(SKY_MAPS_ACROSS);
+    (void)fprintf(text, "const vec3 WRINKLE_SHARES = vec3(%f, %f, %f);\n", lk_wrinkle_shares[0],
+                  lk_wrinkle_shares[1], lk_wrinkle_shares[2]);
+}
+
+lk_status lk_shader_source(char **out, bool for_actor, lk_error *err) {
     size_t size;
     *out = NULL;
     FILE *text = open_memstream(out, &size);
     if (text) {
         (void)fputs("precision highp float;\nprecision highp int;\n", text);
         declare_constants(text);
+        if (for_actor) declare_actor(text);
         (void)fprintf(text, "#line 1\n%s", lk_live_shader);
         if (!fclose(text)) return LK_OK;
     }

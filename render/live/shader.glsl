@@ -1,5 +1,5 @@
 // render/live/shader.glsl: every pass of the live picture, for OpenGL 3.3 and for WebGL 2 alike. Ahead of it
-// come the version, one of VERTEX and PIXEL, one PASS_, and the constants of shader.c.
+// come the version, one of VERTEX and PIXEL, one PASS_, and the constants of shader.c, with ACTOR for an actor.
 precision highp sampler2D;
 precision highp sampler2DArray;
 precision highp sampler2DShadow;
@@ -27,6 +27,16 @@ uniform sampler2DShadow shadow_map;
 uniform sampler3D sky;
 uniform sampler2D panel;
 
+#ifdef ACTOR
+uniform sampler2D posed; // as lk_posed_vertex
+uniform int shown_count, shown[SHOWN_EXPRESSIONS];
+uniform sampler2DArray fine_changes, soft_changes, pictures;
+uniform sampler2DShadow sky_depths;
+const int SURVEYED = SKY_MAPS_ACROSS * SKY_MAPS_ACROSS;
+#else
+const int SURVEYED = SKY_DIRECTIONS;
+#endif
+
 #ifdef VERTEX
 #define SHARED out
 #else
@@ -51,7 +61,7 @@ mat3 frame_about(vec3 axis) {
 
 vec4 seen_by_lamp(vec3 point_mm) {
     vec3 along = ball.xyz - lamp_mm;
-    float zoom = sqrt(dot(along, along) / (ball.w * ball.w) - 1.0);
+    float zoom = sqrt(max(dot(along, along) / (ball.w * ball.w) - 1.0, 0.1));
     return project(point_mm, lamp_mm, frame_about(normalize(along)), vec4(zoom, zoom, 0, 0));
 }
 
@@ -84,19 +94,50 @@ vec4 displayed(vec3 color) {
     return vec4(color, 1);
 }
 
-#if defined(VERTEX) && (defined(PASS_SHADOW) || defined(PASS_SKIN))
+// As lk_sphere_point.
+vec3 surveyed(int index) {
+    float z = 1.0 - (2.0 * float(index) + 1.0) / float(SURVEYED);
+    float turn = 2.0 * PI * fract(0.38196601 * float(index));
+    return vec3(sqrt(1.0 - z * z) * vec2(cos(turn), sin(turn)), z);
+}
+
+#if defined(VERTEX) && (defined(PASS_SHADOW) || defined(PASS_SKY) || defined(PASS_SKIN))
+#ifdef ACTOR
+layout(location = 0) in ivec4 vertices_and_u; // as lk_figure_vertex
+layout(location = 1) in ivec4 shares_kind_and_v;
+layout(location = 2) in ivec4 part_paint;
+
+vec4 posed_texel(int steps, int texel) {
+    int vertex = vertices_and_u.x + steps;
+    return texelFetch(posed, ivec2(vertex % POSED_ROW * POSED_TEXELS + texel, vertex / POSED_ROW), 0);
+}
+
+vec3 position_mm() { return posed_texel(0, 0).xyz; }
+
+// In the square of the sky's depths that belongs to a direction, from 0 to 1.
+vec3 seen_from_sky(vec3 point_mm, int index, vec3 toward) {
+    vec3 at = 0.5 + 0.49 * (point_mm - ball.xyz) * frame_about(-toward) / ball.w;
+    vec2 square = vec2(index % SKY_MAPS_ACROSS, index / SKY_MAPS_ACROSS);
+    return vec3((square + at.xy) / float(SKY_MAPS_ACROSS), at.z);
+}
+#else
 layout(location = 0) in ivec4 position_and_x; // as lk_model_vertex
 layout(location = 1) in ivec4 normal_and_y;
 layout(location = 2) in ivec4 blocked;
 
 vec3 position_mm() { return vec3(position_and_x.xyz) / STEPS_PER_MM; }
 #endif
+#endif
 
-#ifdef PASS_SHADOW
-#ifdef VERTEX
+#if defined(PASS_SHADOW) || defined(PASS_SKY)
+#ifdef PIXEL
+void main() { pixel = vec4(0); }
+#elif defined(PASS_SHADOW)
 void main() { gl_Position = seen_by_lamp(position_mm()); }
 #else
-void main() { pixel = vec4(0); }
+void main() {
+    gl_Position = vec4(2.0 * seen_from_sky(position_mm(), gl_InstanceID, surveyed(gl_InstanceID)) - 1.0, 1);
+}
 #endif
 #endif
 
@@ -128,28 +169,61 @@ centroid SHARED vec4 lamp_clip;
 // The sky's light on the smooth surface, and the part of it that the mesh hides: diffuse red, green and
 // blue, and then specular. Their ratio would interpolate badly where a bright source sets.
 centroid SHARED vec4 whole_sky, hidden_sky;
+#ifdef ACTOR
+centroid SHARED vec3 tangent;
+SHARED vec4 shares[SHOWN_EXPRESSIONS / 4]; // of each shown expression's maps
+flat SHARED vec4 paint;
+flat SHARED int kind;
+#endif
 
 #ifdef VERTEX
+#ifdef ACTOR
+void read_vertex() {
+    smooth_normal = normalize(posed_texel(0, 1).xyz + 1e-12);
+    uv = vec2(vertices_and_u.w, shares_kind_and_v.w) / FIGURE_ONE;
+    kind = shares_kind_and_v.z, paint = vec4(part_paint) / FIGURE_COARSE_ONE;
+    vec3 along = vec3(1e-3);
+    for (int k = 0; k < 2; k++) {
+        vec3 edge_mm = posed_texel(vertices_and_u[k + 1], 0).xyz - point_mm;
+        along += float(shares_kind_and_v[k]) * normalize(edge_mm + 1e-6);
+    }
+    tangent = normalize(along - dot(along, smooth_normal) * smooth_normal + 1e-6);
+    for (int i = 0; i < SHOWN_EXPRESSIONS / 4; i++) shares[i] = posed_texel(0, 2 + i);
+}
+
+// The point is lifted by about a texel, or the skin would shade itself at a slant.
+float sky_hidden(int index, vec3 toward) {
+    float texel_mm = 2.0 * ball.w * float(SKY_MAPS_ACROSS) / SHADOW_SIDE;
+    float slant = length(cross(toward, smooth_normal));
+    vec3 lifted_mm = point_mm + texel_mm * (0.2 + 1.1 * slant) * smooth_normal;
+    return 1.0 - textureLod(sky_depths, seen_from_sky(lifted_mm, index, toward), 0.0);
+}
+#else
+void read_vertex() {
+    smooth_normal = normalize(vec3(normal_and_y.xyz) + 1e-6);
+    uv = vec2(position_and_x.w, normal_and_y.w) / (STEPS_PER_TEXEL * vec2(textureSize(fine_maps, 0).xy));
+}
+
+float sky_hidden(int index, vec3 toward) { return float((blocked[index / 32] >> (index % 32)) & 1); }
+#endif
+
 void survey_sky() {
     vec3 mirrored = reflect(normalize(point_mm - eye_mm), smooth_normal);
-    for (int i = 0; i < SKY_DIRECTIONS && sky_gain > 0.0; i++) {
-        float z = 1.0 - (2.0 * float(i) + 1.0) / float(SKY_DIRECTIONS);
-        float turn = 2.0 * PI * fract(0.38196601 * float(i));
-        vec3 toward = vec3(sqrt(1.0 - z * z) * vec2(cos(turn), sin(turn)), z); // as lk_sphere_point
+    for (int i = 0; i < SURVEYED && sky_gain > 0.0; i++) {
+        vec3 toward = surveyed(i);
         float facing = dot(toward, smooth_normal);
         if (facing <= 0.0) continue;
-        vec3 light = sky_blurred(toward, 1.3 / sqrt(float(SKY_DIRECTIONS)));
+        vec3 light = sky_blurred(toward, 1.3 / sqrt(float(SURVEYED)));
         float spread = 1.15 - dot(toward, mirrored); // about as wide as skin's lobe
         vec4 share = vec4(light * facing, light.g / (spread * spread));
         whole_sky += share;
-        if (((blocked[i / 32] >> (i % 32)) & 1) != 0) hidden_sky += share;
+        hidden_sky += sky_hidden(i, toward) * share;
     }
 }
 
 void main() {
     point_mm = position_mm();
-    smooth_normal = normalize(vec3(normal_and_y.xyz) + 1e-6);
-    uv = vec2(position_and_x.w, normal_and_y.w) / (STEPS_PER_TEXEL * vec2(textureSize(fine_maps, 0).xy));
+    read_vertex();
     lamp_clip = seen_by_lamp(point_mm + lift_mm * smooth_normal);
     whole_sky = vec4(1e-6), hidden_sky = vec4(0);
     survey_sky();
@@ -194,7 +268,7 @@ mat4x3 read_specular_normals() {
         vec3 codes;
         for (int k = 0; k < 3; k++)
             codes[k] = textureLod(fine_maps, vec3(at, FINE_SPECULAR_NORMAL + k), level).r;
-        normals[i] = normalize(decoded(codes));
+        normals[i] = decoded(codes);
     }
     return normals;
 }
@@ -207,15 +281,77 @@ struct Skin {
     mat3 diffuse_normals; // red's, green's and blue's
 };
 
-Skin read_skin() {
+// Its normals are as the maps hold them, and have no mean yet.
+Skin read_maps() {
     vec3 tint = decoded(vec3(plain_value(soft_maps, SOFT_RED), 0, plain_value(soft_maps, SOFT_BLUE)));
     vec3 roots = max(plain_value(fine_maps, FINE_BRIGHTNESS) + vec3(tint.r, -tint.r - tint.b, tint.b), 0.0);
     vec3 green = vector_value(fine_maps, FINE_GREEN_NORMAL);
-    mat4x3 specular = read_specular_normals();
     return Skin(map_ranges.x * roots * roots, map_ranges.y * squared_value(SOFT_SPECULAR),
-                max(squared_value(SOFT_ROUGHNESS), 0.02), specular, normalize(specular * vec4(1)),
-                mat3(normalize(vector_value(soft_maps, SOFT_RED_NORMAL)), normalize(green),
-                     normalize(green + vector_value(soft_maps, SOFT_BLUE_NORMAL))));
+                squared_value(SOFT_ROUGHNESS), read_specular_normals(), vec3(0),
+                mat3(vector_value(soft_maps, SOFT_RED_NORMAL), green,
+                     green + vector_value(soft_maps, SOFT_BLUE_NORMAL)));
+}
+
+#ifdef ACTOR
+vec3 three_layers(sampler2DArray maps, vec2 at, int first, float level) {
+    vec3 codes;
+    for (int k = 0; k < 3; k++) codes[k] = textureLod(maps, vec3(at, first + k), level).r;
+    return codes;
+}
+
+// As lk_look_at and lk_tangent_decode.
+Skin posed_skin(Skin skin) {
+    float fine_level = level_of(fine_changes) - 0.5, soft_level = level_of(soft_changes) - 0.5;
+    float picture_level = level_of(pictures) - 0.5;
+    vec3 normal = smooth_normal, wrinkle = vec3(0);
+    mat2x3 bend = mat2x3(dFdx(normal), dFdy(normal)); // an eye's glint is smaller than a pixel
+    if (kind >= KIND_PAINT) {
+        for (int i = 0; i < 4; i++) skin.specular_normals[i] = normal + bend * within_pixel(i);
+        vec3 roots = three_layers(pictures, fract(uv), 3 * max(kind - KIND_PICTURE, 0), picture_level);
+        return Skin(kind == KIND_PAINT ? paint.rgb : roots * roots, PART_REFLECTANCE, paint.a,
+                    skin.specular_normals, normal, mat3(normal, normal, normal));
+    }
+    vec4 own_shares[SHOWN_EXPRESSIONS / 4] = shares;
+    for (int i = 0; i < shown_count; i++) {
+        float share = own_shares[i / 4][i % 4];
+        if (share == 0.0) continue;
+        int first_soft = SOFT_CHANGE_LAYERS * shown[i];
+        vec3 fine = share * decoded(three_layers(fine_changes, uv, FINE_CHANGE_LAYERS * shown[i], fine_level));
+        vec3 soft = share * decoded(three_layers(soft_changes, uv, first_soft, soft_level));
+        vec3 gloss = share * decoded(textureLod(soft_changes, vec3(uv, first_soft + 3), soft_level).rrr);
+        wrinkle += vec3(fine.xy, soft.z);
+        skin.albedo += CHANGE_MOST_ALBEDO * fine.z + CHANGE_MOST_TINT * vec3(soft.x, -soft.x - soft.y, soft.y);
+        skin.reflectance += CHANGE_MOST_SPECULAR * gloss.x;
+    }
+    skin.albedo = clamp(skin.albedo, 0.0, 1.0), skin.reflectance = max(skin.reflectance, 0.0);
+    mat3 frame = mat3(tangent, (kind == KIND_MIRRORED_SKIN ? -1.0 : 1.0) * cross(normal, tangent), normal);
+    for (int i = 0; i < 4; i++) skin.specular_normals[i] = frame * (skin.specular_normals[i] + wrinkle);
+    for (int k = 0; k < 3; k++)
+        skin.diffuse_normals[k] = frame * (skin.diffuse_normals[k] + WRINKLE_SHARES[k] * wrinkle);
+    return skin;
+}
+
+vec3 matte_normal(Skin skin) { return skin.specular_normal; }
+
+// Where a thin part such as an ear passes through itself, grey would catch the eye.
+vec3 inside_color(Skin skin) { return 8.0 * skin.albedo; }
+#else
+Skin posed_skin(Skin skin) { return skin; }
+
+vec3 matte_normal(Skin skin) {
+    return normalize(skin.specular_normal + vector_value(fine_maps, FINE_MESH_NORMAL));
+}
+
+vec3 inside_color(Skin skin) { return vec3(1); }
+#endif
+
+Skin read_skin() {
+    Skin skin = posed_skin(read_maps());
+    for (int i = 0; i < 4; i++) skin.specular_normals[i] = normalize(skin.specular_normals[i]);
+    for (int k = 0; k < 3; k++) skin.diffuse_normals[k] = normalize(skin.diffuse_normals[k]);
+    skin.specular_normal = normalize(skin.specular_normals * vec4(1));
+    skin.roughness = max(skin.roughness, 0.02);
+    return skin;
 }
 
 // As lk_specular_lobe.
@@ -299,15 +435,15 @@ void main() {
     Skin skin = read_skin();
     vec3 to_eye = normalize(eye_mm - point_mm);
     if (shading == SHADING_LAMBERT || shading == SHADING_CLAY) {
-        vec3 own = normalize(skin.specular_normal + vector_value(fine_maps, FINE_MESH_NORMAL));
+        vec3 own = matte_normal(skin);
         skin.diffuse_normals = mat3(own, own, own);
         skin.reflectance = 0.0;
         if (shading == SHADING_CLAY) skin.albedo = vec3(CLAY_ALBEDO);
     }
     vec3 color = shading >= SHADING_ALBEDO ? one_map(skin) : lit(skin, to_eye);
-    // A scan is an open shell. Its inside is plain, as the maps would make it look convex.
+    // A head is an open shell. Its inside is unlit, as the maps would make it look convex.
     float inward = -dot(normalize(smooth_normal), to_eye);
-    pixel = displayed(!gl_FrontFacing && inward > 0.1 ? vec3(0.02 + 0.04 * inward) : color);
+    pixel = displayed(!gl_FrontFacing && inward > 0.1 ? (0.02 + 0.04 * inward) * inside_color(skin) : color);
 }
 #endif
 #endif

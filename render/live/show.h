@@ -1,10 +1,12 @@
-// render/live/show.h: all that the window or the page needs to show a scan, prepared once.
+// render/live/show.h: all that the window or the page needs to show a scan or an actor, prepared once.
 #pragma once
+#include "core/formats/animation.h"
 #include "core/image/probe.h"
 #include "render/live/model.h"
 #include "render/live/sky.h"
 #include "render/output/display.h"
 #include "render/path/render.h"
+#include "render/scene/staging.h"
 
 enum { LK_SHOW_MAX_PROBES = 8, LK_SHOW_MAX_LIGHTINGS = LK_SHOW_MAX_PROBES + 2 };
 
@@ -21,7 +23,7 @@ extern const char *const lk_live_stereo_names[LK_LIVE_STEREO_COUNT + 1]; // ends
 
 // How it looks at first. Zeroed but for `scan`, it is the default.
 typedef struct {
-    const char *scan; // a scan's folder, or its scan.json
+    const char *scan; // a scan's folder or an actor's, or its JSON file
     int probe_count;
     const char *probes[LK_SHOW_MAX_PROBES];
     lk_probe_layout layouts[LK_SHOW_MAX_PROBES];
@@ -29,6 +31,11 @@ typedef struct {
     lk_display display;
     lk_live_stereo stereo;
     float separation_mm, convergence_mm; // 0 finds them
+    // For an actor. The weights are added to the animation.
+    const char *animation;
+    double frames_per_s; // 0 is 24
+    int weight_count;
+    lk_given_weight weights[LK_MAX_GIVEN_WEIGHTS];
 } lk_show_options;
 
 typedef struct {
@@ -53,6 +60,9 @@ typedef struct {
     char name[LK_NAME_BYTES]; // of the scan's folder
     lk_show_options options;
     lk_model model;
+    lk_actor *actor; // or NULL; owned
+    lk_animation animation;
+    float given[LK_MAX_CHANNELS]; // the options' weights
     lk_show_home home;
     int lighting_count;
     lk_show_lighting lightings[LK_SHOW_MAX_LIGHTINGS]; // the probes, the lamp with a fill, and the lamp alone

@@ -1,6 +1,9 @@
 #include "render/live/viewer.h"
 
+#include "core/clock.h"
 #include "core/file.h"
+#include "core/memory.h"
+#include "render/live/board.h"
 #include "render/live/painter.h"
 #include "render/output/seal.h"
 
@@ -14,14 +17,17 @@
 #define HEED_CANCELLING_S 0.2
 #define WHEEL_DOUBLINGS 0.25f
 #define MOST_TEXELS 24e6 // 400 MB on the graphics card
-enum { MOST_SIDE = 8192, SAMPLES = 4 };
+enum { MOST_SIDE = 8192, SAMPLES = 4, WHEEL_ROWS = 3 };
 
 typedef struct {
     const lk_viewer_options *options;
     GLFWwindow *window;
     lk_controls controls;
+    lk_sliders *sliders;
+    lk_board board;
     lk_painter *painter;
     lk_vec2 pointer, size; // in the screen's own units, which are not always pixels
+    float point;           // the board's unit, in those
     bool dragging, stale, panel_open;
     lk_drag drag;
     char note[96];
@@ -30,6 +36,12 @@ typedef struct {
 static void tell(viewer *v, const char *news) {
     (void)snprintf(v->note, sizeof v->note, "%.90s", news);
     if (v->options->tell) v->options->tell(v->options->context, news);
+}
+
+static lk_status take_pose(const viewer *v, lk_error *err) {
+    lk_actor_pose pose;
+    lk_sliders_pose(&pose, v->sliders);
+    return lk_painter_pose(v->painter, &pose, err);
 }
 
 // A file cannot hold a quad buffer, so its two eyes go side by side, each at its full size.
@@ -41,6 +53,7 @@ static lk_status save(viewer *v, const char *path, int width, int height, lk_err
     char partial[PATH_MAX], seal[LK_SEAL_BYTES];
     lk_codes codes = {0};
     lk_status status;
+    LK_TRY(take_pose(v, err));
     LK_TRY(lk_painter_capture(&codes, v->painter, &view, err));
     lk_seal_comment(seal, 0);
     codes.comment = seal;
@@ -68,7 +81,8 @@ static void save_next(viewer *v) {
 static void press(viewer *v, const char *key) {
     v->note[0] = 0, v->stale = true;
     if (lk_controls_press(&v->controls, strcmp(key, "=") ? key : "+")) return;
-    if (!strcmp(key, "r")) lk_controls_reset(&v->controls);
+    if (lk_sliders_press(v->sliders, key)) return;
+    if (!strcmp(key, "r")) lk_controls_reset(&v->controls), lk_sliders_reset(v->sliders);
     if (!strcmp(key, "h")) v->panel_open = !v->panel_open;
     if (!strcmp(key, "o")) save_next(v);
     if (!strcmp(key, "q")) glfwSetWindowShouldClose(v->window, GLFW_TRUE);
@@ -90,9 +104,19 @@ static void on_key(GLFWwindow *window, int key, int scancode, int action, int mo
     if (name && action != GLFW_RELEASE) press(glfwGetWindowUserPointer(window), name);
 }
 
+static lk_vec2 pointer_on_board(const viewer *v) {
+    return (lk_vec2){(v->pointer.x - v->size.x) / v->point + LK_BOARD_WIDTH, v->pointer.y / v->point};
+}
+
+static bool is_over_board(const viewer *v) {
+    return v->panel_open && lk_board_covers(&v->board, pointer_on_board(v));
+}
+
 static void on_button(GLFWwindow *window, int button, int action, int modifiers) {
     viewer *v = glfwGetWindowUserPointer(window);
-    v->dragging = action == GLFW_PRESS;
+    v->board.holds = LK_HOLDS_NOTHING;
+    v->dragging = action == GLFW_PRESS && !is_over_board(v);
+    if (action == GLFW_PRESS && !v->dragging) lk_board_press(&v->board, pointer_on_board(v)), v->stale = true;
     v->drag = button == GLFW_MOUSE_BUTTON_MIDDLE || modifiers & GLFW_MOD_SHIFT    ? LK_DRAG_PAN
               : button == GLFW_MOUSE_BUTTON_RIGHT || modifiers & GLFW_MOD_CONTROL ? LK_DRAG_LIGHT
                                                                                   : LK_DRAG_ORBIT;
@@ -102,13 +126,17 @@ static void on_pointer(GLFWwindow *window, double x, double y) {
     viewer *v = glfwGetWindowUserPointer(window);
     const lk_vec2 moved = {(float)x - v->pointer.x, (float)y - v->pointer.y};
     v->pointer = (lk_vec2){(float)x, (float)y};
+    if (v->board.holds) lk_board_drag(&v->board, pointer_on_board(v)), v->stale = true;
     if (v->dragging) lk_controls_drag(&v->controls, v->drag, moved, v->size), v->stale = true;
 }
 
 static void on_wheel(GLFWwindow *window, double across, double up) {
     viewer *v = glfwGetWindowUserPointer(window);
     (void)across;
-    lk_controls_zoom(&v->controls, WHEEL_DOUBLINGS * (float)up, v->pointer, v->size);
+    if (is_over_board(v))
+        lk_board_scroll(&v->board, (int)copysign(ceil(WHEEL_ROWS * fabs(up)), -up), v->size.y / v->point);
+    else
+        lk_controls_zoom(&v->controls, WHEEL_DOUBLINGS * (float)up, v->pointer, v->size);
     v->stale = true;
 }
 
@@ -119,24 +147,52 @@ static void on_resize(GLFWwindow *window, int width, int height) {
     on_damage(window);
 }
 
-static lk_status redraw(viewer *v, lk_error *err) {
-    int width, height;
-    glfwGetWindowSize(v->window, &width, &height);
-    v->size = (lk_vec2){(float)width, (float)height}, v->stale = false;
-    glfwGetFramebufferSize(v->window, &width, &height);
-    if (!width || !height) return LK_OK; // minimised
-    const lk_live_view view = lk_controls_view(&v->controls, width, height);
+// Gives the pixels in a point, and the window's size in pixels.
+static float measure(viewer *v, int *width, int *height) {
     float scale;
     glfwGetWindowContentScale(v->window, &scale, NULL);
-    lk_panel panel;
-    const lk_status status =
-        lk_panel_draw(&panel, &v->controls, v->panel_open, v->note, lk_clamp(scale, 1, 4), err);
-    if (status) return status;
+    scale = lk_clamp(scale, 1, 4);
+    glfwGetWindowSize(v->window, width, height);
+    v->size = (lk_vec2){(float)*width, (float)*height};
+    glfwGetFramebufferSize(v->window, width, height);
+    v->point = *width ? scale * v->size.x / (float)*width : 1;
+    return scale;
+}
+
+static lk_status redraw(viewer *v, lk_error *err) {
+    int width, height;
+    const float scale = measure(v, &width, &height);
+    v->stale = false;
+    if (!width || !height) return LK_OK; // minimised
+    const lk_live_view view = lk_controls_view(&v->controls, width, height);
+    lk_panel keys = {0}, board = {0};
+    lk_status status;
+    LK_TRY(take_pose(v, err));
+    LK_TRY(lk_panel_draw(&keys, &v->controls, v->panel_open, v->note, scale, err));
     lk_painter_draw(v->painter, &view);
-    lk_painter_overlay(v->painter, &panel, height);
-    free(panel.pixels);
+    lk_painter_overlay(v->painter, &keys, 0, height);
+    if (v->panel_open && v->sliders->count) {
+        lk_board_scroll(&v->board, 0, (float)height / scale); // a group may have folded
+        LK_TRY(lk_board_draw(&board, &v->board, (float)height / scale, scale, err));
+        lk_painter_overlay(v->painter, &board, width - board.width, height);
+    }
     glfwSwapBuffers(v->window);
-    return lk_painter_check(err);
+    status = lk_painter_check(err);
+done:
+    free(keys.pixels), free(board.pixels);
+    return status;
+}
+
+// While an animation plays, the display's refresh sets the pace.
+static void await_events(viewer *v, double *clock_s) {
+    const double last_s = *clock_s;
+    const bool played = v->sliders->playing;
+    if (played && !glfwGetWindowAttrib(v->window, GLFW_ICONIFIED))
+        glfwPollEvents();
+    else
+        glfwWaitEventsTimeout(HEED_CANCELLING_S);
+    *clock_s = lk_clock_s();
+    if (played) lk_sliders_advance(v->sliders, *clock_s - last_s), v->stale = true;
 }
 
 static lk_status interact(viewer *v, const lk_job *job, lk_error *err) {
@@ -153,10 +209,13 @@ static lk_status interact(viewer *v, const lk_job *job, lk_error *err) {
     glfwShowWindow(v->window);
     if (!*v->note) tell(v, "");
     v->stale = v->panel_open = true;
+    (void)measure(v, &(int){0}, &(int){0});
+    lk_board_start(&v->board, v->sliders, v->size.y / v->point);
+    double clock_s = 0;
     lk_status status = LK_OK;
     while (!status && !glfwWindowShouldClose(v->window)) {
         status = v->stale ? redraw(v, err) : LK_OK;
-        glfwWaitEventsTimeout(HEED_CANCELLING_S);
+        await_events(v, &clock_s);
         if (!status) status = lk_job_check(job, err);
     }
     return status;
@@ -209,6 +268,8 @@ lk_status lk_viewer_run(const lk_viewer_options *options, const lk_job *job, lk_
     LK_TRY(lk_show_open(&show, &options->show, (lk_atlas_limits){lk_min_int(side, MOST_SIDE), MOST_TEXELS},
                         job, err));
     LK_TRY(lk_painter_create(&v.painter, &show, err));
+    LK_TRY(LK_ALLOCATE(v.sliders, 1, err));
+    lk_sliders_start(v.sliders, &show);
     lk_controls_start(&v.controls, &show, quad_buffer);
     if (options->show.stereo == LK_LIVE_QUAD_BUFFER && !quad_buffer)
         tell(&v, "The display has no quad buffer, so the eyes are side by side");
@@ -216,6 +277,7 @@ lk_status lk_viewer_run(const lk_viewer_options *options, const lk_job *job, lk_
                               : interact(&v, job, err);
 done:
     lk_painter_free(v.painter);
+    free(v.sliders);
     lk_show_free(&show);
     glfwTerminate();
     return status;

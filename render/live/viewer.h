@@ -1,4 +1,5 @@
-// render/live/viewer.h: the window that shows a scan. Only one may exist, and only on the main thread.
+// render/live/viewer.h: the window that shows a scan or an actor. Only one may exist, and only on the main
+// thread.
 #pragma once
 #include "render/live/show.h"
 

@@ -6,6 +6,11 @@
 
 enum { LK_MAX_GIVEN_WEIGHTS = 128 };
 
+typedef struct {
+    const char *name;
+    float value;
+} lk_given_weight;
+
 // What must be known before the files are opened. Each may be NULL or 0.
 typedef struct {
     const char *scene; // a file, or a name in data/scenes; without it, `subject` gets a portrait
@@ -23,10 +28,7 @@ typedef struct {
     // For a subject that is an actor: its animation, and controls by name, in place of the scene's.
     const char *animation;
     int weight_count;
-    struct {
-        const char *name;
-        float value;
-    } weights[LK_MAX_GIVEN_WEIGHTS];
+    lk_given_weight weights[LK_MAX_GIVEN_WEIGHTS];
     float frames_per_s; // in place of the scene's
 } lk_staging_options;
 

@@ -1,6 +1,7 @@
 // likeness export, and its page in headless Chromium.
 #include "tests/support/browser.h"
 #include "tests/support/live.h"
+#include "tests/support/mummer.h"
 #include "tests/support/program.h"
 
 #include <stdio.h>
@@ -165,10 +166,12 @@ static void its_name_stays_text_and_it_asks_for_nothing(void **state) {
 static void without_webgl_it_says_so(void **state) {
     (void)state;
     call("Page.enable", NULL);
-    call("Page.addScriptToEvaluateOnNewDocument",
-         json_pack("{ss}", "source", "HTMLCanvasElement.prototype.getContext = () => null"));
+    json_t *added =
+        browser_call(&browser, "Page.addScriptToEvaluateOnNewDocument",
+                     json_pack("{ss}", "source", "HTMLCanvasElement.prototype.getContext = () => null"));
     browser_reload(&browser);
     browser_await(&browser, "document.body.innerText.includes('needs WebGL 2')");
+    call("Page.removeScriptToEvaluateOnNewDocument", added);
 }
 
 static void it_keeps_to_a_size_and_replaces_only_its_own_page(void **state) {
@@ -208,6 +211,8 @@ static void what_cannot_be_done_is_refused_by_name(void **state) {
     assert_contains(
         expect_likeness(1, "export", scan, "-o", out.text, "--probe", scratch_path("no.hdr").text).errors,
         "no.hdr");
+    assert_contains(expect_likeness(1, "export", scan, "-o", out.text, "--weight", "smile=1").errors,
+                    "only an actor");
     assert_contains(expect_likeness(2, "export", scan).errors, "-o head.html");
     assert_int_equal(count_entries(scratch_path("refused").text), 0);
 }
@@ -227,6 +232,53 @@ static void a_model_needs_no_flags_and_takes_none_of_a_pages(void **state) {
                     "power of two");
 }
 
+static void slide(const char *selector, const char *value) {
+    char script[256];
+    (void)snprintf(script, sizeof script,
+                   "(s => (s.value = %s, s.dispatchEvent(new Event('input'))))(document.querySelector('%s'))",
+                   value, selector);
+    assert_true(browser_holds(&browser, script));
+}
+
+static void an_actor_follows_its_sliders_and_agrees_with_the_tracer(void **state) {
+    live_twin *twin = *state;
+    live_twin_act(twin);
+    page = scratch_path("actor.html");
+    printf("%s", expect_likeness(0, "export", twin->scan.text, "-o", page.text, "--probe", twin->probe.text,
+                                 "--animation", twin->animation.text, "--weight", LIVE_TWIN_WEIGHT,
+                                 "--threads", "1")
+                     .output);
+    call("Emulation.setDeviceMetricsOverride",
+         json_pack("{si si si sb}", "width", twin->width, "height", twin->height, "deviceScaleFactor", 1,
+                   "mobile", false));
+    (void)snprintf(address, sizeof address, "file://%s", page.text);
+    browser_go(&browser, address);
+    browser_await(&browser, DRAWN);
+    slide("#time", "1.5"), slide("[name=smile]", "0.9");
+    lk_sliders_seek(&twin->sliders, 1.5), lk_slider_set(&twin->sliders, 0, 0.9f);
+    if (getenv("LIKENESS_TEST_FULL")) assert_agreement(twin, 3.5, "page: actor, probe");
+    type(twin, "P>");
+    assert_agreement(twin, AGREEMENT, "page: actor, lamp");
+    if (!getenv("LIKENESS_TEST_FULL")) return;
+    type(twin, "v");
+    assert_agreement(twin, AGREEMENT, "page: actor, side by side");
+}
+
+static void an_animation_plays_and_pauses_and_names_stay_text(void **state) {
+    its_name_stays_text_and_it_asks_for_nothing(state);
+    if (!getenv("LIKENESS_TEST_ACTOR"))
+        assert_true(browser_holds(
+            &browser,
+            "[...document.querySelectorAll('#groups label')].some(l => l.textContent === `" MUMMER_ODD_NAME
+            "`)"));
+    browser_await(&browser, "Math.abs(document.getElementById('time').value - 1.5 - 1 / 24) < 1e-3");
+    assert_true(browser_holds(&browser, "(document.getElementById('play').click(), true)"));
+    browser_await(&browser, "Math.abs(document.getElementById('time').value - 1.5 - 1 / 24) > 1e-3");
+    type(*state, " ");
+    browser_await(&browser, DRAWN " && document.getElementById('play').textContent === 'Play'");
+    assert_string_equal(browser.complaint, "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_probe_lights_it_as_it_does_offline),
@@ -238,6 +290,8 @@ int main(void) {
         cmocka_unit_test(without_webgl_it_says_so),
         cmocka_unit_test(it_keeps_to_a_size_and_replaces_only_its_own_page),
         cmocka_unit_test(what_cannot_be_done_is_refused_by_name),
+        cmocka_unit_test(an_actor_follows_its_sliders_and_agrees_with_the_tracer),
+        cmocka_unit_test(an_animation_plays_and_pauses_and_names_stay_text),
         cmocka_unit_test(a_model_needs_no_flags_and_takes_none_of_a_pages),
     };
     return cmocka_run_group_tests(tests, start, stop);

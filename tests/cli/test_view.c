@@ -1,5 +1,7 @@
 // likeness view on an X server of its own, with xdotool for the user's hands.
 #include "core/clock.h"
+#include "core/look.h"
+#include "render/live/board.h"
 #include "tests/support/live.h"
 #include "tests/support/program.h"
 #include "tests/support/screen.h"
@@ -19,25 +21,30 @@ static int saved_count;
 #define xdotool(...)                                                                                         \
     (void)program_expect(0, program_run((const char *[]){"/usr/bin/env", "xdotool", __VA_ARGS__, NULL}))
 
-static int start(void **state) {
+static void open_window(const live_twin *twin) {
     char program[PATH_MAX], size[32];
-    (void)live_twin_open(state);
-    const live_twin *twin = *state;
     assert_non_null(realpath(TEST_PROGRAM, program));
     (void)snprintf(size, sizeof size, "%dx%d", twin->width, twin->height);
-    assert_int_equal(setenv("LSAN_OPTIONS", "detect_leaks=0", 1), 0); // Mesa keeps what it compiles
-    assert_int_equal(setenv("MESA_SHADER_CACHE_DIR", scratch_path("mesa").text, 1), 0);
-    screen_start(&display, twin->width, twin->height);
-    write_text(scratch_path("desk/view-001.png").text, "the user's own");
-    saved_count = 1;
     viewer = process_start((const char *[]){"/usr/bin/env", "-C", scratch_path("desk").text, program, "view",
                                             twin->scan.text, "--probe", twin->probe.text, "--size", size,
-                                            "--threads", "1", NULL},
+                                            "--threads", "1", twin->show.actor ? "--animation" : NULL,
+                                            twin->animation.text, "--weight", LIVE_TWIN_WEIGHT, NULL},
                            scratch_path("said.txt").text, scratch_path("said.txt").text);
     xdotool("mousemove", "200", "150");
     (void)program_expect(
         0, program_run((const char *[]){"/usr/bin/env", "timeout", "120", "xdotool", "search", "--sync",
                                         "--onlyvisible", "--name", " - likeness$", NULL}));
+}
+
+static int start(void **state) {
+    (void)live_twin_open(state);
+    const live_twin *twin = *state;
+    assert_int_equal(setenv("LSAN_OPTIONS", "detect_leaks=0", 1), 0); // Mesa keeps what it compiles
+    assert_int_equal(setenv("MESA_SHADER_CACHE_DIR", scratch_path("mesa").text, 1), 0);
+    screen_start(&display, twin->width, twin->height);
+    write_text(scratch_path("desk/view-001.png").text, "the user's own");
+    saved_count = 1;
+    open_window(twin);
     return 0;
 }
 
@@ -185,9 +192,57 @@ static void what_cannot_be_done_is_refused_by_name(void **state) {
                     "saved as .png");
     assert_contains(expect_likeness(1, "view", scratch_path("nowhere").text).errors, "nowhere");
     assert_contains(expect_likeness(2, "view", scan, "--stereo", "3d").errors, "side-by-side");
+    assert_contains(expect_likeness(2, "view", scan, "--weight", "smile").errors, "jawOpen=0.5");
     const program_outcome ran = program_run((const char *[]){
         "/usr/bin/env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", TEST_PROGRAM, "view", scan, NULL});
     assert_contains(program_expect(1, ran).errors, "there is no display");
+}
+
+// From the middle of a row's track, to a share of the way along it.
+static void drag_track(const live_twin *twin, int row, int percent) {
+    const int left = twin->width - LK_BOARD_WIDTH + LK_BOARD_TRACK_LEFT;
+    char from[16], to[16], y[16];
+    (void)snprintf(from, sizeof from, "%d", left + LK_BOARD_TRACK_WIDTH / 2);
+    (void)snprintf(to, sizeof to, "%d", left + LK_BOARD_TRACK_WIDTH * percent / 100);
+    (void)snprintf(y, sizeof y, "%d", row * LK_BOARD_ROW + LK_BOARD_ROW / 2);
+    xdotool("mousemove", from, y, "mousedown", "1", "mousemove", to, y, "mouseup", "1");
+}
+
+// So a picture that lacked the shape could not pass.
+static void assert_shape_matters(live_twin *twin, const lk_image *live, const char *name) {
+    const lk_actor *actor = &twin->asset.look->actor;
+    lk_blendshape *shape = &actor->shapes[lk_actor_find_shape(actor, name)];
+    lk_vec3 *kept = shape->offsets_mm;
+    char title[64];
+    (void)snprintf(title, sizeof title, "  against a picture without %s", name);
+    shape->offsets_mm = actor->shapes[actor->shape_count - 1].offsets_mm; // which moves nothing
+    const double error = live_twin_error(twin, live, true, title);
+    shape->offsets_mm = kept;
+    assert_true(error > 1.5 * AGREEMENT);
+}
+
+static void an_actor_follows_its_sliders_and_agrees_with_the_tracer(void **state) {
+    live_twin *twin = *state;
+    const bool full = getenv("LIKENESS_TEST_FULL"), real = getenv("LIKENESS_TEST_ACTOR");
+    live_twin_act(twin);
+    open_window(twin);
+    drag_track(twin, 0, 75), drag_track(twin, 2, 90);
+    lk_sliders_seek(&twin->sliders, 1.5), lk_slider_set(&twin->sliders, 0, 0.9f);
+    if (full) assert_agreement(twin, 3.5, "window: actor, probe");
+    type(twin, "P>");
+    lk_image live = save_picture();
+    assert_between(live_twin_error(twin, &live, true, "window: actor, lamp"), 0, AGREEMENT);
+    if (!real) assert_shape_matters(twin, &live, "smile_jawOpen");
+    if (full && !real)
+        assert_shape_matters(twin, &live, "jawOpen_50"), assert_shape_matters(twin, &live, "eyeLookOutLeft");
+    lk_image_free(&live);
+    for (int mode = LK_SHADING_HYBRID + 1; full && mode < LK_SHADING_COUNT; mode++) {
+        char title[64];
+        (void)snprintf(title, sizeof title, "window: actor, %s", lk_shading_names[mode]);
+        type(twin, "m");
+        assert_agreement(twin, AGREEMENT, title);
+    }
+    escape_closes_it(state);
 }
 
 int main(void) {
@@ -201,6 +256,7 @@ int main(void) {
         cmocka_unit_test(escape_closes_it),
         cmocka_unit_test(an_option_saves_a_picture_and_a_missing_quad_buffer_is_said),
         cmocka_unit_test(what_cannot_be_done_is_refused_by_name),
+        cmocka_unit_test(an_actor_follows_its_sliders_and_agrees_with_the_tracer),
     };
     return cmocka_run_group_tests(tests, start, stop);
 }

@@ -3,10 +3,12 @@
 #include "core/formats/ply.h"
 #include "core/image/srgb.h"
 #include "core/image/write.h"
+#include "core/look.h"
 #include "core/memory.h"
 #include "render/asset/open.h"
 #include "render/scene/portrait.h"
 #include "render/stereo/anaglyph.h"
+#include "tests/support/mummer.h"
 #include "tests/support/pictures.h"
 #include "tests/support/subject.h"
 
@@ -110,10 +112,27 @@ static float probe_gain(const live_twin *twin) {
     static lk_scan scan;
     lk_framing framing;
     lk_error err;
-    assert_ok(lk_scan_read(&scan, twin->scan.text, &err), &err);
-    assert_ok(lk_framing_find(&framing, &twin->asset, &scan, &lk_unmoved, lk_framing_front(&scan), &err),
+    const lk_scan *views = twin->asset.look ? NULL : &scan;
+    if (views) assert_ok(lk_scan_read(&scan, twin->scan.text, &err), &err);
+    assert_ok(lk_framing_find(&framing, &twin->asset, views, &lk_unmoved, lk_framing_front(views), &err),
               &err);
     return lk_portrait_probe_gain(&framing, &twin->sky, lk_unmoved.rotation);
+}
+
+static void open_subject(live_twin *twin, const lk_show_options *options) {
+    lk_error err;
+    assert_ok(lk_show_open(&twin->show, options, (lk_atlas_limits){8192, 24e6}, &lk_one_thread, &err), &err);
+    lk_controls_start(&twin->controls, &twin->show, false);
+    lk_sliders_start(&twin->sliders, &twin->show);
+    assert_ok(lk_asset_open(&twin->asset, twin->scan.text, NULL, &lk_one_thread, &err), &err);
+    twin->sky_gain = probe_gain(twin);
+    assert_ok(lk_renderer_create(&twin->renderer, &lk_one_thread, &err), &err);
+}
+
+static void close_subject(live_twin *twin) {
+    lk_renderer_free(twin->renderer);
+    lk_asset_free(&twin->asset);
+    lk_show_free(&twin->show);
 }
 
 int live_twin_open(void **state) {
@@ -122,32 +141,39 @@ int live_twin_open(void **state) {
     const bool real = named_by(&twin.scan, "LIKENESS_TEST_SCAN");
     if (!real) twin.scan = write_head_scan("a <head>");
     if (!named_by(&twin.probe, "LIKENESS_TEST_PROBE")) twin.probe = write_probe();
-    twin.width = real ? 400 : 220, twin.height = real ? 440 : 200;
-    const lk_show_options options = {twin.scan.text, 1, .probes = {twin.probe.text}};
-    assert_ok(lk_show_open(&twin.show, &options, (lk_atlas_limits){8192, 24e6}, &lk_one_thread, &err), &err);
-    lk_controls_start(&twin.controls, &twin.show, false);
-    assert_ok(lk_asset_open(&twin.asset, twin.scan.text, NULL, &lk_one_thread, &err), &err);
+    const bool large = real || getenv("LIKENESS_TEST_ACTOR");
+    twin.width = large ? 400 : 220, twin.height = large ? 440 : 200;
     assert_ok(lk_probe_read(&twin.sky, twin.probe.text, &err), &err);
-    twin.sky_gain = probe_gain(&twin);
-    assert_ok(lk_renderer_create(&twin.renderer, &lk_one_thread, &err), &err);
+    open_subject(&twin, &(lk_show_options){twin.scan.text, 1, .probes = {twin.probe.text}});
     *state = &twin;
     return 0;
 }
 
 int live_twin_close(void **state) {
     live_twin *twin = *state;
-    lk_renderer_free(twin->renderer);
+    close_subject(twin);
     lk_image_free(&twin->sky);
-    lk_asset_free(&twin->asset);
-    lk_show_free(&twin->show);
     return 0;
+}
+
+void live_twin_act(live_twin *twin) {
+    close_subject(twin);
+    if (!named_by(&twin->scan, "LIKENESS_TEST_ACTOR"))
+        mummer_write((twin->scan = scratch_path("an <actor>")).text);
+    twin->animation = scratch_path("acting.csv");
+    write_text(twin->animation.text,
+               "time_s,smile,jawOpen,head.x_deg,head.y_deg,head.z_deg,eye_left.y_deg,pose.x_mm,pose.z_deg\n"
+               "0,0,0,0,0,0,0,0,0\n0.5,0.2,0.9,0,0,0,0,0,0\n2,1,0.3,-12,-18,9,36,12,-15\n");
+    open_subject(twin, &(lk_show_options){twin->scan.text, 1, .probes = {twin->probe.text},
+                                          .animation = twin->animation.text, .weight_count = 1,
+                                          .weights = {{"mouthSmileLeft", 0.3f}}});
 }
 
 void live_twin_type(live_twin *twin, const char *keys) {
     for (; *keys; keys++)
         if (*keys == 'r')
-            lk_controls_reset(&twin->controls);
-        else
+            lk_controls_reset(&twin->controls), lk_sliders_reset(&twin->sliders);
+        else if (!lk_sliders_press(&twin->sliders, (const char[]){*keys, 0}))
             assert_true(lk_controls_press(&twin->controls, (const char[]){*keys, 0}));
 }
 
@@ -181,7 +207,7 @@ static lk_image trace(const live_twin *twin, const lk_live_view *view, int index
                         .frustums = {from->frustum, from->frustum},
                         from->frustum,
                         from->frustum};
-    const int samples = SAMPLES * (view->lighting->lamp ? 1 : 4) * (getenv("LIKENESS_TEST_SCAN") ? 2 : 1);
+    const int samples = SAMPLES * (view->lighting->lamp ? 1 : 4) * (twin->width > 220 ? 2 : 1);
     const lk_render_settings settings = {view->shading, LK_PIXEL_BOX,      samples,
                                          samples,       .time_samples = 1, .shadows = shadows};
     lk_render_passes passes;
@@ -209,6 +235,15 @@ static void merge_anaglyph(const lk_image eyes[2], lk_live_stereo stereo) {
     }
 }
 
+static void pose_object(lk_object *object, lk_guise *guise, const live_twin *twin) {
+    lk_actor_pose pose;
+    lk_error err;
+    lk_sliders_pose(&pose, &twin->sliders);
+    assert_ok(lk_guise_create(guise, twin->asset.look, &pose, &lk_one_thread, &err), &err);
+    object->motion = lk_movement_still(pose.placement), object->guise = guise;
+    object->shape_count = 1, object->shapes[0] = guise->positions_mm;
+}
+
 double live_twin_error(live_twin *twin, const lk_image *live, bool shadows, const char *title) {
     static lk_object object;
     static lk_lamp lamp;
@@ -218,6 +253,8 @@ double live_twin_error(live_twin *twin, const lk_image *live, bool shadows, cons
     lk_image eyes[2] = {0};
     lk_error err;
     object = (lk_object){&twin->asset, lk_skin_material, .motion = lk_movement_still(lk_unmoved)};
+    lk_guise guise = {0};
+    if (twin->asset.look) pose_object(&object, &guise, twin);
     lamp = lamp_of(twin, &view);
     assert_ok(lk_renderer_set_world(twin->renderer, &world, &lk_one_thread, &err), &err);
     for (int e = 0; e < view.eye_count; e++) eyes[e] = trace(twin, &view, e, shadows);
@@ -230,6 +267,7 @@ double live_twin_error(live_twin *twin, const lk_image *live, bool shadows, cons
                 for (int c = 0; c < 3 && lk_image_row(&eyes[e], 3, y)[x] > 0.999f; c++, count++)
                     sum += fabsf(255 * lk_image_row(&eyes[e], c, y)[x] -
                                  lk_image_row(live, c, y)[view.places[e].x + x]);
+    lk_guise_free(&guise);
     lk_image_free(&eyes[0]), lk_image_free(&eyes[1]);
     assert_true(count > 0.3 * (double)lk_image_area(live)); // a tenth of the picture
     printf("%-44s %5.2f of 255\n", title, sum / count);
