@@ -290,9 +290,10 @@ int main(void) {
         cmocka_unit_test(without_webgl_it_says_so),
         cmocka_unit_test(it_keeps_to_a_size_and_replaces_only_its_own_page),
         cmocka_unit_test(what_cannot_be_done_is_refused_by_name),
+        cmocka_unit_test(a_model_needs_no_flags_and_takes_none_of_a_pages),
+        // From here on the twin is an actor.
         cmocka_unit_test(an_actor_follows_its_sliders_and_agrees_with_the_tracer),
         cmocka_unit_test(an_animation_plays_and_pauses_and_names_stay_text),
-        cmocka_unit_test(a_model_needs_no_flags_and_takes_none_of_a_pages),
     };
     return cmocka_run_group_tests(tests, start, stop);
 }

@@ -1,5 +1,8 @@
 // The comparisons with the path tracer take their eyes and lamp from the controls, so these are checked here.
+#include "render/live/board.h"
 #include "render/live/controls.h"
+#include "render/live/figure.h"
+#include "tests/support/puppet.h"
 #include "tests/support/support.h"
 
 enum { WIDTH = 400, HEIGHT = 300 };
@@ -69,11 +72,84 @@ static void no_run_of_keys_leaves_a_knobs_range(void **state) {
     assert_false(lk_controls_press(&c, "?"));
 }
 
+static lk_vec2 on_row(int row, float share_of_track) {
+    return (lk_vec2){LK_BOARD_TRACK_LEFT + share_of_track * LK_BOARD_TRACK_WIDTH,
+                     (float)(row * LK_BOARD_ROW + 5)};
+}
+
+static void sliders_add_to_an_animation_that_loops(void **state) {
+    (void)state;
+    static lk_show acted;
+    static lk_sliders sliders;
+    lk_actor actor;
+    lk_actor_pose pose = lk_actor_at_rest;
+    lk_board board;
+    lk_error err;
+    puppet_make(&actor);
+    acted = (lk_show){.options.frames_per_s = 10, .actor = &actor, .given[LK_CHANNEL_WEIGHTS + 1] = 1.5f};
+    assert_ok(lk_animation_create(&acted.animation, &actor, 2, &err), &err);
+    lk_animation_set(&acted.animation, 0, 0, &pose);
+    pose.weights[2] = 1;
+    lk_animation_set(&acted.animation, 1, 2, &pose);
+    lk_sliders_start(&sliders, &acted);
+    assert_int_equal(sliders.count, 3 + 3 * LK_JOINT_COUNT); // none for the in-between or the corrective
+    assert_string_equal(sliders.sliders[1].name, "jawOpen");
+    assert_string_equal(lk_slider_group_names[sliders.sliders[2].group], "Mouth");
+    assert_near(sliders.sliders[2].most, 1.5, 0);
+
+    lk_board_start(&board, &sliders, 10 * LK_BOARD_ROW); // the time, three groups of one, and the joints shut
+    assert_true(lk_board_covers(&board, on_row(7, 0)) && !lk_board_covers(&board, on_row(8, 0)));
+    lk_board_press(&board, on_row(0, -1)), lk_sliders_advance(&sliders, 2.5);
+    assert_near(lk_slider_value(&sliders, 1), 0.25, 1e-6);
+    assert_true(lk_sliders_press(&sliders, ">") && !sliders.playing);
+    lk_board_press(&board, on_row(4, 0.5f)); // 0.2 more than the animation
+    lk_board_press(&board, on_row(6, -1));   // on its name
+    lk_board_press(&board, on_row(7, 0)), lk_board_scroll(&board, 100, 10 * LK_BOARD_ROW);
+    lk_board_press(&board, on_row(9, 0.5f)), lk_board_drag(&board, on_row(0, -3));
+    lk_sliders_seek(&sliders, 1), lk_sliders_pose(&pose, &sliders);
+    assert_near(pose.weights[2], 0.7, 1e-6), assert_near(pose.weights[1], 0, 0);
+    assert_near(pose.turns_deg[LK_JOINT_RIGHT_EYE].z, -45, 0);
+    lk_sliders_reset(&sliders), lk_sliders_pose(&pose, &sliders);
+    assert_near(pose.weights[2], 0, 0), assert_near(pose.weights[1], 1.5, 0);
+    lk_animation_free(&acted.animation), lk_actor_free(&actor);
+}
+
+static void the_strongest_expressions_show_and_their_maps_fit_the_limits(void **state) {
+    (void)state;
+    lk_actor actor;
+    lk_actor_pose pose = lk_actor_at_rest;
+    lk_stance stance;
+    lk_error err;
+    puppet_make(&actor);
+    for (int e = 1; e < 33; e++) {
+        lk_blendshape *shape;
+        assert_ok(lk_actor_add_shape(&shape, &actor,
+                                     (const char[]){'e', (char)('0' + e / 10), (char)('0' + e % 10), 0},
+                                     &err),
+                  &err);
+        shape->expression = actor.expression_count++, pose.weights[actor.shape_count - 1] = (float)e / 40;
+    }
+    assert_ok(lk_stance_create(&stance, &actor, &pose, &err), &err);
+    assert_int_equal(stance.shown_count, LK_SHOWN_EXPRESSIONS);
+    assert_int_equal(stance.shown[LK_SHOWN_EXPRESSIONS - 1], 33 - LK_SHOWN_EXPRESSIONS);
+    assert_near(stance.vertices[7].shares[0], 0.8, 1e-6);
+    actor.map_size = 8192;
+    for (actor.tile_count = 1; actor.tile_count <= LK_MAX_UV_TILES; actor.tile_count++) {
+        const lk_tile_grid g = lk_tile_grid_fit(&actor, (lk_atlas_limits){4096, 9e6});
+        assert_true(g.columns * g.rows >= actor.tile_count && lk_max_int(g.columns, g.rows) * g.side <= 4096);
+        assert_between(g.columns * g.rows * g.side * g.side, 6e6, 9e6);
+        assert_between(33 * g.columns * g.rows * g.change_side * g.change_side, 20e6, 36e6);
+    }
+    free(stance.vertices), lk_actor_free(&actor);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_scan_and_the_lamp_follow_the_pointer),
         cmocka_unit_test(parallax_is_zero_at_the_convergence_and_survives_zooming),
         cmocka_unit_test(no_run_of_keys_leaves_a_knobs_range),
+        cmocka_unit_test(sliders_add_to_an_animation_that_loops),
+        cmocka_unit_test(the_strongest_expressions_show_and_their_maps_fit_the_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
