@@ -331,14 +331,17 @@ function say(text) {
   board.hidden = panel.hidden || !figure;
 }
 
+/** @param {Figure} loaded */
+function adopt(loaded) {
+  figure = loaded;
+  displays.push(addSliders(board, figure.acting, changed));
+}
+
 async function start() {
   const gl = canvas.getContext("webgl2", {alpha: false, antialias: true});
   if (!gl) return say("This page needs WebGL 2, which this browser lacks or has switched off.");
   try {
-    if (data.actor && !figure) {
-      figure = await loadFigure(data.actor, inflate);
-      displays.push(addSliders(board, figure.acting, changed));
-    }
+    if (data.actor && !figure) adopt(await loadFigure(data.actor, inflate));
     const words = figure ? inflate : unpack;
     const fresh = new Painter(gl, await words(data.vertices), await words(data.indices));
     for (const [index, set] of data.maps.entries()) await fresh.uploadLayers(SAMPLERS[index], set);

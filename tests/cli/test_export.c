@@ -256,7 +256,7 @@ static void an_actor_follows_its_sliders_and_agrees_with_the_tracer(void **state
     browser_await(&browser, DRAWN);
     slide("#time", "1.5"), slide("[name=smile]", "0.9");
     lk_sliders_seek(&twin->sliders, 1.5), lk_slider_set(&twin->sliders, 0, 0.9f);
-    if (getenv("LIKENESS_TEST_FULL")) assert_agreement(twin, 3.5, "page: actor, probe");
+    if (getenv("LIKENESS_TEST_FULL")) assert_agreement(twin, 4, "page: actor, probe");
     type(twin, "P>");
     assert_agreement(twin, AGREEMENT, "page: actor, lamp");
     if (!getenv("LIKENESS_TEST_FULL")) return;

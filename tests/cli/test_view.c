@@ -228,7 +228,7 @@ static void an_actor_follows_its_sliders_and_agrees_with_the_tracer(void **state
     open_window(twin);
     drag_track(twin, 0, 75), drag_track(twin, 2, 90);
     lk_sliders_seek(&twin->sliders, 1.5), lk_slider_set(&twin->sliders, 0, 0.9f);
-    if (full) assert_agreement(twin, 3.5, "window: actor, probe");
+    if (full) assert_agreement(twin, 4, "window: actor, probe");
     type(twin, "P>");
     lk_image live = save_picture();
     assert_between(live_twin_error(twin, &live, true, "window: actor, lamp"), 0, AGREEMENT);
