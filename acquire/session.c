@@ -183,11 +183,11 @@ static json_t *describe_take(const char *takes, const char *name) {
         return NULL;
     json_t *record = read_record(path, LK_CAPTURE_RECORD, LK_CAPTURE_FORMAT),
            *time = json_object_get(record, "time");
-    json_t *take =
-        json_pack("{ss ss sf so? sb sb}", "name", name, "shot",
-                  *lk_json_text_of(record, "shot") ? lk_json_text_of(record, "shot") : name, "time",
-                  time ? json_number_value(time) : (double)facts.st_mtime, "verdict",
-                  read_record(path, LK_VERDICT_RECORD, LK_VERDICT_FORMAT), "keeper", false, "chosen", false);
+    json_t *take = json_pack("{ss ss sf so? sb sb sO*}", "name", name, "shot",
+                             *lk_json_text_of(record, "shot") ? lk_json_text_of(record, "shot") : name,
+                             "time", time ? json_number_value(time) : (double)facts.st_mtime, "verdict",
+                             read_record(path, LK_VERDICT_RECORD, LK_VERDICT_FORMAT), "keeper", false,
+                             "chosen", false, "subject", json_object_get(record, "subject"));
     json_decref(record);
     return take;
 }

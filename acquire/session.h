@@ -51,9 +51,9 @@ LK_MUST_CHECK lk_status lk_session_file(char folder[PATH_MAX], const lk_session 
 LK_MUST_CHECK lk_status lk_session_refuse(const char *folder, const lk_session *session, const char *shot,
                                           lk_status status, lk_error *err);
 
-// A list of {"name", "shot", "time", "verdict", "keeper", "chosen"}, oldest first. "verdict" is what `check`
-// said, or null. A shot's keeper is the take that was chosen, or else its latest without a fault. The session
-// need not be open, or exist. The caller releases the list.
+// A list of {"name", "shot", "time", "verdict", "keeper", "chosen"}, oldest first, with "subject" where it is
+// known. "verdict" is what `check` said, or null. A shot's keeper is the take that was chosen, or else its
+// latest without a fault. The session need not be open, or exist. The caller releases the list.
 LK_MUST_CHECK lk_status lk_session_list(json_t **out, const char *path, lk_error *err);
 
 // Keeps what `check` said of the take in `folder`, and releases it.

@@ -1,31 +1,37 @@
 // cli/actor.c: likeness actor NEUTRAL_SCAN [SCAN...] -o ACTOR
 #include "core/formats/actor.h"
 #include "acquire/virtual/bust/template.h"
+#include "cli/actor_options.h"
 #include "cli/command.h"
 #include "cli/values.h"
 #include "reconstruct/actor/build.h"
 
-enum { OPTION_TEMPLATE = 0x100, OPTION_TEMPLATE_LANDMARKS, OPTION_MAP_SIZE, OPTION_RIG_TABLE, OPTION_TEETH };
+#include <string.h>
+#include <unistd.h>
 
 #define POORLY_MATCHED 0.5
 
 typedef struct {
     lk_actor_order order;
-    const char *folder;
+    const char *folder, *scans[1 + LK_MAX_EXPRESSIONS], *names[1 + LK_MAX_EXPRESSIONS];
 } request;
 
 static const struct argp_option options[] = {
     {"output", 'o', "ACTOR", 0,
      "The folder to write; an earlier actor there is replaced, but for its corrections", 0},
-    {"template", OPTION_TEMPLATE, "FILE.obj", 0, "The studio's own head, in place of the built-in one", 0},
-    {"template-landmarks", OPTION_TEMPLATE_LANDMARKS, "FILE", 0,
-     "Its 68 landmarks, a vertex to a line (default: found)", 0},
-    {"map-size", OPTION_MAP_SIZE, "TEXELS", 0, "Along a side: a power of two, or 1K to 8K (default: 4K)", 0},
-    {"rig-table", OPTION_RIG_TABLE, "TABLE", 0,
-     "Which controls are made from which expressions: a file, or facs (the default)", 0},
-    {"teeth", OPTION_TEETH, "SCAN", 0,
-     "A scan or a mesh of a cast of the teeth; twice for the upper and the lower", 0},
     {0}};
+
+// NAME=SCAN names the shape, unless there is a scan of that whole name.
+static void add_scan(request *asked, char *text, const struct argp_state *state) {
+    const int index = asked->order.scan_count++;
+    if (index > LK_MAX_EXPRESSIONS) {
+        argp_error(state, "more than %d expressions", LK_MAX_EXPRESSIONS);
+        return;
+    }
+    const bool named = text[strcspn(text, "=/")] == '=' && access(text, F_OK);
+    asked->scans[index] = named ? lk_command_split(text, "=") : text;
+    asked->names[index] = named ? text : NULL;
+}
 
 static error_t parse(int key, char *text, struct argp_state *state) {
     request *asked = state->input;
@@ -34,31 +40,16 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     case 'o':
         asked->folder = text;
         return 0;
-    case OPTION_TEMPLATE:
-        order->template_path = text;
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = order;
+        order->scans = asked->scans, order->names = asked->names;
         return 0;
-    case OPTION_TEMPLATE_LANDMARKS:
-        order->template_landmarks = text;
-        return 0;
-    case OPTION_MAP_SIZE:
-        order->map_size = lk_command_map_size(state, text, 64, 8192);
-        return 0;
-    case OPTION_RIG_TABLE:
-        order->rigging.table = text;
-        return 0;
-    case OPTION_TEETH:
-        if (order->rigging.teeth[1]) argp_error(state, "--teeth is given more than twice");
-        order->rigging.teeth[order->rigging.teeth[0] != NULL] = text;
-        return 0;
-    case ARGP_KEY_ARGS:
-        order->scans = (const char *const *)state->argv + state->next,
-        order->scan_count = state->argc - state->next;
+    case ARGP_KEY_ARG:
+        add_scan(asked, text, state);
         return 0;
     case ARGP_KEY_END:
         if (!order->scan_count) argp_error(state, "name the neutral scan, and then any expressions");
         lk_command_require(state, asked->folder, "the actor's folder with -o ACTOR");
-        if (order->template_landmarks && !order->template_path)
-            argp_error(state, "--template-landmarks needs --template");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -68,10 +59,12 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 static const struct argp parser = {
     .options = options,
     .parser = parse,
-    .args_doc = "NEUTRAL_SCAN [SCAN...] -o ACTOR",
+    .children = (const struct argp_child[]){{.argp = &lk_actor_parser}, {0}},
+    .args_doc = "NEUTRAL_SCAN [[NAME=]SCAN...] -o ACTOR",
     .doc = "Make a rigged head with UVs, maps and blendshapes. Each further scan is an expression, and gives "
            "a shape "
-           "named after its folder.\vTo correct a shape, put NAME.json (landmarks), NAME.png (a mask) or "
+           "named NAME, or else after its folder.\vTo correct a shape, put NAME.json (landmarks), NAME.png "
+           "(a mask) or "
            "NAME.obj (a "
            "replacement) into ACTOR/corrections, and run the command again. Only what changed is redone."};
 
@@ -103,7 +96,7 @@ static void print_result(lk_command *command, const json_t *report, const char *
 }
 
 lk_status lk_command_actor(lk_command *command, int argc, char **argv, lk_error *err) {
-    request asked = {.order = {.map_size = LK_USUAL_MAP_SIZE, .version = LK_VERSION}};
+    request asked = {0};
     lk_command_parse(command, &parser, argc, argv, &asked);
     lk_template built_in;
     json_t *report;

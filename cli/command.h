@@ -22,11 +22,11 @@ typedef struct {
 // A command parses its arguments (argv[0] is "likeness NAME"), calls the library and prints its result on
 // standard output. main() reports a failure. Each is listed in main.c's table.
 typedef lk_status lk_command_function(lk_command *command, int argc, char **argv, lk_error *err);
-lk_command_function lk_command_actor, lk_command_track, lk_command_replace, lk_command_probe,
-    lk_command_reconstruct, lk_command_solve, lk_command_merge, lk_command_check, lk_command_info,
-    lk_command_demo, lk_command_capture, lk_command_console, lk_command_import, lk_command_calibrate,
-    lk_command_devices, lk_command_light, lk_command_shots, lk_command_stage, lk_command_render,
-    lk_command_view, lk_command_export, lk_command_comp;
+lk_command_function lk_command_batch, lk_command_actor, lk_command_track, lk_command_replace,
+    lk_command_probe, lk_command_reconstruct, lk_command_solve, lk_command_merge, lk_command_check,
+    lk_command_info, lk_command_demo, lk_command_capture, lk_command_console, lk_command_import,
+    lk_command_calibrate, lk_command_devices, lk_command_light, lk_command_shots, lk_command_stage,
+    lk_command_render, lk_command_view, lk_command_export, lk_command_comp;
 
 // With a name alone, it is a heading in the help. A summary has at most 64 characters.
 typedef struct {

@@ -27,6 +27,7 @@ static const lk_command_entry commands[] = {
     {"shots", "Show a session's shot list and its progress, or mark a keeper", lk_command_shots},
     {.name = "Scans and the actor"},
     {"reconstruct", "Turn a take's photographs into a scan", lk_command_reconstruct},
+    {"batch", "Reconstruct a whole session and build its actor, here or on a cluster", lk_command_batch},
     {"merge", "Join scans of a turned head into one, from ear to ear", lk_command_merge},
     {"actor", "Make a rigged head with blendshapes from scans", lk_command_actor},
     {"solve", "Find an actor's pose and weights in a sequence of scans", lk_command_solve},

@@ -2,12 +2,13 @@
 #include "reconstruct/reconstruct.h"
 
 #include "cli/command.h"
+#include "cli/scan_options.h"
 #include "cli/take_options.h"
 #include "cli/values.h"
 #include "core/file.h"
 #include "reconstruct/performance.h"
 
-enum { OPTION_MASKS = 0x100, OPTION_DETAIL, OPTION_DRAFT, OPTION_REMOVE_DOTS };
+enum { OPTION_MASKS = 0x100 };
 
 typedef struct {
     lk_take_options chosen;
@@ -25,17 +26,8 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         if (!*text) argp_error(state, "--masks needs a folder");
         asked->settings.masks = text;
         return 0;
-    case OPTION_DETAIL:
-        asked->settings.detail = (float)lk_command_number(state, "--detail", text, 0, LK_MAX_DETAIL);
-        return 0;
-    case OPTION_REMOVE_DOTS:
-        asked->settings.remove_dots = true;
-        return 0;
-    case OPTION_DRAFT:
-        asked->settings.draft = true;
-        return 0;
     case ARGP_KEY_INIT:
-        state->child_inputs[0] = &asked->chosen;
+        state->child_inputs[0] = &asked->chosen, state->child_inputs[1] = &asked->settings;
         return 0;
     case ARGP_KEY_END:
         lk_command_require(state, asked->scan, "the scan's folder with -o SCAN");
@@ -48,16 +40,12 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 static const struct argp_option options[] = {
     {"output", 'o', "SCAN", 0, "The folder to write; an earlier scan there is replaced", 0},
     {"masks", OPTION_MASKS, "DIR", 0, "Use repainted masks: DIR/CAMERA.png, or those of the scan DIR", 0},
-    {"detail", OPTION_DETAIL, "SCALE", 0,
-     "Scale the embossed relief: 0 none, 1 as measured (the default), up to 4", 0},
-    {"remove-dots", OPTION_REMOVE_DOTS, 0, 0, "Paint makeup dots out of the maps and the mesh", 0},
-    {"draft", OPTION_DRAFT, 0, 0, "A quick look, from photographs shrunk to 0.2 MP", 0},
     {0}};
 
 static const struct argp parser = {
     .options = options,
     .parser = parse,
-    .children = (const struct argp_child[]){{.argp = &lk_take_parser}, {0}},
+    .children = (const struct argp_child[]){{.argp = &lk_take_parser}, {.argp = &lk_scan_parser}, {0}},
     .args_doc = "TAKE -o SCAN",
     .doc = "Turn a take's photographs into a scan: a mesh, each camera's albedo, specular and normal maps, "
            "preview.png and report.html. TAKE is a take.json, or the folder that holds it."};

@@ -1,6 +1,6 @@
 // cli/render.c: likeness render SCAN_OR_MESH_OR_SCENE -o FILE
-#include "cli/render_options.h"
-#include "core/clock.h"
+#include "cli/countdown.h"
+#include "cli/render_farm.h"
 #include "core/json.h"
 
 #include <string.h>
@@ -53,34 +53,6 @@ static void complete_order(lk_render_request *asked, const lk_staging *staging) 
         output->display.curve = LK_DISPLAY_SRGB;
 }
 
-typedef struct {
-    const lk_command *command;
-    const lk_render_outcome *outcome;
-    char last_step[64];
-    double last_s;
-} countdown;
-
-// A terminal gets the time left all along; a log, with each step and every half minute.
-static void show_time_left(void *context, const char *step, double done) {
-    countdown *clock = context;
-    const lk_job *job = &clock->command->job;
-    if (!clock->command->on_terminal && !strcmp(step, clock->last_step) && lk_clock_s() < clock->last_s + 30)
-        return;
-    clock->last_s = lk_clock_s();
-    (void)snprintf(clock->last_step, sizeof clock->last_step, "%s", step);
-    const double left_s = clock->outcome->seconds_left;
-    const bool hours = left_s > 5400, minutes = left_s > 100;
-    char text[128];
-    (void)snprintf(text, sizeof text, "%s; about %.*f %s left", step, hours,
-                   hours     ? left_s / 3600
-                   : minutes ? left_s / 60
-                             : ceil(left_s),
-                   hours     ? "h"
-                   : minutes ? "min"
-                             : "s");
-    job->progress(job->context, left_s > 0 ? text : step, done);
-}
-
 static json_t *result_to_json(const lk_render_outcome *outcome, double elapsed_s) {
     json_t *files = json_array();
     for (int i = 0; i < outcome->files.count; i++)
@@ -126,8 +98,12 @@ lk_status lk_command_render(lk_command *command, int argc, char **argv, lk_error
     LK_TRY(lk_staging_open(&staging, &asked.staging, &job, err));
     change_scene(&staging.settings, &asked), change_drawing(&staging.render, &asked);
     complete_order(&asked, &staging);
-    countdown clock = {.command = command, .outcome = &outcome};
-    if (command->job.progress) job.progress = show_time_left, job.context = &clock;
+    if (asked.farm.list || asked.farm.slurm) {
+        status = lk_render_on_farm(command, &asked, &staging, err);
+        goto done;
+    }
+    lk_countdown clock = {.command = command, .seconds_left = &outcome.seconds_left};
+    job = lk_countdown_job(&clock);
     status = lk_render_frames(&outcome, &staging, &asked.order, &job, err);
     if (status == LK_CANCELLED && asked.numbered)
         lk_error_set(err, "interrupted with %d of %d frames finished; the same command goes on from there",
@@ -144,5 +120,6 @@ lk_status lk_command_render(lk_command *command, int argc, char **argv, lk_error
         print_result(&outcome, &asked, elapsed_s);
 done:
     lk_staging_free(&staging);
+    lk_words_free(&asked.again), lk_words_free(&asked.farm.sbatch);
     return status;
 }

@@ -48,6 +48,7 @@ enum {
     OPTION_BACKGROUND,
     OPTION_BITS,
     OPTION_QUALITY,
+    OPTION_CHUNK,
 };
 
 enum { MAX_SAMPLES = 65536, MAX_TIME_SAMPLES = 256, MAX_BOUNCES = 64 };
@@ -109,6 +110,8 @@ static const struct argp_option options[] = {
     {"display", OPTION_DISPLAY, "CURVE", 0, "soft (the default: highlights roll off) or srgb (they clip)", 0},
     {"bits", OPTION_BITS, "8|16", 0, "Of a PNG (default 8)", 0},
     {"quality", OPTION_QUALITY, "1-100", 0, "Of a JPEG (default 95)", 0},
+    {0, 0, 0, 0, "On a farm:", 5},
+    {"chunk", OPTION_CHUNK, "N", 0, "Frames in each job (default 10)", 0},
     {0}};
 
 typedef struct {
@@ -267,6 +270,8 @@ static void finish_reading(const reading *read, const struct argp_state *state) 
     if (!path) argp_error(state, "name the picture with -o FILE");
     if (lk_name_read(&name, path, &err)) argp_error(state, "%s", err.message);
     asked->numbered = name.numbered;
+    if (asked->chunk && !asked->farm.list && !asked->farm.slurm)
+        argp_error(state, "--chunk needs --list or --slurm");
     if (!name.numbered && asked->last_frame > asked->first_frame)
         argp_error(state, "%s: a range of frames needs a name such as shot.####.exr", path);
     if (name.names_eye && (asked->packing > LK_PACK_FILES || read->stereo_off))
@@ -283,15 +288,29 @@ static void finish_reading(const reading *read, const struct argp_state *state) 
     if (lk_frame_options_check(output, path, &err)) argp_error(state, "%s", err.message);
 }
 
+// Before the text is taken apart.
+static void remember(lk_words *again, int key, const char *text) {
+    if (key == ARGP_KEY_ARG) lk_words_add(again, "%s%s", *text == '-' ? "./" : "", text);
+    if (key == OPTION_FRAMES || key == OPTION_CHUNK) return;
+    for (const struct argp_option *option = options; option->name || option->doc; option++)
+        if (option->name && option->key == key)
+            lk_words_add(again, text ? "--%s=%s" : "--%s", option->name, text);
+}
+
 static error_t parse(int key, char *text, struct argp_state *state) {
     reading *read = state->input;
     lk_render_request *asked = read->request;
+    remember(&asked->again, key, text);
     if (key >= OPTION_SCENE && key <= OPTION_INSTANT) return parse_staging(asked, key, text, state);
     if (key >= OPTION_SHADING && key <= OPTION_SEED) return parse_drawing(asked, key, text, state);
     if (key >= OPTION_STEREO && key <= OPTION_DISPARITY_ALPHA) return parse_stereo(read, key, text, state);
     if (key >= OPTION_PASSES && key <= OPTION_QUALITY) return parse_output(asked, key, text, state);
     if (key == 'o')
         asked->order.name = text;
+    else if (key == OPTION_CHUNK)
+        asked->chunk = lk_command_count(state, "--chunk", text, 1, LK_MAX_FRAME);
+    else if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = &asked->farm;
     else if (key == ARGP_KEY_ARG)
         place_input(&asked->staging, text, state);
     else if (key == ARGP_KEY_END)
@@ -302,14 +321,17 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 }
 
 void lk_render_request_parse(lk_render_request *out, lk_command *command, int argc, char **argv) {
+    static const struct argp_child children[] = {{.argp = &lk_farm_parser, .group = 5}, {0}};
     static const struct argp parser = {
+        .children = children,
         .options = options,
         .parser = parse,
         .args_doc = "SCAN_OR_ACTOR_OR_MESH_OR_SCENE -o FILE",
         .doc = "Render a picture, or a range of frames. A subject with no scene gets a portrait's "
                "camera and lights. Options take the place of what the scene says."};
-    *out = (lk_render_request){
-        .order = {.options = lk_frame_defaults(), .frame_step = 1, .version = LK_VERSION}};
+    *out =
+        (lk_render_request){.order = {.options = lk_frame_defaults(), .frame_step = 1, .version = LK_VERSION},
+                            .again = lk_words_of_program("render")};
     out->width = out->height = out->first_frame = out->last_frame = out->shading = out->filter = -1;
     out->least_samples = out->most_samples = out->time_samples = out->bounces = out->seed = -1;
     out->show_probe = out->stereo = out->packing = -1;

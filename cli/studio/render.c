@@ -1,14 +1,18 @@
 #include "cli/studio/render.h"
 
+#include "cli/studio/farm/plan.h"
 #include "core/clock.h"
 #include "core/memory.h"
 #include "render/output/fingerprint.h"
 #include "render/output/frame.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 // Before this, the pace is mostly that of getting started.
 #define SETTLED_S 1.5
+// For each pixel of an eye, beyond a trial's: the other eye's passes, and the files as they are put together.
+#define WRITING_BYTES 160
 
 typedef struct {
     lk_render_outcome *outcome;
@@ -38,7 +42,6 @@ static lk_status survey(run *shoot, lk_error *err) {
         LK_TRY(lk_name_files(files, shoot->order.name, frame_at(shoot, i), &shoot->order.options, err));
         LK_TRY(lk_frame_survey(&shoot->stored[i], files, err));
     }
-    status = lk_frame_prepare(files, err);
 done:
     return status;
 }
@@ -134,24 +137,82 @@ done:
     return status;
 }
 
+static lk_status begin(run *shoot, lk_error *err) {
+    const lk_scene_settings *settings = &shoot->staging->settings;
+    lk_render_order *order = &shoot->order;
+    lk_name_facts name;
+    lk_status status;
+    *shoot->outcome = (lk_render_outcome){0};
+    LK_TRY(lk_name_read(&name, order->name, err));
+    shoot->numbered = name.numbered;
+    order->options.kind = name.kind, order->options.stereo = settings->stereo.on;
+    shoot->outcome->frame_count =
+        name.numbered ? (settings->last_frame - settings->first_frame) / order->frame_step + 1 : 1;
+    status = lk_frame_options_check(&order->options, order->name, err);
+done:
+    return status;
+}
+
 lk_status lk_render_frames(lk_render_outcome *out, lk_staging *staging, const lk_render_order *order,
                            const lk_job *job, lk_error *err) {
     run shoot = {.outcome = out, .staging = staging, .order = *order, .job = job};
-    const lk_scene_settings *settings = &staging->settings;
-    lk_name_facts name;
     lk_status status;
-    *out = (lk_render_outcome){0};
-    LK_TRY(lk_name_read(&name, order->name, err));
-    shoot.numbered = name.numbered;
-    shoot.order.options.kind = name.kind, shoot.order.options.stereo = settings->stereo.on;
-    out->frame_count =
-        name.numbered ? (settings->last_frame - settings->first_frame) / order->frame_step + 1 : 1;
-    LK_TRY(lk_frame_options_check(&shoot.order.options, order->name, err));
+    LK_TRY(begin(&shoot, err));
     LK_TRY(survey(&shoot, err));
+    LK_TRY(lk_frame_prepare(&out->files, err));
     LK_TRY(lk_renderer_create(&shoot.renderer, job, err));
     for (int i = 0; i < out->frame_count; i++) LK_TRY(finish_frame(&shoot, i, err));
 done:
     lk_renderer_free(shoot.renderer);
     free(shoot.stored);
+    return status;
+}
+
+lk_status lk_render_try(lk_render_trial *out, lk_staging *staging, const lk_render_order *order,
+                        const lk_job *job, lk_error *err) {
+    lk_render_outcome outcome;
+    run shoot = {.outcome = &outcome, .staging = staging, .order = *order, .job = job};
+    const lk_job quiet = lk_job_quiet(job);
+    lk_render_settings settings = staging->render;
+    lk_render_passes passes = {0};
+    lk_staged_frame staged;
+    lk_status status;
+    LK_TRY(begin(&shoot, err));
+    LK_TRY(survey(&shoot, err));
+    LK_TRY(lk_job_step(job, "Trying a frame", 0, err));
+    LK_TRY(lk_renderer_create(&shoot.renderer, &quiet, err));
+    const double loaded_s = lk_cost_so_far().cpu_s;
+    LK_TRY(lk_staging_frame(&staged, staging, frame_at(&shoot, outcome.frame_count / 2), shoot.renderer,
+                            &quiet, err));
+    const double staged_s = lk_cost_so_far().cpu_s;
+    settings.least_samples = settings.most_samples = 1;
+    settings.geometry = lk_frame_needs_geometry(&shoot.order.options);
+    LK_TRY(lk_render(&passes, shoot.renderer, staged.eyes, &settings, &quiet, err));
+    const lk_cost used = lk_cost_so_far();
+    const double eyes = staged.eye_count, samples = eyes * staging->render.most_samples;
+    *out = (lk_render_trial){
+        outcome.frame_count, loaded_s, staged_s - loaded_s + samples * (used.cpu_s - staged_s),
+        used.memory_bytes + WRITING_BYTES * eyes * staged.eyes->width * staged.eyes->height};
+done:
+    lk_render_passes_free(&passes);
+    lk_renderer_free(shoot.renderer);
+    free(shoot.stored);
+    return status;
+}
+
+lk_status lk_render_count_missing(int *out, lk_staging *staging, const lk_render_order *order,
+                                  const lk_job *job, lk_error *err) {
+    lk_render_outcome outcome;
+    run shoot = {.outcome = &outcome, .staging = staging, .order = *order, .job = job};
+    lk_status status;
+    *out = 0;
+    LK_TRY(begin(&shoot, err));
+    for (int i = 0; i < outcome.frame_count; i++) {
+        bool whole = true;
+        LK_TRY(lk_name_files(&outcome.files, order->name, frame_at(&shoot, i), &shoot.order.options, err));
+        for (int k = 0; k < outcome.files.count; k++) whole &= !access(outcome.files.paths[k], F_OK);
+        *out += !whole;
+    }
+done:
     return status;
 }

@@ -26,3 +26,19 @@ typedef struct {
 // written.
 LK_MUST_CHECK lk_status lk_render_frames(lk_render_outcome *out, lk_staging *staging,
                                          const lk_render_order *order, const lk_job *job, lk_error *err);
+
+// What a range of frames would cost.
+typedef struct {
+    int frame_count;
+    double loading_s, frame_s; // of CPU; the latter if every pixel took the most samples
+    double memory_bytes;
+} lk_render_trial;
+
+// Checks the files as lk_render_frames does, and renders one eye of the middle frame with one sample, writing
+// nothing. It takes all that the process has used so far for the cost of loading.
+LK_MUST_CHECK lk_status lk_render_try(lk_render_trial *out, lk_staging *staging, const lk_render_order *order,
+                                      const lk_job *job, lk_error *err);
+
+// How many of the frames lack a file.
+LK_MUST_CHECK lk_status lk_render_count_missing(int *out, lk_staging *staging, const lk_render_order *order,
+                                                const lk_job *job, lk_error *err);

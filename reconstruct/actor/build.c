@@ -92,10 +92,11 @@ static lk_status start_actor(building *b, lk_template *built_in, lk_error *err) 
     for (int i = 1; i < order->scan_count; i++) {
         char name[LK_ACTOR_NAME_BYTES];
         lk_blendshape *shape;
-        LK_TRY(lk_expression_name(name, order->scans[i], err));
+        LK_TRY(lk_expression_name(name, order->names ? order->names[i] : NULL, order->scans[i], err));
         const int namesake = lk_actor_find_shape(actor, name);
         if (namesake >= 0)
-            return lk_fail(err, LK_BAD_INPUT, "%s and %s would give two shapes one name; rename a folder",
+            return lk_fail(err, LK_BAD_INPUT,
+                           "%s and %s would give two shapes one name; give one as NAME=SCAN",
                            order->scans[namesake + 1], order->scans[i]);
         LK_TRY(lk_actor_add_shape(&shape, actor, name, err));
         shape->expression = actor->expression_count++;

@@ -8,6 +8,7 @@ enum { LK_USUAL_MAP_SIZE = 4096 };
 typedef struct {
     int scan_count;
     const char *const *scans; // the neutral, and then each expression
+    const char *const *names; // of the scans' shapes; NULL, or a NULL among them, takes the folder's
     // A studio's OBJ, with its list of landmarks or without; or NULL, for the built-in template.
     const char *template_path, *template_landmarks;
     int map_size; // a power of two

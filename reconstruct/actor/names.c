@@ -11,20 +11,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-lk_status lk_expression_name(char out[LK_ACTOR_NAME_BYTES], const char *path, lk_error *err) {
+lk_status lk_expression_name(char out[LK_ACTOR_NAME_BYTES], const char *given, const char *path,
+                             lk_error *err) {
     char manifest[PATH_MAX], real[PATH_MAX];
     const lk_status status = lk_path_manifest(manifest, path, LK_SCAN_MANIFEST, err);
     if (status) return status;
-    char *folder = dirname(manifest), *name = basename(folder);
-    if ((!strcmp(name, ".") || !strcmp(name, "..")) && realpath(folder, real)) name = basename(real);
+    char *folder = dirname(manifest);
+    const char *name = given ? given : basename(folder);
+    if (!given && (!strcmp(name, ".") || !strcmp(name, "..")) && realpath(folder, real))
+        name = basename(real);
     json_t *as_utf8 = json_string(name);
-    const bool suits = as_utf8 && lk_name_suits_folder(name) && strlen(name) < LK_ACTOR_NAME_BYTES;
+    const bool suits = as_utf8 && *name && lk_name_suits_folder(name) && strlen(name) < LK_ACTOR_NAME_BYTES;
     json_decref(as_utf8);
     if (!suits)
         return lk_fail(err, LK_BAD_INPUT,
-                       "%s: a shape takes its scan's name, which must be UTF-8 of up to %d bytes "
+                       "%s: its shape's name, \"%s\", must be UTF-8 of up to %d bytes "
                        "without " LK_NOT_IN_NAMES,
-                       path, LK_ACTOR_NAME_BYTES - 1);
+                       path, name, LK_ACTOR_NAME_BYTES - 1);
     memcpy(out, name, strlen(name) + 1);
     return LK_OK;
 }

@@ -6,8 +6,9 @@
 
 #include <stdint.h>
 
-// The name of the folder of the scan at `path`.
-LK_MUST_CHECK lk_status lk_expression_name(char out[LK_ACTOR_NAME_BYTES], const char *path, lk_error *err);
+// `given`, or if that is NULL the name of the folder of the scan at `path`.
+LK_MUST_CHECK lk_status lk_expression_name(char out[LK_ACTOR_NAME_BYTES], const char *given, const char *path,
+                                           lk_error *err);
 
 // Mixes the files of `folder` that correct the shape `name` into `stamp`.
 void lk_corrections_stamp(uint64_t *stamp, const char *folder, const char *name);

@@ -4,8 +4,7 @@
 
 enum { GUTTER_PX = 16, LABEL_PX = 38, FONT_ZOOM = 2 };
 
-static void draw_picture(const lk_image *sheet, lk_rect at, const lk_image *image,
-                         lk_orientation orientation) {
+void lk_sheet_place(const lk_image *sheet, lk_rect at, const lk_image *image, lk_orientation orientation) {
     const ptrdiff_t step_x = orientation.reverse_x ? -1 : 1;
     const ptrdiff_t step_y = orientation.reverse_y ? -image->width : image->width;
     const ptrdiff_t right = orientation.swap ? step_y : step_x, down = orientation.swap ? step_x : step_y;
@@ -35,7 +34,7 @@ lk_status lk_sheet_draw(lk_image *out, const lk_sheet_entry *entries, int count,
         int row = i / columns, unused = lk_max_int((row + 1) * columns - count, 0);
         lk_rect at = {GUTTER_PX + i % columns * cell_width + unused * cell_width / 2,
                       LABEL_PX + row * cell_height, width, height};
-        draw_picture(out, at, entries[i].image, orientation);
+        lk_sheet_place(out, at, entries[i].image, orientation);
         lk_text_draw(out, at.x, at.y - 11 * FONT_ZOOM, FONT_ZOOM, lk_ink, entries[i].label);
     }
     return LK_OK;
