@@ -51,7 +51,7 @@ TESTS ?= $(filter-out $(SKIP_TESTS),$(call find,tests,test_*.c))
 TEST_PROGRAMS := $(TESTS:%.c=$(BUILD)/%)
 FILES ?= $(CODE)
 
-INSTALLING := demo demo-shot test test-full fuzz lint bench firmware flash install deb
+INSTALLING := demo demo-shot test test-full test-cluster fuzz lint bench firmware flash install deb
 .PHONY: uninstall all $(INSTALLING) $(INSTALLING:%=run-%) clean headers need-build need-test
 .SECONDARY: $(call objects,$(filter %.c,$(CODE)))
 .DELETE_ON_ERROR:
@@ -162,6 +162,9 @@ run-demo-shot: $(BUILD)/likeness
 run-test-full: export LIKENESS_TEST_FULL=1
 run-test run-test-full: $(TEST_PROGRAMS) headers
 	$(Q)scripts/run-tests $(TEST_PROGRAMS)
+
+run-test-cluster: $(BUILD)/likeness
+	$(Q)scripts/test-cluster $<
 
 run-bench: $(BUILD)/tests/bench/bench $(BUILD)/likeness
 	$(Q)$^ ../shared '$(BENCH_SETS)' $(BUILD)/bench $(BENCH_ONLY)

@@ -6,6 +6,7 @@
 #include "cli/studio/batch/steps.h"
 #include "cli/studio/batch/summary.h"
 #include "cli/studio/batch/work.h"
+#include "core/words.h"
 
 #include <string.h>
 
@@ -27,7 +28,7 @@ static void print_steps(const json_t *steps) {
         takes += is(step, "kind", "scan");
         scans += is(step, "kind", "scan") && is(step, "state", "done");
     }
-    printf("%d of %d take%s reconstructed\n", scans, takes, takes == 1 ? "" : "s");
+    printf("%d of %d take%s reconstructed\n", scans, takes, lk_plural(takes));
     json_array_foreach(steps, index, step) {
         const char *name = lk_json_text_of(step, "name");
         if (!is(step, "state", "done"))
@@ -49,10 +50,9 @@ static void print_summary(void *context, json_t *summary, int worked) {
     r->failed = (int)lk_json_number_of(summary, "failed"), r->count = (int)json_array_size(steps);
     if (r->command->json) {
         lk_error ignored; // it fails only on NULL
-        json_t *result = lk_json_set(json_copy(summary), "seconds", lk_json_from_float((float)elapsed_s));
-        if (lk_command_print_json(worked < 0 ? result : lk_json_set(result, "ran", json_integer(worked)),
-                                  &ignored))
-            r->failed++;
+        json_t *result = json_copy(summary);
+        if (worked >= 0) result = lk_json_set(result, "ran", json_integer(worked));
+        if (lk_command_print_result(r->command, r->asked->order.folder, result, &ignored)) r->failed++;
     } else {
         if (worked >= 0 && !r->asked->watch)
             printf("Ran %d of %d steps in %.1f s: ", worked, r->count, elapsed_s);
@@ -112,10 +112,9 @@ static lk_status do_step(reporter *r, lk_agenda *agenda, lk_error *err) {
     const double elapsed_s = lk_command_end_progress(r->command);
     const bool idle = chore->state == LK_CHORE_IDLE;
     if (r->command->json)
-        return lk_command_print_json(json_pack("{ss ss sb so}", "name", name, "state",
-                                               idle ? "skipped" : "done", "ran", worked, "seconds",
-                                               lk_json_from_float((float)elapsed_s)),
-                                     err);
+        return lk_command_print_result(
+            r->command, chore->output,
+            json_pack("{ss ss sb}", "name", name, "state", idle ? "skipped" : "done", "ran", worked), err);
     if (idle)
         printf("Skipped %s: %s\n", name, lk_chore_cause(chore));
     else

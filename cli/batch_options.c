@@ -42,10 +42,8 @@ static void read_exports(bool exports[LK_FORMAT_COUNT], char *text, const struct
 
 static void check_usage(const lk_batch_request *asked, const struct argp_state *state) {
     const bool farm = asked->farm.list || asked->farm.slurm;
-    if (!asked->order.session || !*asked->order.session)
-        argp_error(state, "name a session: the folder that holds its takes folder");
-    if (!asked->order.folder || !*asked->order.folder)
-        argp_error(state, "name the folder to write with -o DIR");
+    lk_command_require(state, asked->order.session, "the session's folder");
+    lk_command_require(state, asked->order.folder, "the folder to write with -o DIR");
     if (farm + asked->watch + (asked->step != NULL) > 1)
         argp_error(state, "give only one of --watch, --step, --list and --slurm");
     if (asked->memory_bytes > 0 && (farm || asked->step))
@@ -72,8 +70,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         state->child_inputs[2] = &asked->farm;
         return 0;
     case ARGP_KEY_ARG:
-        if (order->session) argp_error(state, "one session at a time: \"%s\" is a second", text);
-        order->session = text;
+        lk_command_argument(&order->session, state, "session", text);
         return 0;
     case ARGP_KEY_END:
         check_usage(asked, state);

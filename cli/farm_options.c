@@ -2,6 +2,7 @@
 
 #include "core/formats/json_text.h"
 #include "core/json.h"
+#include "core/words.h"
 
 enum { OPTION_LIST = 0x700, OPTION_SLURM, OPTION_SBATCH, OPTION_WAIT };
 
@@ -16,7 +17,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         return 0;
     case OPTION_SBATCH:
         if (*text != '-')
-            argp_error(state, "--sbatch is \"%s\", expected an option, as in --sbatch=--partition=night",
+            argp_error(state, "--sbatch is \"%s\", expected an option, such as --sbatch=--partition=night",
                        text);
         lk_words_add(&chosen->sbatch, "%s", text);
         return 0;
@@ -49,7 +50,7 @@ static void print_arrays(FILE *stream, const json_t *arrays, const char *logs) {
         (void)fprintf(stream,
                       "Submitted job %.0f: %.0f %s step%s, asking for %.0f CPU%s, %.0f MB and %.0f min\n",
                       lk_json_number_of(array, "job"), steps, lk_json_text_of(array, "kind"),
-                      steps == 1 ? "" : "s", cpus, cpus == 1 ? "" : "s",
+                      lk_plural((size_t)steps), cpus, lk_plural((size_t)cpus),
                       lk_json_number_of(array, "memory_mb"), lk_json_number_of(array, "minutes"));
     }
     (void)fprintf(stream, "The logs go to %s\n", logs);

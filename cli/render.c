@@ -2,6 +2,7 @@
 #include "cli/countdown.h"
 #include "cli/render_farm.h"
 #include "core/json.h"
+#include "core/words.h"
 
 #include <string.h>
 
@@ -53,15 +54,14 @@ static void complete_order(lk_render_request *asked, const lk_staging *staging) 
         output->display.curve = LK_DISPLAY_SRGB;
 }
 
-static json_t *result_to_json(const lk_render_outcome *outcome, double elapsed_s) {
+static json_t *result_to_json(const lk_render_outcome *outcome) {
     json_t *files = json_array();
     for (int i = 0; i < outcome->files.count; i++)
         files = lk_json_append(files, json_string(outcome->files.paths[i]));
-    json_t *result = json_pack("{so si si si si si so so}", "files", files, "width", outcome->width, "height",
+    json_t *result = json_pack("{so si si si si si so}", "files", files, "width", outcome->width, "height",
                                outcome->height, "frames", outcome->frame_count, "rendered",
                                outcome->rendered_count, "kept", outcome->kept_count, "mean_samples",
-                               lk_json_from_float((float)outcome->mean_samples), "seconds",
-                               lk_json_from_float((float)elapsed_s));
+                               lk_json_from_float((float)outcome->mean_samples));
     if (outcome->separation_mm <= 0) return result;
     result = lk_json_set(result, "separation_mm", lk_json_from_float(outcome->separation_mm));
     return lk_json_set(result, "zero_parallax_mm", lk_json_from_float(outcome->zero_parallax_mm));
@@ -71,7 +71,7 @@ static void print_result(const lk_render_outcome *outcome, const lk_render_reque
     printf("Wrote ");
     if (asked->numbered)
         printf("%d of %d frame%s of %s", outcome->rendered_count, outcome->frame_count,
-               outcome->frame_count == 1 ? "" : "s", asked->order.name);
+               lk_plural(outcome->frame_count), asked->order.name);
     for (int i = 0; !asked->numbered && i < outcome->files.count; i++)
         printf("%s%s", i ? ", " : "", outcome->files.paths[i]);
     printf(" in %.1f s: %dx%d%s", elapsed_s, outcome->width, outcome->height,
@@ -111,11 +111,10 @@ lk_status lk_command_render(lk_command *command, int argc, char **argv, lk_error
     if (status) goto done;
     const double elapsed_s = lk_command_end_progress(command);
     if (!asked.numbered && staging.settings.last_frame > staging.settings.first_frame)
-        (void)fprintf(stderr,
-                      "likeness: that is frame %d alone; a name such as shot.####.exr takes all, up to %d\n",
-                      staging.settings.first_frame, staging.settings.last_frame);
+        lk_command_warn(command, "that is frame %d alone; a name such as shot.####.exr takes all, up to %d",
+                        staging.settings.first_frame, staging.settings.last_frame);
     if (command->json)
-        status = lk_command_print_json(result_to_json(&outcome, elapsed_s), err);
+        status = lk_command_print_result(command, asked.order.name, result_to_json(&outcome), err);
     else
         print_result(&outcome, &asked, elapsed_s);
 done:

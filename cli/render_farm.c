@@ -1,6 +1,7 @@
 #include "cli/render_farm.h"
 
 #include "core/json.h"
+#include "core/words.h"
 
 #define LOGS "likeness-logs"
 
@@ -40,13 +41,11 @@ static lk_status report_frames(lk_command *command, const lk_render_request *ask
     if (missing || !succeeded)
         return lk_fail(err, LK_IO_FAILED, "%s: a job failed, and %d of %d frames are missing; see " LOGS,
                        asked->order.name, missing, frame_count);
-    const double elapsed_s = lk_command_end_progress(command);
     if (command->json)
-        return lk_command_print_json(
-            json_pack("{si so}", "frames", frame_count, "seconds", lk_json_from_float((float)elapsed_s)),
-            err);
-    printf("Finished %d frame%s of %s in %.1f s\n", frame_count, frame_count == 1 ? "" : "s",
-           asked->order.name, elapsed_s);
+        return lk_command_print_result(command, asked->order.name, json_pack("{si}", "frames", frame_count),
+                                       err);
+    printf("Finished %d frame%s of %s in %.1f s\n", frame_count, lk_plural(frame_count), asked->order.name,
+           lk_command_end_progress(command));
     return LK_OK;
 }
 

@@ -36,7 +36,7 @@ enum {
     OPTION_SEED,
     OPTION_STEREO,
     OPTION_SEPARATION,
-    OPTION_CONVERGENCE,
+    OPTION_ZERO_PARALLAX,
     OPTION_TOE_IN,
     OPTION_ANAGLYPH_GAMMA,
     OPTION_DISPARITY,
@@ -64,8 +64,8 @@ static const struct argp_option options[] = {
     {"rate", OPTION_RATE, "FPS", 0, "Frames a second (default: the scene's, or 24)", 0},
     {"camera", OPTION_CAMERA, "NAME", 0, "One of the rig's or the scene's cameras, or of the scan's views",
      0},
-    {"light", OPTION_LIGHT, "INDEX", 0, "One of the rig's lights, in place of the scene's", 0},
-    {"rig", OPTION_RIG, "FILE", 0, "A rig.json, for --camera and --light", 0},
+    {"led", OPTION_LIGHT, "N", 0, "One of the rig's lights, in place of the scene's", 0},
+    {"rig", OPTION_RIG, "FILE", 0, "A rig.json, for --camera and --led", 0},
     {"probe", OPTION_PROBE, "FILE", 0, "An HDR probe in place of the lights", 0},
     {"probe-layout", OPTION_PROBE_LAYOUT, "LAYOUT", 0, "latlong (the default), angular or mirror-ball", 0},
     {"probe-turn", OPTION_PROBE_TURN, "DEGREES", 0, "Turn the probe about the vertical", 0},
@@ -74,7 +74,8 @@ static const struct argp_option options[] = {
     {"height", OPTION_HEIGHT, "PIXELS", 0, NULL, 0},
     {"frames", OPTION_FRAMES, "A[-B[xN]]", 0,
      "One frame, a range, or every Nth of it. Finished frames are kept", 0},
-    {"shutter", OPTION_SHUTTER, "OPEN,CLOSE", 0, "In frames: 0,0.5 is 180 degrees, and 0,0 has no blur", 0},
+    {"shutter", OPTION_SHUTTER, "DEGREES|OPEN,CLOSE", 0,
+     "An angle such as 180, or two times in frames such as 0,0.5; 0 has no blur", 0},
     {"instant", OPTION_INSTANT, 0, 0, "The middle of the shutter alone, for blur in post", 0},
     {0, 0, 0, 0, "How it is drawn:", 2},
     {"shading", OPTION_SHADING, "MODE", 0, "skin, hybrid, lambert, clay, or one map such as albedo", 0},
@@ -92,9 +93,9 @@ static const struct argp_option options[] = {
     {"stereo", OPTION_STEREO, "PACKING", 0,
      "files, views (of an EXR), side-by-side, over-under, anaglyph, anaglyph-plain or off", 0},
     {"separation", OPTION_SEPARATION, "MM", 0, "Between the eyes (default: from the parallax budget)", 0},
-    {"convergence", OPTION_CONVERGENCE, "MM", 0, "The distance of zero parallax (default: likewise)", 0},
+    {"zero-parallax", OPTION_ZERO_PARALLAX, "MM", 0, "The distance of zero parallax (default: likewise)", 0},
     {"toe-in", OPTION_TOE_IN, 0, 0, "Turn the eyes inward, in place of parallel axes", 0},
-    {"anaglyph-gamma", OPTION_ANAGLYPH_GAMMA, "GAMMA", 0, "Of the anaglyph's red (default 1.5)", 0},
+    {"anaglyph-gamma", OPTION_ANAGLYPH_GAMMA, "GAMMA", 0, "Of the anaglyph's red (default: 1.5)", 0},
     {"disparity", OPTION_DISPARITY, "AXIS", 0,
      "horizontal (the default) or vertical. Adds the pass, unless it is in alpha", 0},
     {"disparity-alpha", OPTION_DISPARITY_ALPHA, 0, 0, "Store disparity in place of alpha", 0},
@@ -108,10 +109,10 @@ static const struct argp_option options[] = {
      0},
     {"exposure", OPTION_EXPOSURE, "STOPS", 0, "Brighten or darken a PNG or JPEG", 0},
     {"display", OPTION_DISPLAY, "CURVE", 0, "soft (the default: highlights roll off) or srgb (they clip)", 0},
-    {"bits", OPTION_BITS, "8|16", 0, "Of a PNG (default 8)", 0},
-    {"quality", OPTION_QUALITY, "1-100", 0, "Of a JPEG (default 95)", 0},
+    {"bits", OPTION_BITS, "8|16", 0, "Of a PNG (default: 8)", 0},
+    {"quality", OPTION_QUALITY, "1-100", 0, "Of a JPEG (default: 95)", 0},
     {0, 0, 0, 0, "On a farm:", 5},
-    {"chunk", OPTION_CHUNK, "N", 0, "Frames in each job (default 10)", 0},
+    {"chunk", OPTION_CHUNK, "N", 0, "Frames in each job (default: 10)", 0},
     {0}};
 
 typedef struct {
@@ -119,31 +120,21 @@ typedef struct {
     bool axis_given, stereo_off;
 } reading;
 
-static void read_shutter(lk_render_request *asked, char *text, const struct argp_state *state) {
-    const char *closing = lk_command_split(text, ",");
-    if (!closing) argp_error(state, "--shutter is \"%s\", expected two times such as 0,0.5", text);
-    const double open = lk_command_number(state, "the opening of --shutter", text, -100, 100);
-    asked->shutter[0] = (float)open, asked->shutter_given = true;
-    asked->shutter[1] = (float)lk_command_number(state, "the closing of --shutter", closing, open, 100);
-}
-
 static error_t parse_staging(lk_render_request *asked, int key, char *text, const struct argp_state *state) {
     lk_staging_options *staging = &asked->staging;
     if (key == OPTION_SCENE) staging->scene = text;
     if (key == OPTION_SUBJECT) staging->subject = text;
     if (key == OPTION_ANIMATION) staging->animation = text;
     if (key == OPTION_WEIGHT) lk_command_weight(staging->weights, &staging->weight_count, state, text);
-    if (key == OPTION_RATE)
-        staging->frames_per_s = (float)lk_command_number(state, "--rate", text, 0.001, 1e5);
+    if (key == OPTION_RATE) staging->frames_per_s = lk_command_rate(state, text);
     if (key == OPTION_CAMERA) staging->camera = text;
     if (key == OPTION_RIG) staging->rig = text;
     if (key == OPTION_LIGHT)
-        staging->light = lk_command_count(state, "--light", text, 0, INT_MAX), staging->has_light = true;
+        staging->light = lk_command_count(state, "--led", text, 0, INT_MAX), staging->has_light = true;
     if (key == OPTION_PROBE) staging->probe = text;
     if (key == OPTION_PROBE_LAYOUT)
         staging->probe_layout = lk_command_choice(state, "--probe-layout", text, lk_probe_layout_names, "");
-    if (key == OPTION_PROBE_TURN)
-        staging->probe_turn_deg = (float)lk_command_number(state, "--probe-turn", text, -360, 360);
+    if (key == OPTION_PROBE_TURN) staging->probe_turn_deg = lk_command_probe_turn(state, text);
     if (key == OPTION_SIZE) lk_command_size(&asked->width, &asked->height, state, text, LK_MAX_PICTURE_SIDE);
     if (key == OPTION_WIDTH) asked->width = lk_command_count(state, "--width", text, 1, LK_MAX_PICTURE_SIDE);
     if (key == OPTION_HEIGHT)
@@ -151,7 +142,8 @@ static error_t parse_staging(lk_render_request *asked, int key, char *text, cons
     if (key == OPTION_FRAMES)
         lk_command_frames(&asked->first_frame, &asked->last_frame, &asked->order.frame_step, state, text,
                           LK_MAX_FRAME);
-    if (key == OPTION_SHUTTER) read_shutter(asked, text, state);
+    if (key == OPTION_SHUTTER)
+        lk_command_shutter(&asked->shutter[0], &asked->shutter[1], state, text), asked->shutter_given = true;
     if (key == OPTION_INSTANT) asked->instant = true;
     return 0;
 }
@@ -190,8 +182,8 @@ static error_t parse_stereo(reading *read, int key, const char *text, const stru
         asked->packing = lk_command_choice(state, "--stereo", text, lk_packing_names, ", off");
     if (key == OPTION_SEPARATION)
         asked->separation_mm = (float)lk_command_number(state, "--separation", text, 0.001, 1e6);
-    if (key == OPTION_CONVERGENCE)
-        asked->zero_parallax_mm = (float)lk_command_number(state, "--convergence", text, 1, 1e9);
+    if (key == OPTION_ZERO_PARALLAX)
+        asked->zero_parallax_mm = (float)lk_command_number(state, "--zero-parallax", text, 1, 1e9);
     if (key == OPTION_TOE_IN) asked->toe_in = true;
     if (key == OPTION_ANAGLYPH_GAMMA)
         output->anaglyph_gamma = (float)lk_command_number(state, "--anaglyph-gamma", text, 0.2, 5);
@@ -264,7 +256,7 @@ static void finish_reading(const reading *read, const struct argp_state *state) 
     lk_error err;
     if (!asked->staging.scene && !asked->staging.subject)
         argp_error(state, "name a scan, an actor, a mesh or a scene");
-    if (asked->staging.has_light && !asked->staging.rig) argp_error(state, "--light needs --rig");
+    if (asked->staging.has_light && !asked->staging.rig) argp_error(state, "--led needs --rig");
     if (!asked->staging.probe && (asked->staging.probe_layout || asked->staging.probe_turn_deg != 0))
         argp_error(state, "--probe-layout and --probe-turn need --probe");
     if (!path) argp_error(state, "name the picture with -o FILE");

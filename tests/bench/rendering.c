@@ -55,7 +55,7 @@ json_t *match_photograph(bench *b, const char *session) {
     json_t *figures = light < 0 ? NULL : json_object();
     for (int i = 0; figures && i < 3; i++) {
         if (run(b, (const char *[]){b->program, "render", scan.text, "--scene", "tests/bench/photograph.json",
-                                    "--rig", rig.text, "--camera", "left", "--light", spell(light).text,
+                                    "--rig", rig.text, "--camera", "left", "--led", spell(light).text,
                                     "--shading", modes[i][0], "-o", picture.text, "--quiet", NULL})
                 .exit_status ||
             run(b, (const char *[]){b->referee.text, "score-render", session, picture.text, NULL})

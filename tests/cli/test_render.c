@@ -47,7 +47,7 @@ static void options_reach_the_eyes_and_the_passes(void **state) {
     const test_path mesh = box(150), picture = scratch_path("pair.exr");
     program_outcome ran =
         expect_likeness(0, "render", mesh.text, "-o", picture.text, SMALL, "--separation=40",
-                        "--convergence=5000", "--passes=all", "--density", "--json");
+                        "--zero-parallax=5000", "--passes=all", "--density", "--json");
     assert_near(number_in(&ran, "separation_mm"), 40, 1e-3);
     assert_near(number_in(&ran, "zero_parallax_mm"), 5000, 0.1);
     assert_near(number_in(&ran, "mean_samples"), 2, 0);
@@ -134,7 +134,7 @@ static void wrong_usage_is_named_before_anything_is_loaded(void **state) {
                                            {"a.png", "--size=99999x5", "16384"},
                                            {"a.png", "--samples=8-4", "--samples"},
                                            {"a.png", "--background=red", "20242c"},
-                                           {"a.png", "--light=3", "--rig"},
+                                           {"a.png", "--led=3", "--rig"},
                                            {"a.png", "--probe-turn=90", "need --probe"},
                                            {"a.png", "other.ply", "one subject"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
@@ -144,8 +144,26 @@ static void wrong_usage_is_named_before_anything_is_loaded(void **state) {
                     "absent.ply");
 }
 
+static void listed_chunks_render_the_same_frames(void **state) {
+    (void)state;
+    const test_path mesh = box(150), script = scratch_path("farm.sh");
+    const program_outcome listed =
+        expect_likeness(0, "render", mesh.text, "-o", scratch_path("it's far/#.exr").text, SMALL,
+                        "--passes=depth,normal", "--frames=2-6x2", "--list", "--chunk=2");
+    assert_contains(listed.output, "--frames=2-4x2 ");
+    assert_contains(listed.output, "--frames=6-6x2 ");
+    assert_int_equal(count_entries(scratch_path("it's far").text), 0);
+    write_text(script.text, listed.output);
+    (void)program_expect(0, program_run((const char *[]){"/bin/sh", script.text, NULL}));
+    const program_outcome ran =
+        expect_likeness(0, "render", mesh.text, "-o", scratch_path("it's far/#.exr").text, SMALL,
+                        "--passes=depth,normal", "--frames=2-6x2", "--json");
+    assert_int_equal(number_in(&ran, "kept"), 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_mesh_gets_a_camera_and_lights),
+                                       cmocka_unit_test(listed_chunks_render_the_same_frames),
                                        cmocka_unit_test(options_reach_the_eyes_and_the_passes),
                                        cmocka_unit_test(a_round_probe_has_its_layout_named),
                                        cmocka_unit_test(a_range_keeps_only_frames_made_from_the_same),

@@ -150,20 +150,26 @@ lk_asset ict_sitter(int height_px, const lk_job *job) {
     return head;
 }
 
-void scan_head(const char *scan, const lk_asset *head, int height_px, const lk_job *job) {
+void shoot_head(const char *session, const lk_asset *head, int height_px, const char *seed,
+                const lk_job *job) {
     lk_virtual_options options = lk_virtual_defaults();
     options.width = height_px * 3 / 4, options.height = height_px, options.camera_count = 3;
     for (int i = 0; i < 3; i++)
         options.mounts[i] = (lk_virtual_mount[]){{0, 0, 0}, {-24, 0, 0}, {24, 0, 0}}[i];
     options.aim_mm = (lk_vec3){0, -4, 25}, options.field_mm = ICT_FIELD_MM;
     // Takes that shared their noise would match each other too well.
-    for (const char *letter = strrchr(scan, '/'); letter && *letter; letter++)
+    for (const char *letter = seed; letter && *letter; letter++)
         options.seed = 31 * options.seed + (unsigned char)*letter;
+    lk_error err;
+    assert_ok(lk_virtual_shoot(NULL, session, head, &options, job, &err), &err);
+}
+
+void scan_head(const char *scan, const lk_asset *head, int height_px, const lk_job *job) {
     const lk_scan_settings settings = lk_reconstruct_defaults();
     lk_scan *facts = calloc(1, sizeof *facts);
     lk_take take;
     lk_error err;
-    assert_ok(lk_virtual_shoot(NULL, scratch_path("sitting").text, head, &options, job, &err), &err);
+    shoot_head(scratch_path("sitting").text, head, height_px, strrchr(scan, '/'), job);
     assert_ok(lk_take_read(&take, scratch_path("sitting/" LK_VIRTUAL_TAKE).text, NULL, &err), &err);
     assert_ok(lk_reconstruct(facts, scan, &take, &settings, job, &err), &err);
     lk_take_free(&take);

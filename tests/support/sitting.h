@@ -28,3 +28,7 @@ void ict_scan(const char *scan, const lk_asset *sitter, int take, int height_px,
 
 // The same for any head, as it stands.
 void scan_head(const char *scan, const lk_asset *head, int height_px, const lk_job *job);
+
+// Only the photographs, as a session with the one take LK_VIRTUAL_TAKE. `seed` sets their noise.
+void shoot_head(const char *session, const lk_asset *head, int height_px, const char *seed,
+                const lk_job *job);

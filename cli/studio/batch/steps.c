@@ -3,6 +3,7 @@
 #include "cli/studio/batch/record.h"
 #include "core/image/album.h"
 #include "core/memory.h"
+#include "core/words.h"
 #include "reconstruct/performance.h"
 
 #include <string.h>
@@ -25,7 +26,7 @@ static lk_cost cost_of_take(extent *size, const lk_take *take, bool draft) {
     const double cycles = lk_take_cycle_count(take);
     double frames[LK_MAX_CAMERAS] = {0}, held_mb = 0, all_mb = 0, cpu_s = 0, matched = 0;
     for (int i = 0; i < take->frame_count; i++) frames[take->frames[i].camera] += 1 / cycles;
-    const bool raw = lk_album_kind_of(basename(take->frames[0].path)) == LK_ALBUM_RAW;
+    const bool raw = lk_album_kind_of(lk_file_name(take->frames[0].path)) == LK_ALBUM_RAW;
     for (int c = 0; c < take->rig.camera_count; c++) {
         if (frames[c] == 0) continue;
         const lk_camera *camera = &take->rig.cameras[c].camera;
