@@ -167,7 +167,7 @@ static json_t *describe_burst(const lk_import_burst *burst, const lk_verdict *ve
     const bool imported = burst->fate == LK_BURST_SOUND && burst->take[0];
     return json_pack("{ss ss? ss? si so ss? so?}", "state", imported ? "imported" : fates[burst->fate],
                      "shot", burst->shot[0] ? burst->shot : NULL, "name", burst->take[0] ? burst->take : NULL,
-                     "frames", burst->frames, "cameras", runs, "cause",
+                     "frames", burst->frames, "cameras", runs, "error",
                      burst->fate == LK_BURST_REFUSED ? burst->cause.message : NULL, "check",
                      verdict ? lk_verdict_to_json(verdict) : NULL);
 }

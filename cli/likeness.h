@@ -1,4 +1,4 @@
-// likeness.h: what the library offers to other programs. docs/library.md says what may be relied on.
+// likeness.h: what the library offers to other programs. docs/install.md says what may be relied on.
 #pragma once
 #include "acquire/virtual/bust/bust.h"
 #include "acquire/virtual/bust/template.h"

@@ -3,6 +3,7 @@
 #include "core/file.h"
 #include "core/json.h"
 #include "core/tree.h"
+#include "core/words.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -20,8 +21,7 @@ typedef struct {
 } file_list;
 
 static bool is_listed(const file_list *list, const char *name) {
-    const size_t length = list->kept ? strlen(list->kept) : 0;
-    if (length && !strncmp(name, list->kept, length) && (!name[length] || name[length] == '/')) return false;
+    if (list->kept && lk_path_is_within(name, list->kept)) return false;
     return *name && strcmp(name, LIST_NAME) != 0;
 }
 

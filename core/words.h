@@ -24,3 +24,15 @@ static inline const char *lk_extension(const char *path) {
 static inline bool lk_has_extension(const char *path, const char *extension) {
     return !strcasecmp(lk_extension(path), extension);
 }
+
+// Whether `path` is `folder` or lies in it, going by their spelling alone.
+static inline bool lk_path_is_within(const char *path, const char *folder) {
+    const size_t length = strlen(folder);
+    return !strncmp(path, folder, length) && (!path[length] || path[length] == '/');
+}
+
+// In any letter case. `words` ends with NULL.
+static inline bool lk_is_among(const char *word, const char *const *words) {
+    while (*words && strcasecmp(word, *words) != 0) words++;
+    return *words != NULL;
+}

@@ -122,9 +122,10 @@ lk_status lk_window_monitors(json_t **out, lk_error *err) {
     for (int i = 0; i < count; i++) {
         const GLFWvidmode *mode = glfwGetVideoMode(monitors[i]);
         if (mode)
-            (void)json_array_append_new(*out, json_pack("{si ss si si si}", "number", i + 1, "name",
-                                                        glfwGetMonitorName(monitors[i]), "width", mode->width,
-                                                        "height", mode->height, "hertz", mode->refreshRate));
+            (void)json_array_append_new(*out,
+                                        json_pack("{si ss si si si}", "number", i + 1, "name",
+                                                  glfwGetMonitorName(monitors[i]), "width", mode->width,
+                                                  "height", mode->height, "refresh_hz", mode->refreshRate));
     }
     glfwTerminate();
     return status;

@@ -20,9 +20,7 @@ static bool lies_within(const char *session, const char *folder) {
         if (strlen(part) < 2 && (*part == '.' || *part == '/')) return false;
         part = dirname(part);
     }
-    if (!realpath(folder, outer)) return false;
-    const size_t length = strlen(outer);
-    return !strncmp(inner, outer, length) && (!inner[length] || inner[length] == '/');
+    return realpath(folder, outer) && lk_path_is_within(inner, outer);
 }
 
 static lk_status read_card(lk_import *import, int camera, const char *folder, const lk_job *job,

@@ -80,7 +80,7 @@ json_t *lk_summary_lights_json(const lk_light_calibration *calibration, const lk
     for (int b = 0; b < calibration->survey.balls.count; b++) {
         const lk_ball *ball = &calibration->survey.balls.items[b];
         balls = lk_json_append(balls, json_pack("{ss so so}", "kind", ball->glossy ? "mirror" : "matte",
-                                                "centre", vector_json(ball->centre_mm), "diameter_mm",
+                                                "centre_mm", vector_json(ball->centre_mm), "diameter_mm",
                                                 lk_json_from_float(2 * ball->radius_mm)));
     }
     for (int i = 0; i < rig->light_count; i++) {
@@ -88,9 +88,9 @@ json_t *lk_summary_lights_json(const lk_light_calibration *calibration, const lk
         lights = lk_json_append(lights, light_json(verdict, &rig->lights[i]));
         for (lk_light_fault fault = 0; fault < LK_FAULT_COUNT; fault++)
             if (verdict->faults[fault])
-                faults = lk_json_append(faults, json_pack("{si ss si ss}", "light", i, "fault",
-                                                          fault_names[fault], "place", verdict->place, "text",
-                                                          lk_summary_fault(verdict, i, fault).text));
+                faults = lk_json_append(
+                    faults, json_pack("{si ss si ss}", "light", i, "fault", fault_names[fault], "place",
+                                      verdict->place, "message", lk_summary_fault(verdict, i, fault).text));
     }
     return json_pack("{so si si si so so so so so so so}", "rms_px", lk_json_from_float(calibration->rms_px),
                      "highlights", calibration->sightings, "placed", calibration->placed, "gains_measured",

@@ -74,11 +74,8 @@ static json_t *mesh_summary(const lk_mesh *mesh) {
     json_t *about = json_pack("{ss sI sI}", "kind", "mesh", "vertices", (json_int_t)mesh->vertex_count,
                               "triangles", (json_int_t)mesh->triangle_count);
     lk_vec3 low = mesh->positions_mm[0], high = low; // an empty mesh still has its spare
-    for (size_t i = 1; i < mesh->vertex_count; i++) {
-        lk_vec3 at = mesh->positions_mm[i];
-        low = (lk_vec3){lk_min(low.x, at.x), lk_min(low.y, at.y), lk_min(low.z, at.z)};
-        high = (lk_vec3){lk_max(high.x, at.x), lk_max(high.y, at.y), lk_max(high.z, at.z)};
-    }
+    for (size_t i = 1; i < mesh->vertex_count; i++)
+        low = lk_lowest(low, mesh->positions_mm[i]), high = lk_highest(high, mesh->positions_mm[i]);
     return mesh->vertex_count ? set_vector(set_vector(about, "least_mm", low), "greatest_mm", high) : about;
 }
 

@@ -4,6 +4,7 @@
 #include "core/file.h"
 #include "core/formats/csv.h"
 #include "core/memory.h"
+#include "core/words.h"
 
 #include <string.h>
 
@@ -98,11 +99,6 @@ typedef struct {
     float scale;
 } column;
 
-static bool is_among(const char *name, const char *const *names) {
-    while (*names && strcasecmp(name, *names) != 0) names++;
-    return *names;
-}
-
 static lk_status read_heading(column *out, const lk_actor *actor, const char *name, lk_error *err) {
     // Live Link Face's head turns, in radians. Its eyes' turns only repeat its eyeLook weights.
     static const char *const head_turns[] = {"HeadPitch", "HeadYaw", "HeadRoll"};
@@ -110,14 +106,14 @@ static lk_status read_heading(column *out, const lk_actor *actor, const char *na
     for (int axis = 0; axis < 3; axis++)
         if (!strcasecmp(name, head_turns[axis]))
             *out = (column){LK_CHANNEL_JOINTS + 3 * LK_JOINT_HEAD + axis, (axis == 2 ? 180 : -180) / LK_PI};
-    if (is_among(name, LK_NAMES("time_s", "time", "seconds"))) out->channel = SECONDS;
+    if (lk_is_among(name, LK_NAMES("time_s", "time", "seconds"))) out->channel = SECONDS;
     if (!strcasecmp(name, "frame")) out->channel = FRAME;
     if (!strcasecmp(name, "timecode")) out->channel = TIMECODE;
     if (out->channel != UNUSED || !lk_animation_channel(&out->channel, actor, name, err)) return LK_OK;
     out->channel = UNUSED;
-    return is_among(name, lk_arkit_names) ||
-                   is_among(name, LK_NAMES("", "BlendShapeCount", "_neutral", "LeftEyeYaw", "LeftEyePitch",
-                                           "LeftEyeRoll", "RightEyeYaw", "RightEyePitch", "RightEyeRoll"))
+    return lk_is_among(name, lk_arkit_names) ||
+                   lk_is_among(name, LK_NAMES("", "BlendShapeCount", "_neutral", "LeftEyeYaw", "LeftEyePitch",
+                                              "LeftEyeRoll", "RightEyeYaw", "RightEyePitch", "RightEyeRoll"))
                ? LK_OK
                : LK_BAD_INPUT;
 }

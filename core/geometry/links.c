@@ -82,3 +82,20 @@ lk_vec3 lk_links_mean(const lk_links *links, const lk_vec3 *values, size_t verte
     for (uint32_t at = first; at < end; at++) sum = lk_add(sum, values[links->neighbours[at]]);
     return lk_scale(sum, 1 / (float)(end - first));
 }
+
+// Where two rims touch, four codes meet whose indices on a grid add up alike. A single round of mixing lets
+// some of those cancel.
+static uint32_t scramble(uint32_t x) {
+    x = (x ^ x >> 16) * 0x9e3779b1u;
+    x = (x ^ x >> 15) * 0x85ebca77u;
+    return x ^ x >> 13;
+}
+
+// Round an inner vertex each neighbour comes once before and once after it, so they cancel.
+void lk_mesh_mark_rims(uint32_t *marks, const lk_mesh *mesh) {
+    for (size_t t = 0; t < mesh->triangle_count; t++) {
+        const uint32_t *corner = mesh->triangles[t].corner;
+        const uint32_t a = scramble(corner[0]), b = scramble(corner[1]), c = scramble(corner[2]);
+        marks[corner[0]] += b - c, marks[corner[1]] += c - a, marks[corner[2]] += a - b;
+    }
+}

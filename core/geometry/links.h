@@ -27,3 +27,7 @@ static inline uint32_t lk_links_find(const lk_links *links, uint32_t from, uint3
 
 // The mean of `values` over a vertex's neighbours, or its own if it has none.
 lk_vec3 lk_links_mean(const lk_links *links, const lk_vec3 *values, size_t vertex);
+
+// Finds the rims alone, in one pass and with no links. `marks` has a zero for each vertex, and those on a rim
+// become something else.
+void lk_mesh_mark_rims(uint32_t *marks, const lk_mesh *mesh);

@@ -19,12 +19,6 @@ struct lk_exr_rows {
     int chunk_top;  // the row that `chunk` starts at, or -1
 };
 
-static lk_status check(exr_result_t result, const lk_exr_rows *rows, lk_error *err) {
-    if (result == EXR_ERR_SUCCESS) return LK_OK;
-    return lk_fail(err, LK_BAD_INPUT, "%s: damaged or cut-off EXR: %s", rows->path,
-                   exr_get_default_error_message(result));
-}
-
 // Gives how many, or 0 if the file is no map.
 static int choose_channels(int chosen[3], const exr_attr_chlist_t *list) {
     unsigned found = 0;
@@ -46,10 +40,10 @@ static lk_status read_header(lk_exr_rows *rows, lk_image *shape, lk_error *err) 
     const exr_attr_chlist_t *list;
     int chunk_height;
     lk_status status;
-    LK_TRY(check(exr_get_storage(rows->exr, 0, &storage), rows, err));
-    LK_TRY(check(exr_get_compression(rows->exr, 0, &compression), rows, err));
-    LK_TRY(check(exr_get_data_window(rows->exr, 0, &window), rows, err));
-    LK_TRY(check(exr_get_channels(rows->exr, 0, &list), rows, err));
+    LK_TRY(lk_exr_check(exr_get_storage(rows->exr, 0, &storage), rows->path, err));
+    LK_TRY(lk_exr_check(exr_get_compression(rows->exr, 0, &compression), rows->path, err));
+    LK_TRY(lk_exr_check(exr_get_data_window(rows->exr, 0, &window), rows->path, err));
+    LK_TRY(lk_exr_check(exr_get_channels(rows->exr, 0, &list), rows->path, err));
     const int64_t width = (int64_t)window.max.x - window.min.x + 1;
     const int64_t height = (int64_t)window.max.y - window.min.y + 1;
     const int channels = choose_channels(rows->chosen, list);
@@ -59,7 +53,7 @@ static lk_status read_header(lk_exr_rows *rows, lk_image *shape, lk_error *err) 
             err, LK_BAD_INPUT,
             "%s: expected scanlines of RGB or one channel, plain, ZIP or PIZ, up to %d pixels a side",
             rows->path, LK_PHOTO_MAX_SIDE);
-    LK_TRY(check(exr_get_scanlines_per_chunk(rows->exr, 0, &chunk_height), rows, err));
+    LK_TRY(lk_exr_check(exr_get_scanlines_per_chunk(rows->exr, 0, &chunk_height), rows->path, err));
     *shape = (lk_image){(int)width, (int)height, channels, NULL};
     rows->first_row = window.min.y, rows->chunk_top = -1;
     status = lk_image_create(&rows->chunk, shape->width, chunk_height, list->num_channels, err);
@@ -78,7 +72,7 @@ lk_status lk_exr_rows_open(lk_exr_rows **out, lk_image *shape, const char *path,
     (void)fclose(file);
     LK_TRY(LK_ALLOCATE(rows, 1, err));
     (void)snprintf(rows->path, sizeof rows->path, "%s", path);
-    LK_TRY(check(exr_start_read(&rows->exr, path, &setup), rows, err));
+    LK_TRY(lk_exr_check(exr_start_read(&rows->exr, path, &setup), rows->path, err));
     status = read_header(rows, shape, err);
 done:
     if (status) lk_exr_rows_free(rows);
@@ -101,7 +95,7 @@ lk_status lk_exr_rows_read(const float *out[3], lk_exr_rows *rows, int y, lk_err
         exr_result_t result = exr_read_scanline_chunk_info(rows->exr, 0, rows->first_row + top, &chunk);
         if (!result) result = lk_exr_decode(&rows->chunk, &rows->decoder, rows->exr, &chunk);
         rows->chunk_top = result ? -1 : top;
-        if (result) return check(result, rows, err);
+        if (result) return lk_exr_check(result, rows->path, err);
     }
     for (int c = 0; c < 3; c++) out[c] = lk_image_row(&rows->chunk, rows->chosen[c], y - top);
     return LK_OK;

@@ -15,6 +15,12 @@ static inline exr_context_initializer_t lk_exr_quiet_setup(void) {
     return setup;
 }
 
+static inline lk_status lk_exr_check(exr_result_t result, const char *path, lk_error *err) {
+    if (result == EXR_ERR_SUCCESS) return LK_OK;
+    return lk_fail(err, LK_BAD_INPUT, "%s: damaged or cut-off EXR: %s", path,
+                   exr_get_default_error_message(result));
+}
+
 // What the file uses that we cannot read, or NULL.
 static inline const char *lk_exr_unsupported(exr_storage_t storage, exr_compression_t compression,
                                              const exr_attr_chlist_t *list) {

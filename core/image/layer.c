@@ -26,12 +26,6 @@ typedef struct {
     lk_layer_facts facts;
 } opened;
 
-static lk_status check(exr_result_t result, const opened *file, lk_error *err) {
-    if (result == EXR_ERR_SUCCESS) return LK_OK;
-    return lk_fail(err, LK_BAD_INPUT, "%s: the EXR is damaged or cut off: %s", file->path,
-                   exr_get_default_error_message(result));
-}
-
 static int find_named(const opened *file, const char *layer, const char *view, const char *last) {
     char name[600];
     (void)snprintf(name, sizeof name, "%s%s%s%s%s", layer, *layer ? "." : "", view, *view ? "." : "", last);
@@ -87,21 +81,22 @@ static void choose_view(opened *file, int eye) {
 static lk_status read_windows(opened *file, lk_error *err) {
     exr_attr_box2i_t boxes[2];
     lk_status status;
-    LK_TRY(check(exr_get_display_window(file->exr, 0, &boxes[0]), file, err));
-    LK_TRY(check(exr_get_data_window(file->exr, 0, &boxes[1]), file, err));
+    LK_TRY(lk_exr_check(exr_get_display_window(file->exr, 0, &boxes[0]), file->path, err));
+    LK_TRY(lk_exr_check(exr_get_data_window(file->exr, 0, &boxes[1]), file->path, err));
     lk_rect rects[2];
     for (int i = 0; i < 2; i++) {
         const int64_t width = (int64_t)boxes[i].max.x - boxes[i].min.x + 1,
                       height = (int64_t)boxes[i].max.y - boxes[i].min.y + 1;
         LK_TRY(lk_store_check_size(file->path, width, height, err));
         if (llabs(boxes[i].min.x) > MAX_OFFSET_PX || llabs(boxes[i].min.y) > MAX_OFFSET_PX)
-            return check(EXR_ERR_INVALID_ATTR, file, err);
+            return lk_exr_check(EXR_ERR_INVALID_ATTR, file->path, err);
         rects[i] = (lk_rect){boxes[i].min.x - boxes[0].min.x, boxes[i].min.y - boxes[0].min.y, (int)width,
                              (int)height};
     }
     file->facts.width = rects[0].width, file->facts.height = rects[0].height;
     file->data = rects[1], file->first_row = boxes[1].min.y;
-    status = check(exr_get_pixel_aspect_ratio(file->exr, 0, &file->facts.pixel_aspect), file, err);
+    status =
+        lk_exr_check(exr_get_pixel_aspect_ratio(file->exr, 0, &file->facts.pixel_aspect), file->path, err);
 done:
     return status;
 }
@@ -117,10 +112,10 @@ static lk_status open_layer(opened *file, const char *layer, int eye, lk_error *
     lk_status status;
     LK_TRY(lk_file_open(&stream, &size, file->path, err));
     (void)fclose(stream);
-    LK_TRY(check(exr_start_read(&file->exr, file->path, &setup), file, err));
-    LK_TRY(check(exr_get_storage(file->exr, 0, &storage), file, err));
-    LK_TRY(check(exr_get_compression(file->exr, 0, &compression), file, err));
-    LK_TRY(check(exr_get_channels(file->exr, 0, &file->list), file, err));
+    LK_TRY(lk_exr_check(exr_start_read(&file->exr, file->path, &setup), file->path, err));
+    LK_TRY(lk_exr_check(exr_get_storage(file->exr, 0, &storage), file->path, err));
+    LK_TRY(lk_exr_check(exr_get_compression(file->exr, 0, &compression), file->path, err));
+    LK_TRY(lk_exr_check(exr_get_channels(file->exr, 0, &file->list), file->path, err));
     const char *feature = lk_exr_unsupported(storage, compression, file->list);
     if (feature)
         return lk_fail(err, LK_BAD_INPUT, "%s: an EXR with %s cannot be read; save it flat, with ZIP or PIZ",
@@ -253,7 +248,7 @@ lk_status lk_layer_read(const lk_image *out, const char *path, const char *layer
                        file.facts.height, out->width, out->height));
     if (memcmp(&file.data, &(lk_rect){0, 0, out->width, out->height}, sizeof file.data) != 0)
         memset(out->pixels, 0, 4 * lk_image_area(out) * sizeof *out->pixels);
-    status = check(read_chunks(out, &file, job), &file, err);
+    status = lk_exr_check(read_chunks(out, &file, job), file.path, err);
 done:
     exr_finish(&file.exr);
     return status;

@@ -26,12 +26,6 @@ static int64_t on_size(exr_const_context_t exr, void *handle) {
     return (void)exr, (int64_t)((exr_reader *)handle)->file->size;
 }
 
-static lk_status check(exr_result_t result, const exr_reader *reader, lk_error *err) {
-    if (result == EXR_ERR_SUCCESS) return LK_OK;
-    return lk_fail(err, LK_BAD_INPUT, "%s: damaged or cut-off EXR: %s", reader->file->path,
-                   exr_get_default_error_message(result));
-}
-
 // The channel whose name is the first `layer_length` bytes of `layer` and then `name`, or -1.
 static int find_channel(const exr_attr_chlist_t *list, const char *layer, size_t layer_length,
                         const char *name) {
@@ -90,10 +84,10 @@ static exr_result_t read_chunks(exr_reader *reader, bool tiled, int first_row) {
 
 static lk_status allocate_chunk(exr_reader *reader, bool tiled, int channels, lk_error *err) {
     reader->chunk.width = reader->photo->width;
-    lk_status status =
-        check(tiled ? exr_get_tile_sizes(reader->exr, 0, 0, 0, &reader->chunk.width, &reader->chunk.height)
-                    : exr_get_scanlines_per_chunk(reader->exr, 0, &reader->chunk.height),
-              reader, err);
+    lk_status status = lk_exr_check(
+        tiled ? exr_get_tile_sizes(reader->exr, 0, 0, 0, &reader->chunk.width, &reader->chunk.height)
+              : exr_get_scanlines_per_chunk(reader->exr, 0, &reader->chunk.height),
+        reader->file->path, err);
     if (status) return status;
     int64_t area = (int64_t)reader->chunk.width * reader->chunk.height;
     if (area < 1 || area > MAX_CHUNK_SAMPLES / channels)
@@ -110,10 +104,10 @@ static lk_status read_part(exr_reader *reader, lk_error *err) {
     lk_photo *photo = reader->photo;
     const char *path = reader->file->path;
     lk_status status;
-    LK_TRY(check(exr_get_storage(reader->exr, 0, &storage), reader, err));
-    LK_TRY(check(exr_get_compression(reader->exr, 0, &compression), reader, err));
-    LK_TRY(check(exr_get_data_window(reader->exr, 0, &window), reader, err));
-    LK_TRY(check(exr_get_channels(reader->exr, 0, &list), reader, err));
+    LK_TRY(lk_exr_check(exr_get_storage(reader->exr, 0, &storage), reader->file->path, err));
+    LK_TRY(lk_exr_check(exr_get_compression(reader->exr, 0, &compression), reader->file->path, err));
+    LK_TRY(lk_exr_check(exr_get_data_window(reader->exr, 0, &window), reader->file->path, err));
+    LK_TRY(lk_exr_check(exr_get_channels(reader->exr, 0, &list), reader->file->path, err));
     const char *feature = lk_exr_unsupported(storage, compression, list);
     if (feature)
         return lk_fail(err, LK_BAD_INPUT,
@@ -128,7 +122,8 @@ static lk_status read_part(exr_reader *reader, lk_error *err) {
     lk_store_make_planar(photo);
     photo->facts.bits = list->entries[reader->chosen[0]].pixel_type == EXR_PIXEL_HALF ? 16 : 32;
     LK_TRY(allocate_chunk(reader, storage == EXR_STORAGE_TILED, list->num_channels, err));
-    LK_TRY(check(read_chunks(reader, storage == EXR_STORAGE_TILED, window.min.y), reader, err));
+    LK_TRY(lk_exr_check(read_chunks(reader, storage == EXR_STORAGE_TILED, window.min.y), reader->file->path,
+                        err));
 done:
     return status;
 }
@@ -139,7 +134,7 @@ lk_status lk_codec_read_exr(lk_photo *photo, const lk_photo_file *file, lk_error
     exr_context_initializer_t setup = lk_exr_quiet_setup();
     setup.user_data = &reader, setup.read_fn = on_read, setup.size_fn = on_size;
     setup.flags = EXR_CONTEXT_FLAG_DISABLE_CHUNK_RECONSTRUCTION;
-    lk_status status = check(exr_start_read(&reader.exr, file->path, &setup), &reader, err);
+    lk_status status = lk_exr_check(exr_start_read(&reader.exr, file->path, &setup), reader.file->path, err);
     if (!status) status = read_part(&reader, err);
     if (reader.decoder.channels) exr_decoding_destroy(reader.exr, &reader.decoder);
     exr_finish(&reader.exr);

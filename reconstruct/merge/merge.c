@@ -2,6 +2,7 @@
 
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/words.h"
 #include "reconstruct/builder.h"
 #include "reconstruct/merge/carry.h"
 #include "reconstruct/merge/picture.h"
@@ -47,18 +48,13 @@ done:
     return status;
 }
 
-static bool lies_within(const char *path, const char *folder) {
-    const size_t length = strlen(folder);
-    return !strncmp(path, folder, length) && (!path[length] || path[length] == '/');
-}
-
 static lk_status begin_output(work *w, const char *scan_path, lk_error *err) {
     const char *destination = w->output.destination;
     char input[PATH_MAX];
     lk_status status;
     LK_TRY(lk_output_begin(&w->output, scan_path, LK_SCAN_MANIFEST, LK_SCAN_FORMAT, err));
     for (const lk_member *m = w->members; m < w->members + w->count; m++)
-        if (realpath(m->folder, input) && lies_within(destination, input))
+        if (realpath(m->folder, input) && lk_path_is_within(destination, input))
             return lk_fail(err, LK_BAD_INPUT,
                            "%s: would change %s, which is being merged; name another folder", scan_path,
                            m->path);

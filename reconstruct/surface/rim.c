@@ -1,5 +1,6 @@
 #include "reconstruct/surface/rim.h"
 
+#include "core/geometry/links.h"
 #include "core/memory.h"
 
 // Edges closer than this would make a needle of a triangle.
@@ -15,20 +16,9 @@ static int compare_edges(const void *a, const void *b) {
     return p->from != q->from ? p->from - q->from : p->to - q->to;
 }
 
-// Any mixing will do that is not linear, since indices on a grid are.
-static uint32_t scramble(uint32_t vertex) {
-    const uint32_t mixed = (vertex + 1) * 0x9e3779b1u;
-    return (mixed ^ mixed >> 15) * 0x85ebca6bu;
-}
-
-// Round an inner vertex each neighbour comes once before and once after it, so they cancel. Leaves in `marks`
-// one more than each vertex's place on the rim, or 0, and gives their count.
+// Leaves in `marks` one more than each vertex's place on the rim, or 0, and gives their count.
 static int mark_rim(uint32_t *marks, const lk_mesh *mesh) {
-    for (size_t t = 0; t < mesh->triangle_count; t++) {
-        const uint32_t *corner = mesh->triangles[t].corner;
-        const uint32_t a = scramble(corner[0]), b = scramble(corner[1]), c = scramble(corner[2]);
-        marks[corner[0]] += b - c, marks[corner[1]] += c - a, marks[corner[2]] += a - b;
-    }
+    lk_mesh_mark_rims(marks, mesh);
     uint32_t count = 0;
     for (size_t v = 0; v < mesh->vertex_count; v++)
         if (marks[v]) marks[v] = ++count;

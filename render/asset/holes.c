@@ -2,6 +2,7 @@
 // the triangles of least area (Barequet and Sharir's dynamic programme).
 #include "render/asset/holes.h"
 
+#include "core/geometry/links.h"
 #include "core/memory.h"
 
 #include <stdbool.h>
@@ -29,21 +30,6 @@ typedef struct {
     float (*costs)[MOST_RING];
     uint8_t (*apexes)[MOST_RING];
 } closing;
-
-static uint32_t scramble(uint32_t x) {
-    x = (x ^ x >> 16) * 0x9e3779b1u;
-    x = (x ^ x >> 15) * 0x85ebca77u;
-    return x ^ x >> 13;
-}
-
-// Round an inner vertex each neighbour comes once before it and once after, so the sum cancels.
-static void mark_rims(const closing *c) {
-    for (size_t t = 0; t < c->mesh->triangle_count; t++) {
-        const uint32_t *corner = c->mesh->triangles[t].corner;
-        const uint32_t codes[3] = {scramble(corner[0]), scramble(corner[1]), scramble(corner[2])};
-        for (int k = 0; k < 3; k++) c->marks[corner[k]] += codes[(k + 1) % 3] - codes[(k + 2) % 3];
-    }
-}
 
 // Counts the edges between marked vertices, and lists them once there is room.
 static void visit_marked_edges(closing *c) {
@@ -187,7 +173,7 @@ lk_status lk_mesh_close_holes(lk_mesh *mesh, lk_error *err) {
     closing c = {.mesh = mesh};
     lk_status status;
     LK_TRY(LK_ALLOCATE(c.marks, mesh->vertex_count, err));
-    mark_rims(&c);
+    lk_mesh_mark_rims(c.marks, mesh);
     visit_marked_edges(&c);
     LK_TRY(LK_ALLOCATE(c.edges, c.edge_count, err));
     LK_TRY(LK_ALLOCATE(c.trail, c.edge_count, err));

@@ -3,19 +3,15 @@
 
 #include "core/file.h"
 #include "core/json.h"
+#include "core/words.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_among(const char *word, const char *const *words) {
-    while (*words && strcasecmp(word, *words) != 0) words++;
-    return *words != NULL;
-}
-
 bool lk_video_is_named(const char *name) {
     const char *dot = strrchr(name, '.');
-    return dot && is_among(dot + 1,
-                           LK_NAMES("mov", "mp4", "m4v", "mkv", "webm", "avi", "mxf", "mts", "m2ts", "y4m"));
+    return dot && lk_is_among(dot + 1, LK_NAMES("mov", "mp4", "m4v", "mkv", "webm", "avi", "mxf", "mts",
+                                                "m2ts", "y4m"));
 }
 
 // Of "30000/1001" or "4:3"; 0 if it is no ratio.
@@ -62,14 +58,14 @@ static void read_color(lk_video_facts *out, const json_t *stream) {
     const bool standard_definition =
         lk_json_number_of(stream, "width") < 1280 && lk_json_number_of(stream, "height") <= 576;
     out->red_share = 0.2126f, out->blue_share = 0.0722f;
-    if (*matrix ? is_among(matrix, LK_NAMES("bt470bg", "smpte170m", "fcc")) : standard_definition)
+    if (*matrix ? lk_is_among(matrix, LK_NAMES("bt470bg", "smpte170m", "fcc")) : standard_definition)
         out->red_share = 0.299f, out->blue_share = 0.114f;
     if (!strncmp(matrix, "bt2020", 6)) out->red_share = 0.2627f, out->blue_share = 0.0593f;
     out->rec2020 = !strcmp(lk_json_text_of(stream, "color_primaries"), "bt2020");
     out->chroma_left = strcmp(sited, "center") != 0, out->chroma_top = !strcmp(sited, "topleft");
     (void)snprintf(out->transfer_name, sizeof out->transfer_name, "%s", curve);
-    if (is_among(curve,
-                 LK_NAMES("", "reserved", "bt709", "smpte170m", "bt2020-10", "bt2020-12", "iec61966-2-4")))
+    if (lk_is_among(curve,
+                    LK_NAMES("", "reserved", "bt709", "smpte170m", "bt2020-10", "bt2020-12", "iec61966-2-4")))
         out->transfer = LK_TRANSFER_REC709;
     if (!strcmp(curve, "iec61966-2-1") || (!*curve && out->rgb)) out->transfer = LK_TRANSFER_SRGB;
     if (!strcmp(curve, "linear")) out->transfer = LK_TRANSFER_LINEAR;
