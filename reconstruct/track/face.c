@@ -4,11 +4,12 @@
 #include "reconstruct/track/find.h"
 #include "reconstruct/track/results.h"
 
-enum { FOCAL_FRAMES = 8 };
+enum { FOCAL_FRAMES = 8, LONGEST_GAP = 4, SEARCH_EVERY = 12 };
 
 #define LEAST_LIKENESS 0.4f // below it, the face is lost
 #define LEAST_IN_VIEW 0.2f
-#define DOUBTFUL 0.85f // of the last frame's likeness: a search may then do better
+#define DOUBTFUL 0.85f     // of the last frame's likeness: a search may then do better
+#define WEAK_LIKENESS 0.6f // it may be a false match, so the search is repeated now and then
 #define MOMENTUM 0.7f
 #define FARTHEST_MISS_MM 10.0f
 #define WIDEST 0.3f // focal lengths that can be solved, in picture widths
@@ -37,7 +38,7 @@ static lk_status try_from(tracking *t, int index, lk_face_state state, bool fres
     if (!status)
         status = lk_face_align(&state, a, &t->shot.plate,
                                (lk_face_align_options){.solve_focal = t->solve_focal}, &t->quiet, err);
-    if (status || !holds_face(a) || (frame->evidence && frame->likeness >= a->likeness)) return status;
+    if (status || !holds_face(a) || frame->likeness >= a->likeness) return status;
     lk_face_light_remember(&a->light);
     return lk_face_frame_keep(frame, &state, a, err);
 }
@@ -63,17 +64,20 @@ static lk_status try_points(tracking *t, int index, lk_error *err) {
 
 static lk_status try_search(tracking *t, int index, lk_error *err) {
     lk_face_aligner *a = t->shot.aligner;
+    const lk_face_light light = a->light;
+    const float before = t->shot.frames[index].likeness;
     lk_face_state state;
     float likeness;
-    const lk_status status =
-        lk_face_find(&state, &likeness, a, &t->shot.plate, t->shot.focal_px, &t->quiet, err);
-    return status || likeness < 0.7f * LEAST_LIKENESS ? status : try_from(t, index, state, true, err);
+    lk_status status = lk_face_find(&state, &likeness, a, &t->shot.plate, t->shot.focal_px, &t->quiet, err);
+    if (!status && likeness >= 0.7f * LEAST_LIKENESS) status = try_from(t, index, state, true, err);
+    if (t->shot.frames[index].likeness == before) a->light = light;
+    return status;
 }
 
-// From the one or two frames that come before `index`, going in `direction`.
-static lk_face_state predict(const lk_face_shot *shot, int index, int direction) {
-    const int second = index - 2 * direction;
-    lk_face_state state = shot->frames[index - direction].state;
+// The state that follows frame `from`, going in `direction`.
+static lk_face_state predict(const lk_face_shot *shot, int from, int direction) {
+    const int second = from - direction;
+    lk_face_state state = shot->frames[from].state;
     if (second < 0 || second >= shot->frame_count || !shot->frames[second].evidence) return state;
     const lk_face_state *before = &shot->frames[second].state;
     const lk_vec3 shift_mm =
@@ -85,33 +89,44 @@ static lk_face_state predict(const lk_face_shot *shot, int index, int direction)
 
 static lk_status track_frame(tracking *t, int index, lk_error *err) {
     lk_face_shot *shot = &t->shot;
-    const lk_face_frame *frame = &shot->frames[index], *last = index && frame[-1].evidence ? frame - 1 : NULL;
+    const lk_face_frame *frames = shot->frames;
+    int last = index - 1;
     lk_status status;
     LK_TRY(lk_face_shot_load(shot, index, index, &t->quiet, err));
     if (index == t->start) return try_points(t, index, err);
-    if (last) LK_TRY(try_from(t, index, predict(shot, index, 1), false, err));
-    if (!last || frame->likeness < DOUBTFUL * last->likeness) status = try_search(t, index, err);
+    while (last >= 0 && !frames[last].evidence) last = index - last > LONGEST_GAP ? -1 : last - 1;
+    if (last >= 0) LK_TRY(try_from(t, index, predict(shot, last, 1), false, err));
+    if (last < 0 || frames[index].likeness < DOUBTFUL * frames[last].likeness || !frames[index].evidence ||
+        (frames[index].likeness < WEAK_LIKENESS && index % SEARCH_EVERY == 0))
+        status = try_search(t, index, err);
 done:
     return status;
 }
 
-// Goes back from a frame where the face has been found, for as long as it can be followed.
-static lk_status fill_before(tracking *t, int index, lk_error *err) {
+// Goes back from a frame through those that were lost or match much worse, for as long as that improves them.
+static lk_status mend_before(tracking *t, int index, lk_error *err) {
     lk_face_shot *shot = &t->shot;
+    const float poor = DOUBTFUL * shot->frames[index].likeness;
     lk_status status = LK_OK;
     int earliest = index;
-    while (shot->frames[index].evidence && earliest && !shot->frames[earliest - 1].evidence) earliest--;
-    for (int i = index - 1; i >= earliest && shot->frames[i + 1].evidence; i--) {
+    while (earliest && shot->frames[earliest - 1].likeness < poor) earliest--;
+    if (earliest == index) return LK_OK;
+    const lk_face_light light = shot->aligner->light;
+    for (int i = index - 1, from = index; i >= earliest && from - i <= LONGEST_GAP + 1; i--) {
+        const float before = shot->frames[i].likeness;
         LK_TRY(lk_job_check(t->job, err));
         LK_TRY(lk_face_shot_load(shot, i, earliest, &t->quiet, err));
-        LK_TRY(try_from(t, i, predict(shot, i, -1), false, err));
+        LK_TRY(try_from(t, i, predict(shot, from, -1), false, err));
+        if (DOUBTFUL * shot->frames[i].likeness > before) from = i;
     }
+    shot->aligner->light = light;
 done:
     return status;
 }
 
-// Each of the first few frames that show the face solves it alone. Their median then serves for all.
-static lk_status solve_focal(tracking *t, lk_error *err) {
+// Each of the first few frames that show the face solves it alone. Their median then serves for all. `found`
+// is the first of them.
+static lk_status solve_focal(int *found, tracking *t, lk_error *err) {
     lk_face_shot *shot = &t->shot;
     float widths[FOCAL_FRAMES];
     int count = 0, first = -1;
@@ -125,6 +140,7 @@ static lk_status solve_focal(tracking *t, lk_error *err) {
         widths[count++] = shot->frames[i].state.focal_px / lk_face_shot_width_px(shot);
     }
     t->solve_focal = false;
+    *found = count ? first : shot->frame_count;
     if (!count) return LK_OK;
     shot->focal_px = lk_clamp(lk_select(widths, count, 0.5f), WIDEST, LONGEST) * lk_face_shot_width_px(shot);
     lk_face_state state = shot->frames[first].state;
@@ -141,15 +157,15 @@ static lk_status track_frames(tracking *t, lk_error *err) {
     lk_face_shot *shot = &t->shot;
     const bool solving = !(shot->order->focal_mm > 0);
     int first = lk_max_int(t->start, 0), found = 0;
-    lk_status status = solving ? solve_focal(t, err) : LK_OK;
-    while (solving && first < shot->frame_count && !shot->frames[first].evidence) first++;
+    lk_status status = solving ? solve_focal(&first, t, err) : LK_OK;
+
     for (int i = first; !status && i < shot->frame_count; i++) {
         char text[64];
         (void)snprintf(text, sizeof text, "Tracking frame %d", shot->first_frame + i);
         LK_TRY(lk_job_step(t->job, text, (double)(i - first) / (shot->frame_count - first), err));
         if (!shot->frames[i].evidence) LK_TRY(track_frame(t, i, err));
         found += shot->frames[i].evidence != NULL;
-        status = fill_before(t, i, err);
+        status = mend_before(t, i, err);
     }
     if (!status && !found)
         status = lk_fail(err, LK_BAD_INPUT, "%s: the face of %s was not found%s", shot->order->footage,

@@ -116,19 +116,26 @@ static void offer(place best[CANDIDATES], place found) {
     if (found.score > best[at].score) best[at] = found;
 }
 
-static lk_status search_size(place best[CANDIDATES], const pattern *patterns, const lk_image *binned, int bin,
+static lk_status search_size(place best[CANDIDATES], const pattern *patterns, const lk_plate *small, int bin,
                              float pixel_aspect, float mm_per_px, const lk_job *job, lk_error *err) {
+    const lk_image *binned = &small->color;
     const lk_vec2 cell = {CELL_MM / mm_per_px / (float)bin / pixel_aspect, CELL_MM / mm_per_px / (float)bin};
     const lk_plate_window window = {{-0.5f, -0.5f},
                                     cell,
                                     (int)((float)binned->width / cell.x) + 1,
                                     (int)((float)binned->height / cell.y) + 1};
-    lk_image features = {0}, scores = {0};
+    lk_image features = {0}, scores = {0}, open = {0};
     lk_status status;
     LK_TRY(lk_image_create(&features, window.width, window.height, 3, err));
     LK_TRY(lk_image_create(&scores, window.width, window.height, POSES, err));
     lk_plate_window_take(&features, &window, binned, job);
-    LK_TRY(keep_features(&features, NULL, job, err));
+    if (small->holdout.pixels) {
+        LK_TRY(lk_image_create(&open, window.width, window.height, 1, err));
+        lk_plate_window_take(&open, &window, &small->holdout, job);
+        for (size_t i = 0; i < lk_image_area(&open); i++) open.pixels[i] = open.pixels[i] < 0.05f;
+    }
+    LK_TRY(keep_features(&features, open.pixels ? &open : NULL, job, err));
+    for (size_t i = 0; i < lk_image_area(&open); i++) features.pixels[i] *= open.pixels[i];
 #pragma omp parallel for schedule(dynamic, 8) num_threads(lk_job_threads(job))
     for (int row = 0; row < POSES * window.height; row++)
         score_row(scores.pixels + (size_t)row * (size_t)window.width, &features,
@@ -147,6 +154,7 @@ static lk_status search_size(place best[CANDIDATES], const pattern *patterns, co
 done:
     lk_image_free(&features);
     lk_image_free(&scores);
+    lk_image_free(&open);
     return status;
 }
 
@@ -162,7 +170,7 @@ lk_status lk_face_find(lk_face_state *out, float *likeness, lk_face_aligner *a, 
     const int bin = lk_max_int((int)(least_px * CELL_MM / FACE_MM / 2), 1);
     place best[CANDIDATES] = {0};
     pattern *patterns;
-    lk_image binned = {0};
+    lk_plate binned = {0};
     lk_status status;
     *likeness = -1;
     LK_TRY(LK_ALLOCATE(patterns, POSES, err));
@@ -170,7 +178,8 @@ lk_status lk_face_find(lk_face_state *out, float *likeness, lk_face_aligner *a, 
     // The pose that faces the camera comes first, since its shadows serve all.
     for (int i = 0; i < POSES; i++)
         LK_TRY(make_pattern(&patterns[(i + POSES / 2) % POSES], a, (i + POSES / 2) % POSES, job, err));
-    LK_TRY(lk_image_bin(&binned, &color, bin, job, err));
+    LK_TRY(lk_image_bin(&binned.color, &color, bin, job, err));
+    if (plate->holdout.pixels) LK_TRY(lk_image_bin(&binned.holdout, &plate->holdout, bin, job, err));
     for (int size = 0; size <= (int)floorf(logf(most_px / least_px) / logf(SIZE_STEP)); size++)
         LK_TRY(search_size(best, patterns, &binned, bin, a->model.pixel_aspect,
                            FACE_MM / least_px / powf(SIZE_STEP, (float)size), job, err));
@@ -186,6 +195,6 @@ lk_status lk_face_find(lk_face_state *out, float *likeness, lk_face_aligner *a, 
     }
 done:
     free(patterns);
-    lk_image_free(&binned);
+    lk_image_free(&binned.color), lk_image_free(&binned.holdout);
     return status;
 }

@@ -10,7 +10,7 @@
 #define WIDTH_MM 160.0f
 #define HEIGHT_MM 200.0f
 
-static lk_template make_sheet(int side, lk_vec3 middle_mm, lk_vec2 size_mm) {
+lk_template puppet_sheet(int side, lk_vec3 middle_mm, lk_vec2 size_mm) {
     const size_t vertices = (size_t)side * (size_t)side, faces = (size_t)(side - 1) * (size_t)(side - 1);
     lk_polygons p;
     lk_template out;
@@ -62,8 +62,8 @@ static void add_shapes(lk_actor *actor) {
 }
 
 void puppet_make(lk_actor *out) {
-    lk_template sheet = make_sheet(PUPPET_SIDE, (lk_vec3){0}, (lk_vec2){WIDTH_MM, HEIGHT_MM});
-    lk_template eye = make_sheet(2, (lk_vec3){30, 40, 5}, (lk_vec2){10, 10});
+    lk_template sheet = puppet_sheet(PUPPET_SIDE, (lk_vec3){0}, (lk_vec2){WIDTH_MM, HEIGHT_MM});
+    lk_template eye = puppet_sheet(2, (lk_vec3){30, 40, 5}, (lk_vec2){10, 10});
     lk_error err;
     for (uint32_t i = 0; i < LK_LANDMARK_COUNT; i++) sheet.landmarks[i] = 4 * i;
     eye.parts[0] = (lk_head_part){.name = "eye", .color = {0.1f, 0.2f, 0.8f}, .roughness = 0.1f};

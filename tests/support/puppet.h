@@ -16,3 +16,6 @@ void puppet_make(lk_actor *out);
 // displacement and the normals show one bump, 4 mm high with a Gaussian's sigma of 12 mm, at the sheet's
 // middle.
 void puppet_write(const char *folder);
+
+// A flat grid of `side` by `side` vertices, by rows from the bottom, that faces +Z. The caller releases it.
+lk_template puppet_sheet(int side, lk_vec3 middle_mm, lk_vec2 size_mm);

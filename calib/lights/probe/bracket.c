@@ -1,7 +1,7 @@
 #include "calib/lights/probe/bracket.h"
 
 #include "calib/lights/probe/ladder.h"
-#include "calib/targets/ball_outline.h"
+#include "calib/lights/probe/rim.h"
 #include "core/formats/json_text.h"
 #include "core/memory.h"
 
@@ -9,8 +9,7 @@
 
 enum { MOST_CELLS = 1024, LEAST_RADIUS_PX = 8, PER_CHANNEL = LK_RUNG_LEVELS / 3, SURVEY_SIDE = 200 };
 
-#define ASSUMED_FOCAL 4.0 // in picture widths: a ball's outline is then all but a circle
-#define FADE_FROM 0.65f   // a brighter value gives way to the next exposure's
+#define FADE_FROM 0.65f // a brighter value gives way to the next exposure's
 #define FADE_TO 0.92f
 
 typedef struct {
@@ -52,14 +51,9 @@ static lk_status read_photo(lk_photo *out, const merging *m, int index, lk_error
 }
 
 static lk_status find_ball(merging *m, const lk_job *job, lk_error *err) {
-    const lk_camera camera =
-        lk_camera_look_at((lk_vec3){0, 0, 1}, (lk_vec3){0}, m->first.width, m->first.height,
-                          ASSUMED_FOCAL * lk_max_int(m->first.width, m->first.height));
-    const lk_lens lens = lk_camera_lens(&camera);
-    lk_outline outlines[LK_MAX_BALLS];
     lk_photo photo = {0};
     lk_stack stack = {0};
-    int count, best = 0;
+    int count;
     lk_status status;
     for (int i = 0; i < m->order->count; i++) {
         LK_TRY(lk_job_step(job, "Finding the ball", 0.4 * i / m->order->count, err));
@@ -67,16 +61,11 @@ static lk_status find_ball(merging *m, const lk_job *job, lk_error *err) {
         LK_TRY(lk_stack_add(&stack, &photo, err));
         lk_photo_free(&photo);
     }
-    LK_TRY(lk_outlines_find(outlines, &count, &stack, &lens, err));
+    LK_TRY(lk_mirror_ball_find(&m->circle, &count, &stack, m->first.width, m->first.height, err));
     if (!count)
         LK_TRY(lk_fail(err, LK_BAD_INPUT,
                        "%s: no mirror ball was found; give its circle to `likeness probe --circle`",
                        m->order->paths[0]));
-    for (int i = 1; i < count; i++)
-        if (outlines[i].glossy != outlines[best].glossy ? outlines[i].glossy
-                                                        : outlines[i].radius_px > outlines[best].radius_px)
-            best = i;
-    m->circle = (lk_circle){outlines[best].centre_px, outlines[best].radius_px};
     if (count > 1)
         WARN(m, "%s: shows %d round things; the one at %.0f,%.0f was taken for the mirror ball",
              m->order->paths[0], count, m->circle.centre.x, m->circle.centre.y);

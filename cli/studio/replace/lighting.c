@@ -3,7 +3,7 @@
 #include "core/image/filter.h"
 #include "render/scene/staging.h"
 
-enum { TURNS = 12, HALVINGS = 4, SAMPLES = 24 };
+enum { TURNS = 12, HALVINGS = 4, ROUGH_SAMPLES = 4, SAMPLES = 16 };
 
 #define CELL_MM 4.0f
 #define AS_GOOD 1.05f // a probe that fits this nearly as well unturned was shot from the camera
@@ -34,38 +34,49 @@ static float fit_gains(lk_vec3 *gains, const trial *t, const lk_image *render) {
     return (float)(misfit / count);
 }
 
-static lk_status try_turn(float *misfit, lk_probe_setting *setting, const trial *t, lk_error *err) {
-    lk_world world = *t->staged.world;
+static lk_status try_turn(float *misfit, lk_probe_setting *setting, const trial *t, int samples, lk_error *err) {
+lk_render_settings render = t->staging.render;
+render.least_samples = render.most_samples = samples;
+lk_world world = *t->staged.world;
     lk_lamp lamp = world.lamps[0];
     lk_render_passes passes = {0};
     lamp.motion = lk_movement_still((lk_placement){
         .rotation = lk_rotation_from_degrees((lk_vec3){.y = setting->turn_deg}), .scale = {1, 1, 1}});
     world.lamps = &lamp;
     lk_status status = lk_renderer_set_world(t->renderer, &world, t->job, err);
-    if (!status) status = lk_render(&passes, t->renderer, t->staged.eyes, &t->staging.render, t->job, err);
+    if (!status) status = lk_render(&passes, t->renderer, t->staged.eyes, &render, t->job, err);
     if (!status) *misfit = fit_gains(&setting->color, t, &passes.color);
     lk_render_passes_free(&passes);
     return status;
 }
 
-static lk_status search_turns(lk_probe_setting *best, const trial *t, lk_error *err) {
-    lk_probe_setting unturned = {0};
-    float unturned_misfit, least;
+typedef struct {
+    lk_probe_setting setting;
+    float misfit;
+} candidate;
+
+static lk_status keep_better(candidate *best, const trial *t, float turn_deg, int samples, lk_error *err) {
+    candidate tried = {.setting.turn_deg = remainderf(turn_deg, 360)};
+    const lk_status status = try_turn(&tried.misfit, &tried.setting, t, samples, err);
+    if (!status && !(tried.misfit >= best->misfit)) *best = tried;
+    return status;
+}
+
+static lk_status search_turns(lk_probe_setting *out, const trial *t, lk_error *err) {
+    candidate rough = {.misfit = INFINITY}, best = rough, unturned = rough;
+    float step_deg = 360.0f / TURNS;
     lk_status status;
-    LK_TRY(try_turn(&unturned_misfit, &unturned, t, err));
-    *best = unturned, least = unturned_misfit;
-    float step_deg = 360.0f / TURNS, about_deg = 0;
-    for (int i = 1; i < TURNS + 2 * HALVINGS; i++) {
-        const bool halving = i >= TURNS, first = (i - TURNS) % 2 == 0;
-        if (halving && first) step_deg /= 2, about_deg = best->turn_deg;
-        lk_probe_setting tried = {
-            .turn_deg =
-                remainderf(halving ? about_deg + (first ? step_deg : -step_deg) : (float)i * step_deg, 360)};
-        float misfit;
-        LK_TRY(try_turn(&misfit, &tried, t, err));
-        if (misfit < least) least = misfit, *best = tried;
+    for (int i = 0; i < TURNS; i++) LK_TRY(keep_better(&rough, t, (float)i * step_deg, ROUGH_SAMPLES, err));
+    LK_TRY(keep_better(&unturned, t, 0, SAMPLES, err));
+    best = unturned;
+    if (rough.setting.turn_deg != 0) LK_TRY(keep_better(&best, t, rough.setting.turn_deg, SAMPLES, err));
+    for (int i = 0; i < HALVINGS; i++) {
+        const float about_deg = best.setting.turn_deg;
+        step_deg /= 2;
+        LK_TRY(keep_better(&best, t, about_deg + step_deg, SAMPLES, err));
+        if (best.setting.turn_deg == about_deg) LK_TRY(keep_better(&best, t, about_deg - step_deg, SAMPLES, err));
     }
-    if (unturned_misfit <= AS_GOOD * least) *best = unturned;
+    *out = unturned.misfit <= AS_GOOD * best.misfit ? unturned.setting : best.setting;
 done:
     return status;
 }
@@ -91,7 +102,6 @@ lk_status lk_probe_match(lk_probe_setting *setting, const char *scene, int frame
     LK_TRY(lk_renderer_create(&t.renderer, job, err));
     t.staging.settings.shutter.instant = true;
     render->shading = LK_SHADING_HYBRID, render->filter = LK_PIXEL_BOX, render->bounces = 1;
-    render->least_samples = render->most_samples = SAMPLES;
     LK_TRY(lk_staging_frame(&t.staged, &t.staging, frame, NULL, job, err));
     const float depth_mm =
         lk_eye_project(eye, t.staged.world->objects[0].motion.steps[0].translation_mm, 0.5f).z;
@@ -99,7 +109,7 @@ lk_status lk_probe_match(lk_probe_setting *setting, const char *scene, int frame
     LK_TRY(lk_image_bin(&t.plate, plate, bin, job, err));
     if (front->pixels) LK_TRY(lk_image_bin(&t.front, front, bin, job, err));
     shrink_eye(eye, &t.plate, (float)eye->width / (float)plate->width, bin);
-    status = isnan(setting->turn_deg) ? search_turns(setting, &t, err) : try_turn(&misfit, setting, &t, err);
+    status = isnan(setting->turn_deg) ? search_turns(setting, &t, err) : try_turn(&misfit, setting, &t, SAMPLES, err);
 done:
     lk_renderer_free(t.renderer);
     lk_staging_free(&t.staging);
