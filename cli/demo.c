@@ -5,7 +5,6 @@
 #include "cli/command.h"
 #include "cli/studio/demo_shot/shot.h"
 #include "core/file.h"
-#include "core/formats/json_text.h"
 
 enum { OPTION_HEIGHT = 0x100, OPTION_SHOT, OPTION_ACTOR, OPTION_FRAMES };
 
@@ -50,14 +49,14 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 
 static const struct argp_option options[] = {
     {"output", 'o', "DIR", 0,
-     "The folder to write (default likeness-demo, or likeness-demo-shot); an earlier demo there is replaced",
+     "The folder to write (default: likeness-demo, or likeness-demo-shot); an earlier demo there is replaced",
      0},
     {"height", OPTION_HEIGHT, "PIXELS", 0,
-     "The photographs' height, 150 to 3888 (default 1620, or 1.7 MP); or the plate's (default 400)", 0},
+     "The photographs' height, 150 to 3888 (default: 1620, or 1.7 MP); or the plate's (default: 400)", 0},
     {"shot", OPTION_SHOT, NULL, 0,
      "Make an actor of the bust, film it, replace its face, and measure the errors", 0},
     {"actor", OPTION_ACTOR, "ACTOR", 0, "Film this actor in place of the bust's", 0},
-    {"length", OPTION_FRAMES, "FRAMES", 0, "Of the plate (default 24)", 0},
+    {"length", OPTION_FRAMES, "FRAMES", 0, "Of the plate (default: 24)", 0},
     {0}};
 
 static const struct argp parser = {.options = options,
@@ -71,12 +70,12 @@ static lk_status run_shot(lk_command *command, const request *asked, lk_error *e
     if (status) return status;
     const double elapsed_s = lk_command_end_progress(command);
     if (command->json)
-        return lk_command_print_json(
-            json_pack("{so sf sf sf sf sf sf sf sf sf}", "folder", lk_json_from_text(asked->folder),
-                      "pose_rms_deg", f.track.rms_deg, "pose_worst_deg", f.track.worst_deg, "weights_rms",
-                      f.track.all_rms, "used_weights_rms", f.track.used_rms, "psnr_db", f.layer.psnr_db,
-                      "worst_psnr_db", f.layer.worst_psnr_db, "focal_mm", f.focal_mm, "probe_turn_deg",
-                      f.probe_turn_deg, "seconds", elapsed_s),
+        return lk_command_print_result(
+            command, asked->folder,
+            json_pack("{sf sf sf sf sf sf sf sf}", "pose_rms_deg", f.track.rms_deg, "pose_worst_deg",
+                      f.track.worst_deg, "weights_rms", f.track.all_rms, "used_weights_rms", f.track.used_rms,
+                      "psnr_db", f.layer.psnr_db, "worst_psnr_db", f.layer.worst_psnr_db, "focal_mm",
+                      f.focal_mm, "probe_turn_deg", f.probe_turn_deg),
             err);
     printf("Filmed the actor and replaced its face, %.1f s in all. Against the truth:\n", elapsed_s);
     printf("  Head pose       %.2f degrees RMS, and %.2f in the worst frame\n", f.track.rms_deg,
@@ -101,10 +100,10 @@ static lk_status print_result(lk_command *command, const lk_scan *scan, const ch
     LK_TRY(lk_path_join(portrait, folder, LK_DEMO_PORTRAIT, err));
     LK_TRY(lk_path_join(page, folder, LK_DEMO_PAGE, err));
     if (command->json)
-        return lk_command_print_json(json_pack("{ss ss ss ss ss so}", "take", take, "scan", scan_folder,
-                                               "preview", preview, "portrait", portrait, "page", page,
-                                               "seconds", lk_json_from_float((float)elapsed_s)),
-                                     err);
+        return lk_command_print_result(command, folder,
+                                       json_pack("{ss ss ss ss ss}", "take", take, "scan", scan_folder,
+                                                 "preview", preview, "portrait", portrait, "page", page),
+                                       err);
     printf("Photographed the bust on the virtual stage: %s\n", take);
     printf("Reconstructed a mesh of %zu vertices: %s\n", scan->vertex_count, preview);
     printf("Rendered a stereo portrait and exported a page, %.1f s in all\n", elapsed_s);

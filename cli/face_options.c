@@ -1,30 +1,18 @@
 #include "cli/face_options.h"
 
+#include "cli/clip_options.h"
 #include "cli/command.h"
 #include "cli/values.h"
 #include "core/landmarks.h"
 
-enum {
-    OPTION_FRAMES = 0x300,
-    OPTION_RATE,
-    OPTION_FOCAL,
-    OPTION_SENSOR,
-    OPTION_POINT,
-    OPTION_POINTS_AT,
-    OPTION_HOLDOUT,
-    OPTION_TRANSFER
-};
+enum { OPTION_RATE = 0x300, OPTION_FOCAL, OPTION_SENSOR, OPTION_POINT, OPTION_HOLDOUT };
 
 static const struct argp_option options[] = {
-    {"frames", OPTION_FRAMES, "A[-B]", 0, "One frame or a range (default: all)", 0},
     {"rate", OPTION_RATE, "FPS", 0, "Frames a second (default: a video's own, or 24)", 0},
-    {"transfer", OPTION_TRANSFER, "CURVE", 0,
-     "The footage's, if its files do not say: linear, srgb, rec709 and others", 0},
     {"focal", OPTION_FOCAL, "MM", 0, "The lens's focal length (default: solved)", 0},
     {"sensor", OPTION_SENSOR, "MM", 0, "The width of the picture on the sensor (default: 36)", 0},
     {"point", OPTION_POINT, "LANDMARK=X,Y", 0,
      "Where the face is, if it is not found: two or more, such as nose_tip=960,540", 0},
-    {"points-at", OPTION_POINTS_AT, "FRAME", 0, "The frame that they are in (default: the first)", 0},
     {"holdout", OPTION_HOLDOUT, "FOOTAGE", 0, "A matte of what passes in front of the face", 0},
     {0}};
 
@@ -45,22 +33,12 @@ static void read_point(lk_face_order *order, char *text, const struct argp_state
 
 static error_t parse(int key, char *text, struct argp_state *state) {
     lk_face_order *order = state->input;
-    int step = 1;
     switch (key) {
     case ARGP_KEY_INIT:
-        order->point_frame = -1;
-        return 0;
-    case OPTION_FRAMES:
-        lk_command_frames(&order->first_frame, &order->last_frame, &step, state, text, LK_FOOTAGE_MAX_FRAME);
-        if (step != 1) argp_error(state, "--frames: a face is tracked in every frame of the range");
-        order->has_range = true;
+        state->child_inputs[0] = &order->clip;
         return 0;
     case OPTION_RATE:
-        order->frames_per_s = (float)lk_command_number(state, "--rate", text, 1, 1000);
-        return 0;
-    case OPTION_TRANSFER:
-        order->footage_options.transfer =
-            (lk_transfer)lk_command_choice(state, "--transfer", text, lk_transfer_names, "");
+        order->frames_per_s = lk_command_rate(state, text);
         return 0;
     case OPTION_FOCAL:
         order->focal_mm = (float)lk_command_number(state, "--focal", text, 1, 5000);
@@ -71,20 +49,16 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     case OPTION_POINT:
         read_point(order, text, state);
         return 0;
-    case OPTION_POINTS_AT:
-        order->point_frame = lk_command_count(state, "--points-at", text, 0, LK_FOOTAGE_MAX_FRAME);
-        return 0;
     case OPTION_HOLDOUT:
         order->holdout = text;
         return 0;
     case ARGP_KEY_ARG:
-        if (order->footage)
-            argp_error(state, "\"%s\" is one too many: name a sequence once, as in plate.####.exr", text);
-        *(order->actor ? &order->footage : &order->actor) = text;
+        if (order->actor) return ARGP_ERR_UNKNOWN;
+        order->actor = text;
         return 0;
     case ARGP_KEY_END:
-        if (!order->footage) argp_error(state, "name the actor, and then the footage");
-        if (order->point_count == 1 || (order->point_frame >= 0 && !order->point_count))
+        lk_command_require(state, order->clip.name, "the actor, and then the footage");
+        if (order->point_count == 1 || (order->clip.point_frame >= 0 && !order->point_count))
             argp_error(state, "give --point for two or more landmarks");
         return 0;
     default:
@@ -92,4 +66,6 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     }
 }
 
-const struct argp lk_face_parser = {.options = options, .parser = parse};
+const struct argp lk_face_parser = {.options = options,
+                                    .parser = parse,
+                                    .children = (const struct argp_child[]){{.argp = &lk_clip_parser}, {0}}};

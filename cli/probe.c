@@ -1,13 +1,9 @@
-// cli/probe.c: likeness probe PHOTOGRAPH... -o PROBE.exr
+// cli/probe.c: likeness probe PHOTOGRAPH... -o FILE.exr
 #include "cli/studio/probe.h"
 
 #include "cli/command.h"
 #include "cli/values.h"
-#include "core/formats/json_text.h"
 #include "core/image/photo.h"
-#include "core/json.h"
-
-#include <string.h>
 
 enum { OPTION_CIRCLE = 0x100, OPTION_STEP };
 
@@ -17,7 +13,7 @@ typedef struct {
 } request;
 
 static const struct argp_option options[] = {
-    {"output", 'o', "PROBE.exr", 0, "The latitude-longitude probe to write", 0},
+    {"output", 'o', "FILE.exr", 0, "The latitude-longitude probe to write", 0},
     {"circle", OPTION_CIRCLE, "X,Y,RADIUS", 0,
      "The ball's outline, in pixels as they are stored (default: found)", 0},
     {"step", OPTION_STEP, "STOPS", 0, "From each exposure to the next (default: from EXIF and the pictures)",
@@ -34,7 +30,6 @@ static lk_circle read_circle(char *x, const struct argp_state *state) {
 
 static error_t parse(int key, char *text, struct argp_state *state) {
     request *asked = state->input;
-    const char *ending = asked->output ? strrchr(asked->output, '.') : NULL;
     switch (key) {
     case 'o':
         asked->output = text;
@@ -51,7 +46,8 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         return 0;
     case ARGP_KEY_END:
         if (!asked->order.count) argp_error(state, "name the mirror ball's photographs, or their folder");
-        if (!ending || strcasecmp(ending, ".exr") != 0) argp_error(state, "name the probe with -o PROBE.exr");
+        if (!asked->output || !lk_has_extension(asked->output, ".exr"))
+            argp_error(state, "name the probe with -o FILE.exr");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -60,15 +56,16 @@ static error_t parse(int key, char *text, struct argp_state *state) {
 
 static const struct argp parser = {.options = options,
                                    .parser = parse,
-                                   .args_doc = "PHOTOGRAPH... -o PROBE.exr\nFOLDER -o PROBE.exr",
+                                   .args_doc = "PHOTOGRAPH... -o FILE.exr\nDIR -o FILE.exr",
                                    .doc = "Merge bracketed photographs of a mirror ball into an HDR probe. "
                                           "Shoot it from a tripod, from afar, and "
                                           "from where the footage's camera stands."};
 
-static void print_result(const json_t *report, const char *output, double elapsed_s) {
+static void print_result(lk_command *command, const json_t *report, const char *output) {
     const json_t *circle = json_object_get(report, "circle"), *photograph;
     size_t index;
-    printf("Wrote %s in %.1f s, from the ball at --circle", output, elapsed_s);
+    lk_command_print_wrote(command, output);
+    printf(", from the ball at --circle");
     for (index = 0; index < 3; index++)
         printf("%c%.1f", index ? ',' : ' ', json_number_value(json_array_get(circle, index)));
     printf("\n");
@@ -84,13 +81,11 @@ lk_status lk_command_probe(lk_command *command, int argc, char **argv, lk_error 
     lk_command_parse(command, &parser, argc, argv, &asked);
     LK_TRY(lk_probe_merge(&probe, &report, &asked.order, &command->job, err));
     LK_TRY(lk_probe_write(asked.output, &probe, &command->job, err));
-    const double elapsed_s = lk_command_end_progress(command);
     lk_command_warn_each(command, json_object_get(report, "warnings"));
     if (command->json)
-        status = lk_command_print_json(
-            lk_json_set(json_incref(report), "file", lk_json_from_text(asked.output)), err);
+        status = lk_command_print_result(command, asked.output, json_incref(report), err);
     else
-        print_result(report, asked.output, elapsed_s);
+        print_result(command, report, asked.output);
 done:
     lk_image_free(&probe);
     json_decref(report);

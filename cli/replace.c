@@ -4,9 +4,7 @@
 #include "cli/command.h"
 #include "cli/face_options.h"
 #include "cli/values.h"
-#include "core/formats/json_text.h"
 #include "core/image/probe.h"
-#include "core/json.h"
 
 enum {
     OPTION_PROBE = 0x100,
@@ -29,7 +27,7 @@ static const struct argp_option options[] = {
      "The set's HDR probe; or a folder of a mirror ball's bracketed photographs, or each of them in turn", 0},
     {"probe-layout", OPTION_PROBE_LAYOUT, "LAYOUT", 0, "latlong (the default), angular or mirror-ball", 0},
     {"probe-turn", OPTION_PROBE_TURN, "DEGREES", 0, "Turn the probe about the vertical (default: solved)", 0},
-    {"shutter-angle", OPTION_SHUTTER, "DEGREES", 0, "The plate's (default: 180)", 0},
+    {"shutter", OPTION_SHUTTER, "DEGREES", 0, "The plate's (default: 180)", 0},
     {"samples", OPTION_SAMPLES, "MOST", 0, "For each pixel of the face (default: 128)", 0},
     {"roto", OPTION_ROTO, "FILE.json", 0, "A graph of roto shapes round what passes in front of the face", 0},
     {"deliver", OPTION_DELIVER, "FILE", 0,
@@ -39,6 +37,7 @@ static const struct argp_option options[] = {
 static error_t parse(int key, char *text, struct argp_state *state) {
     request *asked = state->input;
     lk_replace_order *order = &asked->order;
+    float open, close;
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &order->face;
@@ -55,10 +54,11 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         order->probe_layout = lk_command_choice(state, "--probe-layout", text, lk_probe_layout_names, "");
         return 0;
     case OPTION_PROBE_TURN:
-        order->probe_turn_deg = (float)lk_command_number(state, "--probe-turn", text, -360, 360);
+        order->probe_turn_deg = lk_command_probe_turn(state, text);
         return 0;
     case OPTION_SHUTTER:
-        order->shutter = (float)lk_command_number(state, "--shutter-angle", text, 0, 360) / 360;
+        lk_command_shutter(&open, &close, state, text);
+        order->shutter = close - open;
         return 0;
     case OPTION_SAMPLES:
         order->most_samples = lk_command_count(state, "--samples", text, 8, 4096);
@@ -70,8 +70,8 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         order->delivery = text;
         return 0;
     case ARGP_KEY_END:
-        if (!order->probe_count) argp_error(state, "name the set's light with --probe FILE");
-        if (!asked->folder || !*asked->folder) argp_error(state, "name the shot's folder with -o DIR");
+        lk_command_require(state, order->probes[0], "the set's light with --probe FILE");
+        lk_command_require(state, asked->folder, "the shot's folder with -o DIR");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -92,28 +92,28 @@ lk_status lk_command_replace(lk_command *command, int argc, char **argv, lk_erro
     lk_replace_outcome outcome;
     lk_command_parse(command, &parser, argc, argv, &asked);
     const lk_status status = lk_replace(&outcome, asked.folder, &asked.order, &command->job, err);
-    const double elapsed_s = lk_command_end_progress(command);
     lk_command_warn_each(command, outcome.warnings);
     json_decref(outcome.warnings);
     if (status) return status;
     if (command->json)
-        return lk_command_print_json(
-            json_pack("{so so si si si sb so so}", "folder", lk_json_from_text(asked.folder), "result",
-                      lk_json_from_text(outcome.result), "frames", outcome.frame_count, "rendered",
-                      outcome.rendered_count, "lost", outcome.lost_count, "kept", outcome.kept,
-                      "probe_turn_deg", lk_json_from_float(outcome.probe_turn_deg), "seconds",
-                      lk_json_from_float((float)elapsed_s)),
+        return lk_command_print_result(
+            command, asked.folder,
+            json_pack("{so si si si sb so so}", "result", lk_json_from_text(outcome.result), "frames",
+                      outcome.frame_count, "rendered", outcome.rendered_count, "lost", outcome.lost_count,
+                      "kept", outcome.kept, "focal_mm", lk_json_from_float(outcome.focal_mm),
+                      "probe_turn_deg", lk_json_from_float(outcome.probe_turn_deg)),
             err);
-    printf("Wrote %s in %.1f s: %d frame%s, %d of them newly rendered\n", outcome.result, elapsed_s,
-           outcome.frame_count, outcome.frame_count == 1 ? "" : "s", outcome.rendered_count);
+    lk_command_print_wrote(command, outcome.result);
+    printf(": %d frame%s, %d of them newly rendered\n", outcome.frame_count,
+           lk_plural((size_t)outcome.frame_count), outcome.rendered_count);
     if (outcome.kept)
         printf("The track, the scene and the graph in %s were used as they stand\n", asked.folder);
     else
         printf("The probe is turned by %.0f degrees. Open %s/" LK_FACE_TRACK_PREVIEW " to judge the track\n",
                outcome.probe_turn_deg, asked.folder);
     if (outcome.lost_count)
-        printf("The face was lost in %d frames, which " LK_FACE_TRACK_MANIFEST
+        printf("The face was lost in %d frame%s, which " LK_FACE_TRACK_MANIFEST
                " lists; the plate is left as it is there\n",
-               outcome.lost_count);
+               outcome.lost_count, lk_plural((size_t)outcome.lost_count));
     return LK_OK;
 }

@@ -10,6 +10,6 @@ static const lk_command_entry kinds[] = {
 lk_status lk_command_track(lk_command *command, int argc, char **argv, lk_error *err) {
     return lk_command_choose(command, kinds,
                              "Follow a face, points or a plane through footage."
-                             "\v'likeness track COMMAND --help' describes each.",
+                             "\v'likeness track COMMAND --help' describes a command.",
                              argc, argv, err);
 }

@@ -1,8 +1,7 @@
 // cli/track/face.c: likeness track face ACTOR FOOTAGE -o DIR
 #include "cli/face_options.h"
 #include "cli/track/kinds.h"
-#include "core/formats/json_text.h"
-#include "core/json.h"
+#include "cli/values.h"
 
 typedef struct {
     lk_face_order order;
@@ -15,8 +14,8 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         state->child_inputs[0] = &asked->order;
     else if (key == 'o')
         asked->folder = text;
-    else if (key == ARGP_KEY_END && (!asked->folder || !*asked->folder))
-        argp_error(state, "name the track's folder with -o DIR");
+    else if (key == ARGP_KEY_END)
+        lk_command_require(state, asked->folder, "the track's folder with -o DIR");
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -34,14 +33,15 @@ static const struct argp parser = {
            "video, a still, or a sequence such as plate.####.exr. DIR gets animation.csv, and a scene.json "
            "with the camera."};
 
-static void print_result(const json_t *report, const char *folder, double elapsed_s) {
+static void print_result(lk_command *command, const json_t *report, const char *folder) {
     const json_t *matches = json_object_get(report, "match"), *lost = json_object_get(report, "lost"), *item;
     const size_t count = json_array_size(matches), lost_count = json_array_size(lost);
     double sum = 0;
     size_t index;
     json_array_foreach(matches, index, item) sum += json_number_value(item);
-    printf("Wrote %s in %.1f s: %zu frame%s, with a mean match of %.2f\n", folder, elapsed_s, count,
-           count == 1 ? "" : "s", sum / (double)(count - lost_count));
+    lk_command_print_wrote(command, folder);
+    printf(": %zu frame%s, with a mean match of %.2f\n", count, lk_plural(count),
+           sum / (double)(count - lost_count));
     if (json_is_true(json_object_get(report, "focal_solved")))
         printf("The focal length is about %.0f mm\n",
                lk_json_number_of(json_object_get(report, "camera"), "focal_mm"));
@@ -65,13 +65,8 @@ lk_status lk_track_face(lk_command *command, int argc, char **argv, lk_error *er
         json_decref(report);
         return status;
     }
-    const double elapsed_s = lk_command_end_progress(command);
-    if (command->json)
-        return lk_command_print_json(
-            lk_json_set(lk_json_set(report, "folder", lk_json_from_text(asked.folder)), "seconds",
-                        lk_json_from_float((float)elapsed_s)),
-            err);
-    print_result(report, asked.folder, elapsed_s);
+    if (command->json) return lk_command_print_result(command, asked.folder, report, err);
+    print_result(command, report, asked.folder);
     json_decref(report);
     return LK_OK;
 }

@@ -58,7 +58,7 @@ static lk_status try_points(tracking *t, int index, lk_error *err) {
         return lk_fail(err, LK_BAD_INPUT,
                        "%s: no pose puts the actor's landmarks within %.0f pixels of the points; left and "
                        "right are the performer's own",
-                       order->footage, miss_px);
+                       order->clip.name, miss_px);
     return try_from(t, index, state, true, err);
 }
 
@@ -168,7 +168,7 @@ static lk_status track_frames(tracking *t, lk_error *err) {
         status = mend_before(t, i, err);
     }
     if (!status && !found)
-        status = lk_fail(err, LK_BAD_INPUT, "%s: the face of %s was not found%s", shot->order->footage,
+        status = lk_fail(err, LK_BAD_INPUT, "%s: the face of %s was not found%s", shot->order->clip.name,
                          shot->order->actor,
                          t->start < 0 ? "; mark a few landmarks with --point" : " at the points");
 done:
@@ -184,7 +184,7 @@ lk_status lk_face_track(json_t **report, const lk_output *output, const lk_face_
     *report = NULL;
 
     LK_TRY(lk_face_shot_open(shot, order, &t.quiet, err));
-    t.start = order->point_count ? lk_max_int(order->point_frame - shot->first_frame, 0) : -1;
+    t.start = order->point_count ? lk_max_int(order->clip.point_frame - shot->first_frame, 0) : -1;
     LK_TRY(track_frames(&t, err));
     LK_TRY(lk_face_frames_smooth(shot->frames, shot->frame_count, shot->aligner->model.control_count,
                                  shot->frames_per_s, &t.quiet, err));

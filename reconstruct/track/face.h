@@ -3,7 +3,7 @@
 #pragma once
 #include "core/actor.h"
 #include "core/output.h"
-#include "render/footage/footage.h"
+#include "render/tracker/clip.h"
 
 #include <jansson.h>
 
@@ -18,23 +18,20 @@ enum { LK_MAX_TRACKED_FRAMES = 100000 };
 
 // All are borrowed. What is 0 or NULL takes its default.
 typedef struct {
-    const char *actor, *footage;
-    lk_footage_options footage_options;
+    const char *actor;
+    lk_clip clip;
     const char
         *holdout; // footage whose alpha, or else brightness, is 1 where something is in front of the face
-    bool has_range;
-    int first_frame, last_frame;
     float frames_per_s;        // a video's own, or 24
     float focal_mm, sensor_mm; // solved; LK_FULL_FRAME_MM across the picture
     // Two or more landmarks in one frame, or none to search for the face.
-    int point_count, point_frame; // the first, if it is below 0
+    int point_count;
     struct {
         int landmark;
         lk_vec2 pixel;
     } points[LK_LANDMARK_COUNT];
 } lk_face_order;
 
-void lk_face_order_frames(int *first, int *last, const lk_face_order *order, const lk_footage_facts *facts);
 double lk_face_order_rate(const lk_face_order *order, const lk_footage_facts *facts);
 
 // Writes the track's files into `output`. `report` becomes what its track.json holds, which the caller

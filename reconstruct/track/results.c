@@ -2,6 +2,7 @@
 
 #include "core/file.h"
 #include "core/formats/animation.h"
+#include "core/formats/timing.h"
 #include "core/image/text.h"
 #include "core/image/write.h"
 #include "reconstruct/preview/sheet.h"
@@ -37,8 +38,8 @@ static json_t *camera_to_json(const lk_face_shot *shot, lk_vec3 camera_mm) {
 }
 
 static json_t *frames_to_json(const lk_face_shot *shot) {
-    return json_pack("{si si sf}", "first", shot->first_frame, "last",
-                     shot->first_frame + shot->frame_count - 1, "per_s", shot->frames_per_s);
+    return lk_timing_frames_to_json(shot->first_frame, shot->first_frame + shot->frame_count - 1,
+                                    shot->frames_per_s);
 }
 
 // Each frame's state is that of the middle of its exposure, so the shutter is centred.

@@ -7,11 +7,6 @@ enum { MAP_SIZE = 1024 }; // finer than the finest cells that are compared
 #define USUAL_RATE 24.0
 #define USUAL_FOCAL 1.6f // in picture widths: where the solving starts
 
-void lk_face_order_frames(int *first, int *last, const lk_face_order *order, const lk_footage_facts *facts) {
-    *first = order->has_range ? order->first_frame : facts->still ? 1 : facts->first_frame;
-    *last = order->has_range ? order->last_frame : facts->still ? 1 : facts->last_frame;
-}
-
 double lk_face_order_rate(const lk_face_order *order, const lk_footage_facts *facts) {
     return order->frames_per_s > 0 ? order->frames_per_s : facts->rate > 0 ? facts->rate : USUAL_RATE;
 }
@@ -26,15 +21,15 @@ int lk_matte_channel(const lk_image *matte) {
 static lk_status choose_frames(lk_face_shot *shot, lk_error *err) {
     const lk_face_order *order = shot->order;
     int last;
-    lk_face_order_frames(&shot->first_frame, &last, order, &shot->facts);
+    lk_clip_frames(&shot->first_frame, &last, &order->clip, &shot->facts);
     shot->frame_count = last - shot->first_frame + 1;
     if (shot->frame_count > LK_MAX_TRACKED_FRAMES)
-        return lk_fail(err, LK_BAD_INPUT, "%s: %d frames are more than the %d allowed", order->footage,
+        return lk_fail(err, LK_BAD_INPUT, "%s: %d frames are more than the %d allowed", order->clip.name,
                        shot->frame_count, LK_MAX_TRACKED_FRAMES);
-    if (order->point_count && order->point_frame >= 0 &&
-        (order->point_frame < shot->first_frame || order->point_frame > last))
+    if (order->point_count && order->clip.point_frame >= 0 &&
+        (order->clip.point_frame < shot->first_frame || order->clip.point_frame > last))
         return lk_fail(err, LK_BAD_INPUT, "%s: the points' frame, %d, is not among the frames %d to %d",
-                       order->footage, order->point_frame, shot->first_frame, last);
+                       order->clip.name, order->clip.point_frame, shot->first_frame, last);
     lk_status status = LK_OK;
     for (int frame = shot->first_frame; !status && frame <= last; frame++) {
         status = lk_footage_check(shot->footage.footage, frame, err);
@@ -57,7 +52,7 @@ lk_status lk_face_shot_open(lk_face_shot *out, const lk_face_order *order, const
     *out = (lk_face_shot){.order = order};
     const lk_footage_facts *facts = &out->facts;
     lk_status status;
-    LK_TRY(lk_reel_open(&out->footage, order->footage, &order->footage_options, err));
+    LK_TRY(lk_reel_open(&out->footage, order->clip.name, &order->clip.options, err));
     out->facts = out->footage.facts;
     if (order->holdout) LK_TRY(open_holdout(out, err));
     LK_TRY(choose_frames(out, err));

@@ -28,9 +28,9 @@ static lk_vec2 *points_at(const tracking *t, int index) {
 static lk_status gather_keys(tracking *t, const lk_track2d *earlier, const char *path, lk_error *err) {
     const lk_tracker_order *order = t->order;
     const lk_footage_facts *facts = &t->reel.facts;
-    int first = order->has_range ? order->first_frame : facts->still ? 1 : facts->first_frame;
-    int last = order->has_range ? order->last_frame : facts->still ? 1 : facts->last_frame, kept = 0;
-    const int key_frame = order->key_frame < 0 ? first : order->key_frame;
+    int first, last, kept = 0;
+    lk_clip_frames(&first, &last, &order->clip, facts);
+    const int key_frame = order->clip.point_frame < 0 ? first : order->clip.point_frame;
     if (order->point_count) first = lk_min_int(first, key_frame), last = lk_max_int(last, key_frame);
     for (int i = 0; i < earlier->points.count; i++)
         if (earlier->corrected[i])
@@ -80,8 +80,8 @@ static lk_status place_key(lk_quad_place *out, const tracking *t, int index, int
                             {at.x - half, at.y + half}}};
     if (at.x >= 0 && at.y >= 0 && at.x < (float)t->track->width && at.y < (float)t->track->height)
         return LK_OK;
-    return lk_fail(err, LK_BAD_INPUT, "%s: the point %g,%g lies outside its %dx%d pixels", t->order->footage,
-                   at.x, at.y, t->track->width, t->track->height);
+    return lk_fail(err, LK_BAD_INPUT, "%s: the point %g,%g lies outside its %dx%d pixels",
+                   t->order->clip.name, at.x, at.y, t->track->width, t->track->height);
 }
 
 static lk_vec2 middle_of(lk_quad_place place) {
@@ -232,7 +232,7 @@ lk_status lk_tracker_run(lk_track2d *out, const char *path, const lk_tracker_ord
     lk_status status;
     if (!access(path, F_OK)) LK_TRY(lk_track2d_read(&earlier, path, err));
     if (order->afresh) lk_track2d_free(&earlier);
-    LK_TRY(lk_reel_open(&t.reel, order->footage, &order->footage_options, err));
+    LK_TRY(lk_reel_open(&t.reel, order->clip.name, &order->clip.options, err));
     LK_TRY(gather_keys(&t, &earlier, path, err));
     t.follower_count = order->planar ? 1 : t.point_count;
     LK_TRY(follow_all(&t, err));

@@ -1,18 +1,16 @@
 // render/tracker/tracker.h: one to four points, or a plane, through footage. docs/track.md says how.
 #pragma once
 #include "core/formats/track2d.h"
-#include "render/footage/footage.h"
+#include "render/tracker/clip.h"
 
 enum { LK_USUAL_PATCH_PX = 31, LK_USUAL_REACH_PX = 48 };
 
 // All are borrowed.
 typedef struct {
-    const char *footage;
-    lk_footage_options footage_options;
-    bool planar, has_range;
-    int first_frame, last_frame;
-    // A key to add, in the first frame if `key_frame` is below 0. There may be none, if the file has keys.
-    int point_count, key_frame;
+    lk_clip clip;
+    bool planar;
+    // A key to add. There may be none, if the file has keys.
+    int point_count;
     lk_vec2 points[LK_TRACK2D_MAX_POINTS];
     bool afresh;  // drop the keys of the track that is there
     int patch_px; // the side of the square round each point

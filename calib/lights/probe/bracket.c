@@ -64,7 +64,7 @@ static lk_status find_ball(merging *m, const lk_job *job, lk_error *err) {
     LK_TRY(lk_mirror_ball_find(&m->circle, &count, &stack, m->first.width, m->first.height, err));
     if (!count)
         LK_TRY(lk_fail(err, LK_BAD_INPUT,
-                       "%s: no mirror ball was found; give its circle to `likeness probe --circle`",
+                       "%s: no mirror ball was found; give its circle to 'likeness probe --circle'",
                        m->order->paths[0]));
     if (count > 1)
         WARN(m, "%s: shows %d round things; the one at %.0f,%.0f was taken for the mirror ball",
@@ -181,7 +181,7 @@ static lk_status find_gains(float *stops, merging *m, lk_error *err) {
             return lk_fail(
                 err, LK_BAD_INPUT,
                 "%s: records no exposure, and nothing is well exposed both in it and in %s; give the "
-                "stops between them to `likeness probe --step`",
+                "stops between them to 'likeness probe --step'",
                 path, before);
         const bool doubted = fabsf(rung->measured - rung->stated) > LK_STEP_DOUBT_STOPS;
         if (doubted)

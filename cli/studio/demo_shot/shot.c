@@ -97,7 +97,7 @@ static lk_status copy_actor(const char *to, const char *from, lk_error *err) {
 static lk_status replace_face(lk_demo_shot_figures *out, const char *folder, const char *version,
                               const lk_job *job, lk_error *err) {
     char actor[PATH_MAX], plate[PATH_MAX], probe[PATH_MAX], roto[PATH_MAX], shot[PATH_MAX], result[PATH_MAX];
-    const lk_replace_order order = {.face = {.actor = actor, .footage = plate},
+    const lk_replace_order order = {.face = {.actor = actor, .clip.name = plate},
                                     .probe_count = 1,
                                     .probes = {probe},
                                     .probe_turn_deg = NAN,

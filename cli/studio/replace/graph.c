@@ -64,8 +64,8 @@ static lk_status add_holdout(json_t *nodes, const char *folder, const lk_face_or
     lk_status status;
     LK_TRY(lk_footage_open(&footage, &facts, order->holdout, NULL, err));
     LK_TRY(lk_image_create(&first, facts.width, facts.height, 4, err));
-    LK_TRY(lk_footage_read(&first, footage, order->has_range ? order->first_frame : plate->first_frame, 0,
-                           job, err));
+    LK_TRY(lk_footage_read(
+        &first, footage, order->clip.has_range ? order->clip.first_frame : plate->first_frame, 0, job, err));
     LK_TRY(add_read(nodes, "holdout", folder, order->holdout, LK_TRANSFER_AUTO, err));
     (void)json_object_set_new(nodes, "holdout_matte",
                               json_pack("{ss ss ss}", "op", "shuffle", "input", "holdout", "a",
@@ -81,7 +81,7 @@ lk_status lk_shot_graph_begin(json_t **nodes, const char *folder, const lk_repla
     const char *roto = NULL, *holdout = order->face.holdout ? "holdout_matte" : NULL;
     lk_status status;
     *nodes = json_object();
-    LK_TRY(add_read(*nodes, "plate", folder, order->face.footage, order->face.footage_options.transfer, err));
+    LK_TRY(add_read(*nodes, "plate", folder, order->face.clip.name, order->face.clip.options.transfer, err));
     if (order->roto) LK_TRY(add_roto(*nodes, &roto, folder, order->roto, err));
     if (holdout) LK_TRY(add_holdout(*nodes, folder, &order->face, plate, job, err));
     if (roto || holdout)

@@ -49,16 +49,16 @@ lk_status lk_shot_stamp(char out[LK_SHOT_STAMP_BYTES], const char *folder, const
     int first, last;
     lk_status status;
     if (face->holdout) LK_TRY(mix_footage(&hash, &facts, folder, face->holdout, err));
-    LK_TRY(mix_footage(&hash, &facts, folder, face->footage, err));
+    LK_TRY(mix_footage(&hash, &facts, folder, face->clip.name, err));
     LK_TRY(lk_path_from(actor, folder, face->actor, err));
-    lk_face_order_frames(&first, &last, face, &facts);
+    lk_clip_frames(&first, &last, &face->clip, &facts);
     const double numbers[] = {first,
                               last,
                               face->frames_per_s,
                               face->focal_mm,
                               face->sensor_mm,
-                              face->point_count ? face->point_frame : -1,
-                              face->footage_options.transfer,
+                              face->point_count ? face->clip.point_frame : -1,
+                              face->clip.options.transfer,
                               order->probe_layout,
                               isnan(order->probe_turn_deg) ? 1e3 : order->probe_turn_deg,
                               order->shutter,

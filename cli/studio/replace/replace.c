@@ -25,7 +25,7 @@ static lk_status check_delivery(const lk_replace_order *order, const lk_footage 
     int first, last;
     lk_status status;
     options.rate = lk_face_order_rate(&order->face, facts);
-    lk_face_order_frames(&first, &last, &order->face, facts);
+    lk_clip_frames(&first, &last, &order->face.clip, facts);
     LK_TRY(lk_delivery_open(&delivery, order->delivery, &options, err));
     const bool numbered = lk_delivery_is_numbered(delivery);
     if (last > first && !numbered && !lk_delivery_is_video(delivery))
@@ -50,10 +50,10 @@ static lk_status set_up(lk_replace_outcome *out, const char *folder, const lk_re
     lk_json shot = {0};
     lk_error absent;
     lk_status status;
-    LK_TRY(lk_footage_open(&plate, &facts, order->face.footage, &order->face.footage_options, err));
+    LK_TRY(lk_footage_open(&plate, &facts, order->face.clip.name, &order->face.clip.options, err));
     if (facts.stereo)
         LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: is a stereo pair; replace each eye in a shot of its own",
-                       order->face.footage));
+                       order->face.clip.name));
     if (order->delivery) LK_TRY(check_delivery(order, plate, &facts, err));
     LK_TRY(lk_path_join(manifest, folder, LK_SHOT_MANIFEST, err));
     if (realpath(folder, real) && !lk_json_load(&shot, manifest, LK_SHOT_FORMAT, 1, &absent)) {

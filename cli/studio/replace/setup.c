@@ -87,8 +87,7 @@ static lk_status light_scene(lk_probe_setting *setting, const setting_up *s, con
     (void)json_object_set_new(json_array_get(json_object_get(trial, "objects"), 0), "file",
                               json_string(actor));
     LK_TRY(lk_json_save(path, json_incref(trial), err));
-    LK_TRY(
-        read_frame(&plate, s->order->face.footage, &s->order->face.footage_options, frame, &s->quiet, err));
+    LK_TRY(read_frame(&plate, s->order->face.clip.name, &s->order->face.clip.options, frame, &s->quiet, err));
     if (s->front[0]) LK_TRY(read_frame(&front, s->front, NULL, frame, &s->quiet, err));
     const lk_image matte = front.pixels ? lk_image_channels(&front, 3, 1) : front;
     status = lk_probe_match(setting, path, frame, &plate, &matte, &s->quiet, err);
@@ -147,7 +146,7 @@ lk_status lk_shot_set_up(const char *folder, const lk_replace_order *order, cons
     lk_probe_setting setting = {.turn_deg = order->probe_turn_deg};
     char path[PATH_MAX], inputs[LK_SHOT_STAMP_BYTES];
     lk_status status;
-    lk_face_order_frames(&s.first_frame, &s.last_frame, &face, plate);
+    lk_clip_frames(&s.first_frame, &s.last_frame, &face.clip, plate);
     LK_TRY(lk_output_begin_keeping(&s.output, folder, LK_SHOT_MANIFEST, LK_SHOT_FORMAT, LK_SHOT_FRAMES, err));
     LK_TRY(lk_shot_stamp(inputs, s.output.destination, order, err));
     LK_TRY(write_probe(&s, err));

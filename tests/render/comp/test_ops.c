@@ -319,6 +319,31 @@ static void grain_matches_a_plate_and_degrain_removes_it(void **state) {
     lk_image_free(&smooth), lk_image_free(&clean), lk_image_free(&plate);
 }
 
+static void a_faded_layer_takes_the_plates_shadow_and_keeps_its_grain_even(void **state) {
+    (void)state;
+#define FADED                                                                                                \
+    "'lit': {'op': 'constant', 'size': [64, 128], 'color': 0.3}, 'shade': {'op': 'roto', 'like': 'lit', "    \
+    "'feather': 40, 'points': [[-99, -99, 0, 0, 0, 0], [199, -99, 0, 0, 0, 0], [199, 64, 0, 0, 0, 0], "      \
+    "[-99, 64, 0, 0, 0, 0]]}, 'plate': {'op': 'grade', 'input': 'lit', 'gain': [0.4, 0.5, 0.6], 'mask': "    \
+    "'shade'}, 'layer': {'op': 'constant', 'like': 'lit', 'color': 0.18, 'alpha': 0.5}, 'relit': {'op': "    \
+    "'relight', 'input': 'layer', 'reference': 'plate', 'size': 2}, "
+#define LAID FADED "'n': {'op': 'over', 'a': 'relit', 'b': 'plate'}"
+    assert_near(
+        picture_gap(composite(1, LAID), composite(1, FADED "'n': {'op': 'shuffle', 'input': 'plate'}")), 0,
+        0.004);
+    lk_image clean = composite(1, LAID), grainy[2];
+    for (int i = 0; i < 2; i++)
+        grainy[i] = composite(
+            1,
+            FADED
+            "'old': {'op': 'grain', 'input': 'plate', 'strength': 0.01, 'seed': 1}, 'new': {'op': 'grain', "
+            "'input': 'relit', 'strength': 0.01, 'fill': %s}, 'n': {'op': 'over', 'a': 'new', 'b': 'old'}",
+            i ? "true" : "false");
+    // The halves' variances add up to a half, and then to the whole.
+    assert_near(noise_in(&grainy[1], &clean, 1, 0).x / noise_in(&grainy[0], &clean, 1, 0).x, M_SQRT2, 0.03);
+    lk_image_free(&clean), lk_image_free(&grainy[0]), lk_image_free(&grainy[1]);
+}
+
 // A grey subject with a soft edge and a yellow patch, a faint marker and a reflection, before a screen that
 // darkens to one side.
 static lk_image stage_subject(bool blue) {
@@ -409,6 +434,7 @@ int main(void) {
         cmocka_unit_test(match_undoes_a_grade_whatever_is_clear),
         cmocka_unit_test(blurs_spread_light_as_a_gaussian_does),
         cmocka_unit_test(grain_matches_a_plate_and_degrain_removes_it),
+        cmocka_unit_test(a_faded_layer_takes_the_plates_shadow_and_keeps_its_grain_even),
         cmocka_unit_test(the_keyer_recovers_a_known_subject),
         cmocka_unit_test(the_real_stills_key_cleanly)};
     return cmocka_run_group_tests(tests, make_pictures, NULL);

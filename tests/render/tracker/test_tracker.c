@@ -47,10 +47,10 @@ static void shoot(int frame) {
 }
 
 static lk_tracker_order order_at(int frame, bool planar) {
-    lk_tracker_order order = {.footage = plate.text,
+    lk_tracker_order order = {.clip.name = plate.text,
                               .planar = planar,
                               .point_count = 4,
-                              .key_frame = frame,
+                              .clip.point_frame = frame,
                               .patch_px = 25,
                               .reach_px = 24};
     const lk_homography map = picture_from_wall(frame);
@@ -102,11 +102,11 @@ static void corrected_keys_are_kept_and_eased_into(void **state) {
     const test_path path = scratch_path("keys.json");
     lk_tracker_order order = order_at(1, true);
     lk_track2d track;
-    order.has_range = true, order.first_frame = 1, order.last_frame = 2;
+    order.clip.has_range = true, order.clip.first_frame = 1, order.clip.last_frame = 2;
     assert_ok(lk_tracker_run(&track, path.text, &order, &lk_one_thread, &err), &err);
     lk_track2d_free(&track);
     order = order_at(5, true), order.points[0].x += 2;
-    order.has_range = true, order.first_frame = 1, order.last_frame = 5;
+    order.clip.has_range = true, order.clip.first_frame = 1, order.clip.last_frame = 5;
     assert_ok(lk_tracker_run(&track, path.text, &order, &lk_one_thread, &err), &err);
     lk_track2d_free(&track);
     order.point_count = 0;
