@@ -2,8 +2,11 @@
 
 #include "core/optics/lobe.h"
 
+#include <assert.h>
+
 // Up to EACH_LAMP lamps are all sampled; of more, PICKS are picked.
-enum { ENTRIES = 4, EACH_LAMP = 8, PICKS = 8 };
+enum { ENTRIES = 4, EACH_LAMP = 8, PICKS = 8, LANES = 4, MOST_SAMPLES = EACH_LAMP * ENTRIES };
+static_assert((int)ENTRIES <= LK_LAMP_BATCH, "a lamp is sampled for all the entries at once");
 
 // A place where light goes in, and its share of what comes out at the point.
 typedef struct {
@@ -71,8 +74,7 @@ static void enter_around(entry entries[ENTRIES], const lk_walk *walk, const lk_p
         entries[k].gloss_share = (const float[]){0.4f, 0.35f, 0.25f, 0}[k];
 }
 
-lk_vec3 lk_point_gloss(const lk_point *point, lk_vec3 to_light) {
-    const float lobe = lk_specular_lobe(point->normal, point->to_eye, to_light, point->roughness);
+LK_INLINE lk_vec3 tint_lobe(const lk_point *point, lk_vec3 to_light, float lobe) {
     if (point->ready->object->material.kind != LK_MATERIAL_METAL)
         return lk_scale((lk_vec3){1, 1, 1}, lobe * point->reflectance);
     const float cosine = sqrtf(lk_max(0.5f + 0.5f * lk_dot(point->to_eye, to_light), 1e-4f));
@@ -80,6 +82,11 @@ lk_vec3 lk_point_gloss(const lk_point *point, lk_vec3 to_light) {
                           lk_fresnel(point->albedo.z, cosine)};
     return lk_scale(tint, lobe * LK_SKIN_REFLECTANCE /
                               lk_fresnel(LK_SKIN_REFLECTANCE, cosine)); // in place of skin's gain
+}
+
+lk_vec3 lk_point_gloss(const lk_point *point, lk_vec3 to_light) {
+    return tint_lobe(point, to_light,
+                     lk_specular_lobe(point->normal, point->to_eye, to_light, point->roughness));
 }
 
 // A weak lamp makes little noise, and gets fewer.
@@ -97,12 +104,19 @@ float lk_direct_samples(const lk_walk *walk, const lk_point *point, const lk_rea
                                                   : (float)samples_of(lamp, spreads(walk, point, thoroughly));
 }
 
+// The lamps are all sampled, then the lobe is weighed for all, and then their rays are cast. A sample that
+// went through these steps alone would mostly wait for its own divisions.
 typedef struct {
     const lk_walk *walk;
     const lk_point *point;
-    bool thoroughly, glossy;
+    bool thoroughly;
     const entry *entries; // all of them, if light spreads
     lk_direct_light sum;
+    int count;
+    const entry *ins[MOST_SAMPLES];
+    lk_lamp_ray
+        rays[MOST_SAMPLES];    // with the irradiance that each stands for, and the density of all its lamp's
+    float gloss[MOST_SAMPLES]; // its share of the lobe, and then times the lobe
 } lighting;
 
 LK_INLINE lk_vec3 cosines_of(const entry *in, lk_vec3 direction) {
@@ -123,33 +137,86 @@ static void even_out(lighting *l, lk_vec3 irradiance, lk_vec3 direction, lk_vec3
         lk_add_scaled(l->sum.diffuse, lk_sub(lk_times(irradiance, mean), own), l->walk->openness);
 }
 
-static void add_sample(lighting *l, const lk_ready_lamp *lamp, const entry *in, float weight,
-                       lk_sampler sampler, int dimension) {
-    const lk_point *point = l->point;
-    const lk_lamp_ray ray = lk_lamp_sample(
-        lamp, &(lk_lit_point){in->position_mm, point->smooth, l->walk->time}, sampler, dimension);
-    const lk_vec3 irradiance = lk_scale(ray.radiance, ray.density > 0 ? weight / ray.density : weight);
-    const lk_vec3 diffuse = lk_times(irradiance, cosines_of(in, ray.direction));
-    if (l->entries) even_out(l, irradiance, ray.direction, diffuse);
-    lk_vec3 specular = {0};
-    if (l->glossy && in->gloss_share > 0 && lk_dot(point->normal, ray.direction) > 0) {
-        const float lamp_density = ray.density * lk_direct_samples(l->walk, point, lamp, l->thoroughly);
-        const float trust =
-            ray.density > 0 ? lk_weigh_sample(lamp_density, lk_lobe_density(point->normal, point->to_eye,
-                                                                            ray.direction, point->roughness))
-                            : 1;
-        specular =
-            lk_scale(lk_times(lk_point_gloss(point, ray.direction), irradiance), trust * in->gloss_share);
+// One sample for each of the next `count` of `ins`.
+static void sample_lamp(lighting *l, const lk_ready_lamp *lamp, int count, float weight, lk_sampler sampler,
+                        int dimension) {
+    lk_lit_point at[ENTRIES];
+    lk_lamp_ray *rays = l->rays + l->count;
+    for (int k = 0; k < count; k++)
+        at[k] = (lk_lit_point){l->ins[l->count + k]->position_mm, l->point->smooth, l->walk->time};
+    lk_lamp_sample(rays, lamp, at, count, sampler, dimension);
+    const float samples = lk_direct_samples(l->walk, l->point, lamp, l->thoroughly);
+    for (lk_lamp_ray *ray = rays; ray < rays + count; ray++) {
+        ray->radiance = lk_scale(ray->radiance, ray->density > 0 ? weight / ray->density : weight);
+        ray->density *= samples;
     }
+    l->count += count;
+}
+
+static void weigh_lobe(lighting *l) {
+    const lk_vec3 normal = l->point->normal, to_eye = l->point->to_eye;
+    const float roughness = l->point->roughness;
+    for (int i = l->count; i % LANES; i++) l->rays[i] = l->rays[0], l->gloss[i] = 0;
+    for (int first = 0; first < l->count; first += LANES) {
+        float x[LANES], y[LANES], z[LANES], density[LANES], *gloss = l->gloss + first;
+        for (int i = 0; i < LANES; i++) {
+            const lk_lamp_ray *ray = &l->rays[first + i];
+            x[i] = ray->direction.x, y[i] = ray->direction.y, z[i] = ray->direction.z,
+            density[i] = ray->density;
+        }
+#pragma GCC unroll 1
+        for (int i = 0; i < LANES; i++) {
+            const lk_vec3 to_light = {x[i], y[i], z[i]};
+            const float trust =
+                lk_weigh_sample(density[i], lk_lobe_density(normal, to_eye, to_light, roughness));
+            const float lobe =
+                lk_specular_lobe(normal, to_eye, to_light, roughness) * (density[i] > 0 ? trust : 1);
+            gloss[i] = lk_dot(normal, to_light) > 0 ? gloss[i] * lobe : 0;
+        }
+    }
+}
+
+static void add_sample(lighting *l, const lk_lamp_ray *ray, const entry *in, float lobe) {
+    const lk_vec3 diffuse = lk_times(ray->radiance, cosines_of(in, ray->direction)),
+                  specular = lk_times(tint_lobe(l->point, ray->direction, lobe), ray->radiance);
+    if (l->entries) even_out(l, ray->radiance, ray->direction, diffuse);
     const float offered = lk_luminance(diffuse);
     if (offered + lk_luminance(specular) <= 0) return;
     l->sum.offered += offered;
     if (l->walk->settings->shadows &&
         lk_ray_world_blocks(l->walk->renderer->rays,
-                            &(lk_ray){in->clear_mm, ray.direction, ray.distance_mm, l->walk->time}))
+                            &(lk_ray){in->clear_mm, ray->direction, ray->distance_mm, l->walk->time}))
         l->sum.blocked += offered;
     else
         l->sum.diffuse = lk_add(l->sum.diffuse, diffuse), l->sum.specular = lk_add(l->sum.specular, specular);
+}
+
+static void sample_each_lamp(lighting *l, const entry *entries, int entry_count, int turn, int dimension) {
+    const lk_renderer *r = l->walk->renderer;
+    for (int i = 0; i < r->lamp_count; i++) {
+        const int count = samples_of(&r->lamps[i], entry_count > 1);
+        for (int k = 0; k < count; k++) {
+            // With fewer samples than entries, they take turns, and the specular lobe cannot favour any.
+            const entry *in = l->ins[l->count + k] =
+                &entries[entry_count > 1 ? (turn + i + k * (ENTRIES / count)) % ENTRIES : 0];
+            l->gloss[l->count + k] = (count < entry_count ? 1.0f / ENTRIES : in->gloss_share);
+        }
+        sample_lamp(l, &r->lamps[i], count, (float)entry_count / (float)count, l->walk->sampler,
+                    dimension + i);
+    }
+}
+
+static void pick_lamps(lighting *l, const entry *entries, int entry_count, int dimension) {
+    const lk_renderer *r = l->walk->renderer;
+    for (int k = 0, count = l->thoroughly ? PICKS : 1; k < count; k++) {
+        const lk_sampler sampler = lk_sampler_split(l->walk->sampler, count, k);
+        const lk_ready_lamp *lamp =
+            &r->lamps[r->lamp_count > 1
+                          ? lk_search_rising(r->lamp_shares, r->lamp_count, lk_sample1(sampler, dimension))
+                          : 0];
+        l->ins[k] = &entries[k % entry_count], l->gloss[k] = l->ins[k]->gloss_share;
+        sample_lamp(l, lamp, 1, (float)entry_count / ((float)count * lamp->chance), sampler, dimension + 1);
+    }
 }
 
 lk_direct_light lk_direct(const lk_walk *walk, const lk_point *point, bool thoroughly, float footprint_mm,
@@ -157,8 +224,8 @@ lk_direct_light lk_direct(const lk_walk *walk, const lk_point *point, bool thoro
     const lk_renderer *r = walk->renderer;
     const bool metal = point->ready->object->material.kind == LK_MATERIAL_METAL,
                spreading = spreads(walk, point, thoroughly);
-    lighting l = {
-        .walk = walk, .point = point, .thoroughly = thoroughly, .glossy = metal || point->reflectance > 0};
+    lighting l; // whose lists are too long to clear
+    l.walk = walk, l.point = point, l.thoroughly = thoroughly, l.sum = (lk_direct_light){0}, l.count = 0;
 
     entry entries[ENTRIES];
     const int entry_count = spreading ? ENTRIES : 1;
@@ -171,26 +238,13 @@ lk_direct_light lk_direct(const lk_walk *walk, const lk_point *point, bool thoro
     const entry *bounced = &entries[turn];
     l.sum.entry_mm = bounced->clear_mm, l.sum.entry_normal = bounced->smooth;
     if (!r->lamp_count) return l.sum;
-    if (thoroughly && r->lamp_count <= EACH_LAMP) {
-        for (int i = 0; i < r->lamp_count; i++)
-            for (int k = 0, count = samples_of(&r->lamps[i], spreading); k < count; k++) {
-                // With fewer samples than entries, they take turns, and the specular lobe cannot favour any.
-                entry in = entries[(turn + i + k * (entry_count / count)) % entry_count];
-                if (count < entry_count) in.gloss_share = 1.0f / ENTRIES;
-                add_sample(&l, &r->lamps[i], &in, (float)entry_count / (float)count,
-                           lk_sampler_split(walk->sampler, count, k), dimension + 1 + i);
-            }
-    } else {
-        for (int k = 0, count = thoroughly ? PICKS : 1; k < count; k++) {
-            const lk_sampler sampler = lk_sampler_split(walk->sampler, count, k);
-            const lk_ready_lamp *lamp =
-                &r->lamps[r->lamp_count > 1 ? lk_search_rising(r->lamp_shares, r->lamp_count,
-                                                               lk_sample1(sampler, dimension + 1))
-                                            : 0];
-            add_sample(&l, lamp, &entries[k % entry_count],
-                       (float)entry_count / ((float)count * lamp->chance), sampler, dimension + 2);
-        }
-    }
+    if (thoroughly && r->lamp_count <= EACH_LAMP)
+        sample_each_lamp(&l, entries, entry_count, turn, dimension + 1);
+    else
+        pick_lamps(&l, entries, entry_count, dimension + 1);
+    const bool glossy = metal || point->reflectance > 0;
+    if (glossy) weigh_lobe(&l);
+    for (int i = 0; i < l.count; i++) add_sample(&l, &l.rays[i], l.ins[i], glossy ? l.gloss[i] : 0);
     l.sum.diffuse = lk_times(l.sum.diffuse, lk_scale(point->albedo, metal ? 0 : 1 / LK_PI));
     return l.sum;
 }

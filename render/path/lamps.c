@@ -50,22 +50,10 @@ static lk_lamp_ray sky_ray(const lk_lamp *lamp, lk_sky_ray ray, lk_vec3 directio
     return (lk_lamp_ray){direction, INFINITY, lk_times(ray.radiance, lamp->color), ray.density};
 }
 
-lk_lamp_ray lk_lamp_sample(const lk_ready_lamp *ready, const lk_lit_point *at, lk_sampler sampler,
-                           int dimension) {
-    const lk_lamp *lamp = ready->lamp;
-    const lk_placement placement = lk_movement_at(&lamp->motion, at->time);
-    if (!lk_lamp_has_size(lamp)) return cone_of(lamp, &placement, at->position_mm).centre;
-    const lk_vec2 sample = lk_sample2(sampler, dimension);
-    if (lamp->kind == LK_LAMP_PROBE) {
-        const float rest = sample.y * 4096; // its lower bits place the ray in its pixel along the second axis
-        const lk_sky_ray ray =
-            lk_sky_sample(ready->sky, lk_rotate(lk_rotation_inverse(placement.rotation), at->normal),
-                          sample.x, (lk_vec2){sample.y, rest - floorf(rest)});
-        return ray.density > 0 ? sky_ray(lamp, ray, lk_rotate(placement.rotation, ray.direction))
-                               : (lk_lamp_ray){0};
-    }
+static lk_lamp_ray sample_shape(const lk_lamp *lamp, const lk_placement *placement, lk_vec3 position_mm,
+                                lk_vec2 sample) {
     if (lamp->kind <= LK_LAMP_DIRECTIONAL) {
-        cone c = cone_of(lamp, &placement, at->position_mm);
+        cone c = cone_of(lamp, placement, position_mm);
         const float drop = c.drop * sample.x, sine = sqrtf(drop * (2 - drop));
         const lk_vec2 turn = lk_circle_point(sample.y);
         c.centre.direction =
@@ -78,8 +66,41 @@ lk_lamp_ray lk_lamp_sample(const lk_ready_lamp *ready, const lk_lit_point *at, l
             ? (lk_vec3){disc.x * lamp->size.x / 2, disc.y * lamp->size.x / 2, 0}
             : (lk_vec3){(sample.x - 0.5f) * lamp->size.x, (sample.y - 0.5f) * lamp->size.y, 0};
     const lk_vec3 offset_mm =
-        lk_sub(lk_add(lk_rotate(placement.rotation, own_mm), placement.translation_mm), at->position_mm);
-    return panel_ray(lamp, &placement, lk_unit(offset_mm), lk_length(offset_mm));
+        lk_sub(lk_add(lk_rotate(placement->rotation, own_mm), placement->translation_mm), position_mm);
+    return panel_ray(lamp, placement, lk_unit(offset_mm), lk_length(offset_mm));
+}
+
+LK_KERNEL static void lamp_split_sample(lk_vec2 out[LK_LAMP_BATCH], lk_sampler sampler, int count,
+                                        int dimension) {
+#pragma omp simd
+    for (int k = 0; k < LK_LAMP_BATCH; k++) {
+        const lk_vec2 sample = lk_sample2(lk_sampler_split(sampler, count, k), dimension);
+        out[k].x = sample.x, out[k].y = sample.y;
+    }
+}
+
+void lk_lamp_sample(lk_lamp_ray *out, const lk_ready_lamp *ready, const lk_lit_point *at, int count,
+                    lk_sampler sampler, int dimension) {
+    const lk_lamp *lamp = ready->lamp;
+    const lk_placement placement = lk_movement_at(&lamp->motion, at->time);
+    if (!lk_lamp_has_size(lamp)) {
+        for (int k = 0; k < count; k++) out[k] = cone_of(lamp, &placement, at[k].position_mm).centre;
+        return;
+    }
+    lk_vec2 samples[LK_LAMP_BATCH];
+    lamp_split_sample(samples, sampler, count, dimension);
+    if (lamp->kind != LK_LAMP_PROBE) {
+        for (int k = 0; k < count; k++)
+            out[k] = sample_shape(lamp, &placement, at[k].position_mm, samples[k]);
+        return;
+    }
+    lk_sky_ray rays[LK_SKY_BATCH];
+    lk_sky_sample(rays, ready->sky, lk_rotate(lk_rotation_inverse(placement.rotation), at->normal), samples,
+                  count);
+    for (int k = 0; k < count; k++)
+        out[k] = rays[k].density > 0
+                     ? sky_ray(lamp, rays[k], lk_rotate(placement.rotation, rays[k].direction))
+                     : (lk_lamp_ray){0};
 }
 
 lk_lamp_ray lk_lamp_toward(const lk_ready_lamp *ready, const lk_lit_point *at, lk_vec3 direction,

@@ -25,8 +25,11 @@ typedef struct {
 
 bool lk_lamp_has_size(const lk_lamp *lamp);
 
-lk_lamp_ray lk_lamp_sample(const lk_ready_lamp *ready, const lk_lit_point *at, lk_sampler sampler,
-                           int dimension);
+enum { LK_LAMP_BATCH = LK_SKY_BATCH };
+
+// Splits the sample into `count`, up to LK_LAMP_BATCH: one for each of `at`, which differ only in position.
+void lk_lamp_sample(lk_lamp_ray *out, const lk_ready_lamp *ready, const lk_lit_point *at, int count,
+                    lk_sampler sampler, int dimension);
 
 // What lies in one direction. A probe is seen `sharply`, or as it is sampled.
 lk_lamp_ray lk_lamp_toward(const lk_ready_lamp *ready, const lk_lit_point *at, lk_vec3 direction,

@@ -75,8 +75,9 @@ static photon send(const lk_renderer *r, const targets *aims, const lk_ready_lam
     const lk_hit first = {0, root * (1 - place.y), root * place.y, aims->triangles[index].triangle};
     lk_vec3 corners_mm[3];
     const lk_vec3 area = placed_corners(corners_mm, ready->object, first.triangle, time);
-    const lk_lamp_ray light = lk_lamp_sample(
-        lamp, &(lk_lit_point){lk_blend_corners(corners_mm, first.u, first.v), area, time}, sampler, 2);
+    lk_lamp_ray light;
+    lk_lamp_sample(&light, lamp, &(lk_lit_point){lk_blend_corners(corners_mm, first.u, first.v), area, time},
+                   1, sampler, 2);
     lk_vec3 flux = lk_scale(light.radiance, share * fabsf(lk_dot(area, light.direction)) / chance /
                                                 (light.density > 0 ? light.density : 1));
     if (lk_luminance(flux) <= 0) return (photon){0};

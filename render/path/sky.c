@@ -31,6 +31,7 @@ typedef struct {
 struct lk_sky {
     const lk_image *probe;
     float mean, row_edges[HEIGHT + 1]; // their y, from the top
+    float per_power[CELLS];            // 1 over each cell's, or 0
     lk_vec3 radiance[CELLS * CELL_PIXELS];
     pixel_table pixels[CELLS];
     cell_table cells[BINS_ACROSS * BINS_ACROSS];
@@ -133,6 +134,7 @@ lk_status lk_sky_create(lk_sky **out, const lk_image *probe, lk_error *err) {
     for (int cell = 0; cell < CELLS; cell++) {
         powers[cell] = accumulate(sky->pixels[cell].ends, sky->pixels[cell].shares, CELL_PIXELS);
         centres[cell] = lk_scale(centres[cell], 1 / (powers[cell] + FLT_MIN));
+        sky->per_power[cell] = powers[cell] > FLT_MIN ? 1 / powers[cell] : 0;
         sky->mean += powers[cell] / (4 * LK_PI);
     }
     for (int bin = 0; bin < BINS_ACROSS * BINS_ACROSS; bin++)
@@ -164,9 +166,9 @@ LK_INLINE float share_of(const float *running, int index) {
 
 LK_INLINE lk_sky_ray ray_of(const lk_sky *sky, const float *cells, int index, lk_vec3 direction) {
     const int cell = index / CELL_PIXELS;
-    const float chance = share_of(cells, cell) * share_of(sky->pixels[cell].shares, index % CELL_PIXELS);
-    return (lk_sky_ray){direction, sky->radiance[index],
-                        chance / solid_angle(sky, gather_bits((uint32_t)index >> 1))};
+    const lk_vec3 radiance = sky->radiance[index];
+    return (lk_sky_ray){direction, radiance,
+                        share_of(cells, cell) * (lk_luminance(radiance) * sky->per_power[cell])};
 }
 
 LK_INLINE int count_up_to(const float *values, int count, float value) {
@@ -176,20 +178,37 @@ LK_INLINE int count_up_to(const float *values, int count, float value) {
     return lk_min_int(below, count - 1);
 }
 
-LK_INLINE int search(const float *ends, const float *shares, int count, float value) {
-    const int first = RUN * count_up_to(ends, count / RUN, value);
-    return first + count_up_to(shares + first, RUN, value);
+// Each step waits for the one before it, and often for memory, so all the samples take it together.
+LK_KERNEL static void sky_draw(lk_sky_ray *out, const lk_sky *sky, const cell_table *table,
+                               const lk_vec2 *samples, int count) {
+    int cells[LK_SKY_BATCH], runs[LK_SKY_BATCH], indices[LK_SKY_BATCH];
+    float rests[LK_SKY_BATCH];
+    for (int k = 0; k < count; k++) runs[k] = RUN * count_up_to(table->ends, CELLS / RUN, samples[k].x);
+    for (int k = 0; k < count; k++) {
+        const int cell = cells[k] = runs[k] + count_up_to(table->shares + runs[k], RUN, samples[k].x);
+        rests[k] =
+            lk_clamp(1 - (table->shares[cell] - samples[k].x) / (share_of(table->shares, cell) + FLT_MIN), 0,
+                     1 - 0x1p-24f);
+    }
+    for (int k = 0; k < count; k++) {
+        runs[k] = RUN * count_up_to(sky->pixels[cells[k]].ends, CELL_PIXELS / RUN, rests[k]);
+        for (int i = 0; i < RUN; i += 5)
+            __builtin_prefetch(&sky->radiance[cells[k] * CELL_PIXELS + runs[k] + i]);
+    }
+    for (int k = 0; k < count; k++)
+        indices[k] = cells[k] * CELL_PIXELS + runs[k] +
+                     count_up_to(sky->pixels[cells[k]].shares + runs[k], RUN, rests[k]);
+    for (int k = 0; k < count; k++) {
+        const float rest = samples[k].y * 4096; // its lower bits place the ray along the pixel's second axis
+        const uint32_t index = (uint32_t)indices[k];
+        out[k] = ray_of(sky, table->shares, indices[k],
+                        direction_of(sky, gather_bits(index), gather_bits(index >> 1),
+                                     (lk_vec2){samples[k].y, rest - (float)(int)rest}));
+    }
 }
 
-lk_sky_ray lk_sky_sample(const lk_sky *sky, lk_vec3 normal, float choice, lk_vec2 within) {
-    const cell_table *table = &sky->cells[bin_of(normal)];
-    const float *cells = table->shares;
-    const int cell = search(table->ends, cells, CELLS, choice);
-    const float rest = 1 - (cells[cell] - choice) / (share_of(cells, cell) + FLT_MIN);
-    const int index = cell * CELL_PIXELS + search(sky->pixels[cell].ends, sky->pixels[cell].shares,
-                                                  CELL_PIXELS, lk_clamp(rest, 0, 1 - 0x1p-24f));
-    return ray_of(sky, cells, index,
-                  direction_of(sky, gather_bits((uint32_t)index), gather_bits((uint32_t)index >> 1), within));
+void lk_sky_sample(lk_sky_ray *out, const lk_sky *sky, lk_vec3 normal, const lk_vec2 *samples, int count) {
+    sky_draw(out, sky, &sky->cells[bin_of(normal)], samples, count);
 }
 
 lk_sky_ray lk_sky_toward(const lk_sky *sky, lk_vec3 normal, lk_vec3 direction) {

@@ -20,6 +20,8 @@ typedef struct {
     float density; // per steradian; 0 if the probe is black
 } lk_sky_ray;
 
-// For a surface that faces `normal`. `choice` picks a pixel, and `within` a place in it.
-lk_sky_ray lk_sky_sample(const lk_sky *sky, lk_vec3 normal, float choice, lk_vec2 within);
+enum { LK_SKY_BATCH = 4 };
+
+// A ray for each of up to LK_SKY_BATCH samples of the unit square, for a surface that faces `normal`.
+void lk_sky_sample(lk_sky_ray *out, const lk_sky *sky, lk_vec3 normal, const lk_vec2 *samples, int count);
 lk_sky_ray lk_sky_toward(const lk_sky *sky, lk_vec3 normal, lk_vec3 direction);
