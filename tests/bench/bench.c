@@ -1,6 +1,7 @@
 // tests/bench/bench.c: runs likeness and the published method on the referee's faces and on real captures,
 // OpenCV on chessboards and Cycles on a head, and prints their figures. Exits with 1 if a run fails or a
 // limit is missed.
+#include "tests/bench/commands.h"
 #include "tests/bench/compositing.h"
 #include "tests/bench/rendering.h"
 #include "tests/bench/sitting.h"
@@ -35,6 +36,7 @@ static const data_set sets[] = {{"still", SIMULATED, {NULL}},
                                 {"render-noise", RENDERED, {NULL}},
                                 {"render-pair", RENDERED, {NULL}},
                                 {"comp", RENDERED, {NULL}},
+                                {"commands", RENDERED, {NULL}},
                                 {"set", SITTING, {"seed=4", SITTING_TAKES}},
                                 {"set-drift", SITTING, {"seed=4", SITTING_TAKES, "drift_mm=1"}}};
 
@@ -145,6 +147,7 @@ static void run_rendering(json_t **ours, json_t **cycles, bench *b, const data_s
     if (set == &sets[PHOTOGRAPH] && have_set(b, &sets[STILL]))
         *ours = match_photograph(b, join(b->sets, sets[STILL].name).text);
     if (!strcmp(set->name, "comp")) *ours = race_oiiotool(b);
+    if (!strcmp(set->name, "commands")) *ours = measure_commands(b);
     if (set == &sets[NOISE]) race_to_noise(ours, cycles, b);
     if (set == &sets[PAIR] && have_set(b, &sets[FULL]))
         race_pair(ours, cycles, b, join(b->sets, sets[FULL].name).text);

@@ -64,8 +64,9 @@ static process_result build_actor(bench *b, const char *scans, const path *actor
 }
 
 static void measure_actor(json_t *figures, bench *b, const char *session, const char *scans) {
-    const double reconstructing_s =
-        (reconstruct_named(b, session, scans, "smirk") + reconstruct_named(b, session, scans, "brows")) / 2;
+    const double reconstructing_s = (reconstruct_named(b, session, scans, "smirk").wall_s +
+                                     reconstruct_named(b, session, scans, "brows").wall_s) /
+                                    2;
     const path small = join(scans, "actor-of-one"), actor = join(scans, "actor"),
                neutral = join(actor.text, "neutral.ply");
     const process_result one = build_actor(b, scans, &small, 1), five = build_actor(b, scans, &actor, 5);

@@ -32,5 +32,6 @@ process_result process_wait(process running) {
                             .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
                             .wall_s = omp_get_wtime() - running.start_s,
                             .processor_s = seconds(usage.ru_utime) + seconds(usage.ru_stime),
-                            .peak_bytes = (double)usage.ru_maxrss * 1024};
+                            .peak_bytes = (double)usage.ru_maxrss * 1024,
+                            .written_bytes = (double)usage.ru_oublock * 512};
 }

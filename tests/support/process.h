@@ -10,7 +10,7 @@ typedef struct {
 typedef struct {
     int exit_status; // 127 if it could not be started, -1 if a signal ended it
     int signal;
-    double wall_s, processor_s, peak_bytes;
+    double wall_s, processor_s, peak_bytes, written_bytes;
 } process_result;
 
 // `arguments` ends with NULL. Standard output and standard error go to the two files; NULL leaves ours.
