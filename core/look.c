@@ -124,7 +124,7 @@ static lk_look_point plain_point(const lk_head_part *part, const lk_image *pictu
 }
 
 lk_look_point lk_look_at(const lk_look *look, const lk_guise *guise, size_t triangle, float u, float v,
-                         bool hybrid) {
+                         lk_look_need need) {
     const lk_polygons *polygons = &look->actor.head.polygons;
     const lk_head_part *part = part_of(&look->actor, triangle);
     const lk_vec2 a = lk_polygons_uv(polygons, triangle, 0), b = lk_polygons_uv(polygons, triangle, 1),
@@ -138,22 +138,27 @@ lk_look_point lk_look_at(const lk_look *look, const lk_guise *guise, size_t tria
         const float *shares = guise->shares + (size_t)layer * polygons->mesh.vertex_count;
         const float share = w * shares[corner[0]] + u * shares[corner[1]] + v * shares[corner[2]];
         for (int map = LK_BAKED_ALBEDO; fabsf(share) > FAINT && map < LK_BAKED_PER_EXPRESSION; map++)
-            change[map] = lk_add_scaled(
-                change[map], lk_texture_sample(&look->changes[guise->expressions[layer]][map], uv), share);
+            if (need != LK_LOOK_NORMAL || map == LK_BAKED_NORMAL_SPECULAR)
+                change[map] = lk_add_scaled(
+                    change[map], lk_texture_sample(&look->changes[guise->expressions[layer]][map], uv),
+                    share);
     }
     const lk_texture *maps = look->neutral;
+    const lk_vec3 wrinkle = change[LK_BAKED_NORMAL_SPECULAR],
+                  normal = lk_add(lk_texture_sample(&maps[LK_BAKED_NORMAL_SPECULAR], uv), wrinkle);
+    if (need == LK_LOOK_NORMAL) return (lk_look_point){.is_skin = true, .normal = normal};
     const lk_vec3 albedo = lk_add(lk_texture_sample(&maps[LK_BAKED_ALBEDO], uv), change[LK_BAKED_ALBEDO]);
-    const lk_vec3 wrinkle = change[LK_BAKED_NORMAL_SPECULAR];
     lk_look_point point = {
         .is_skin = true,
         .albedo = {lk_clamp(albedo.x, 0, 1), lk_clamp(albedo.y, 0, 1), lk_clamp(albedo.z, 0, 1)},
         .reflectance =
             lk_clamp(lk_texture_sample(&maps[LK_BAKED_SPECULAR], uv).x + change[LK_BAKED_SPECULAR].x, 0, 1),
         .roughness = lk_texture_sample(&maps[LK_BAKED_ROUGHNESS], uv).x,
-        .normal = lk_add(lk_texture_sample(&maps[LK_BAKED_NORMAL_SPECULAR], uv), wrinkle)};
+        .normal = normal};
     for (int k = 0; k < 3; k++)
-        point.diffuse[k] = hybrid ? lk_add_scaled(lk_texture_sample(&maps[LK_BAKED_NORMAL_RED + k], uv),
-                                                  wrinkle, lk_wrinkle_shares[k])
-                                  : point.normal;
+        point.diffuse[k] = need == LK_LOOK_HYBRID
+                               ? lk_add_scaled(lk_texture_sample(&maps[LK_BAKED_NORMAL_RED + k], uv), wrinkle,
+                                               lk_wrinkle_shares[k])
+                               : point.normal;
     return point;
 }

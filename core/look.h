@@ -52,7 +52,13 @@ typedef struct {
     lk_vec3 normal, diffuse[3];
 } lk_look_point;
 
+typedef enum {
+    LK_LOOK_NORMAL, // on skin, only the specular normal is read
+    LK_LOOK_PLAIN,  // all but the diffuse normals, for which the specular one stands
+    LK_LOOK_HYBRID,
+} lk_look_need;
+
 // `triangle` is one of the actor's polygons', and `u` and `v` the shares of its second and third corners.
-// Without `hybrid`, the diffuse normals are the specular one. Safe from several threads.
+// Safe from several threads.
 lk_look_point lk_look_at(const lk_look *look, const lk_guise *guise, size_t triangle, float u, float v,
-                         bool hybrid);
+                         lk_look_need need);

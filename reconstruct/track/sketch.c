@@ -101,7 +101,7 @@ static sample shade(const lk_sketch *sketch, const lk_face_model *model, const l
     const lk_vec3 shares = lk_raster_shares(corners, (float)x, (float)y);
     const float u = lk_clamp(shares.y, 0, 1), v = lk_clamp(shares.z, 0, 1 - u);
     const uint32_t own = model->look->drawn[triangle];
-    const lk_look_point point = lk_look_at(model->look, &model->guise, own, u, v, false);
+    const lk_look_point point = lk_look_at(model->look, &model->guise, own, u, v, LK_LOOK_PLAIN);
     const lk_tangent_frame frame =
         lk_tangent_frame_at(&model->guise.space, &model->look->actor.head.polygons, own, u, v);
     const lk_vec3 relief = lk_sub(lk_tangent_decode(frame, point.normal), lk_unit(frame.normal));

@@ -45,7 +45,8 @@ static entry enter_beside(const lk_walk *walk, const lk_point *point, lk_vec2 of
     if (!lk_ray_world_cast_at(&hit, walk->renderer->rays, (int)(ready - walk->renderer->objects), &own))
         return entry_at(point, 0);
     lk_point found;
-    lk_point_at(&found, ready, hit, &ray, footprint_mm, LK_SHADING_SKIN);
+    lk_point_at(&found, ready, hit, &ray, footprint_mm, LK_SHADING_NORMAL_SPECULAR);
+    for (int k = 0; k < 3; k++) found.diffuse[k] = found.normal;
     return entry_at(found.behind == point->behind ? &found : point, 0);
 }
 
@@ -117,6 +118,7 @@ typedef struct {
     lk_lamp_ray
         rays[MOST_SAMPLES];    // with the irradiance that each stands for, and the density of all its lamp's
     float gloss[MOST_SAMPLES]; // its share of the lobe, and then times the lobe
+    bool soft[MOST_SAMPLES]; // its shadow has no sharp edge, at which a ray that stood for others would show
 } lighting;
 
 LK_INLINE lk_vec3 cosines_of(const entry *in, lk_vec3 direction) {
@@ -150,7 +152,8 @@ static void sample_lamp(lighting *l, const lk_ready_lamp *lamp, int count, float
         ray->radiance = lk_scale(ray->radiance, ray->density > 0 ? weight / ray->density : weight);
         ray->density *= samples;
     }
-    l->count += count;
+    for (int k = 0; k < count; k++)
+        l->soft[l->count++] = l->thoroughly && lamp->lamp->kind > LK_LAMP_DIRECTIONAL;
 }
 
 static void weigh_lobe(lighting *l) {
@@ -176,19 +179,32 @@ static void weigh_lobe(lighting *l) {
     }
 }
 
-static void add_sample(lighting *l, const lk_lamp_ray *ray, const entry *in, float lobe) {
+// 0 or 1; or more, for a ray that stands for others that are not cast.
+static float blocked_share(const lighting *l, int sample) {
+    const lk_walk *walk = l->walk;
+    const lk_ray ray = {l->ins[sample]->clear_mm, l->rays[sample].direction, l->rays[sample].distance_mm,
+                        walk->time};
+    if (!walk->settings->shadows) return 0;
+    if (!l->soft[sample]) return lk_ray_world_blocks(walk->renderer->rays, &ray);
+    const lk_trial trial = lk_clearance_try(walk->clearance, ray.direction);
+    if (trial.weight == 0) return 0;
+    const bool hit = lk_ray_world_blocks(walk->renderer->rays, &ray);
+    lk_clearance_note(trial, hit);
+    return hit ? trial.weight : 0;
+}
+
+static void add_sample(lighting *l, int sample, float lobe) {
+    const lk_lamp_ray *ray = &l->rays[sample];
+    const entry *in = l->ins[sample];
     const lk_vec3 diffuse = lk_times(ray->radiance, cosines_of(in, ray->direction)),
                   specular = lk_times(tint_lobe(l->point, ray->direction, lobe), ray->radiance);
     if (l->entries) even_out(l, ray->radiance, ray->direction, diffuse);
     const float offered = lk_luminance(diffuse);
     if (offered + lk_luminance(specular) <= 0) return;
-    l->sum.offered += offered;
-    if (l->walk->settings->shadows &&
-        lk_ray_world_blocks(l->walk->renderer->rays,
-                            &(lk_ray){in->clear_mm, ray->direction, ray->distance_mm, l->walk->time}))
-        l->sum.blocked += offered;
-    else
-        l->sum.diffuse = lk_add(l->sum.diffuse, diffuse), l->sum.specular = lk_add(l->sum.specular, specular);
+    const float blocked = blocked_share(l, sample);
+    l->sum.offered += offered, l->sum.blocked += blocked * offered;
+    l->sum.diffuse = lk_add_scaled(l->sum.diffuse, diffuse, 1 - blocked);
+    l->sum.specular = lk_add_scaled(l->sum.specular, specular, 1 - blocked);
 }
 
 static void sample_each_lamp(lighting *l, const entry *entries, int entry_count, int turn, int dimension) {
@@ -244,7 +260,7 @@ lk_direct_light lk_direct(const lk_walk *walk, const lk_point *point, bool thoro
         pick_lamps(&l, entries, entry_count, dimension + 1);
     const bool glossy = metal || point->reflectance > 0;
     if (glossy) weigh_lobe(&l);
-    for (int i = 0; i < l.count; i++) add_sample(&l, &l.rays[i], l.ins[i], glossy ? l.gloss[i] : 0);
+    for (int i = 0; i < l.count; i++) add_sample(&l, i, glossy ? l.gloss[i] : 0);
     l.sum.diffuse = lk_times(l.sum.diffuse, lk_scale(point->albedo, metal ? 0 : 1 / LK_PI));
     return l.sum;
 }

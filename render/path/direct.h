@@ -1,5 +1,6 @@
 // render/path/direct.h: the light that comes to a point straight from the lamps.
 #pragma once
+#include "render/path/clearance.h"
 #include "render/path/point.h"
 
 // One sample's way through a world.
@@ -10,6 +11,7 @@ typedef struct {
     float time;
     float
         openness; // a guess at the share of the light that is not blocked here; any value gives the same mean
+    lk_clearance *clearance; // the tile's, for rays from a path's first point
 } lk_walk;
 
 // How many of the sampler's dimensions one point may use for its direct light.

@@ -121,27 +121,40 @@ static lk_direct_light light_point(const lk_walk *walk, branch *b, const lk_poin
 }
 
 // From the second point on, a path takes one way at each.
-static lk_vec3 follow(const lk_walk *walk, branch b, lk_point point) {
+static lk_vec3 follow(const lk_walk *walk, branch *b, lk_point point) {
     lk_vec3 sum = {0};
-    while (advance(&point, &sum, walk, &b, 0) && b.bounces <= walk->settings->bounces) {
-        point.roughness = lk_max(point.roughness, b.scattered ? SCATTERED_ROUGHNESS : 0);
-        const lk_direct_light light = light_point(walk, &b, &point, BOUNCED_FOOTPRINT_MM);
-        sum = lk_add(sum, lk_times(lk_add(light.diffuse, light.specular), b.carried));
+    while (advance(&point, &sum, walk, b, 0) && b->bounces <= walk->settings->bounces) {
+        point.roughness = lk_max(point.roughness, b->scattered ? SCATTERED_ROUGHNESS : 0);
+        const lk_direct_light light = light_point(walk, b, &point, BOUNCED_FOOTPRINT_MM);
+        sum = lk_add(sum, lk_times(lk_add(light.diffuse, light.specular), b->carried));
         // Dim paths are ended by chance, and those that go on make up for them.
-        const float survival = b.bounces < SURE_BOUNCES
+        const float survival = b->bounces < SURE_BOUNCES
                                    ? 1
-                                   : lk_min(lk_max(b.carried.x, lk_max(b.carried.y, b.carried.z)) * 2, 1);
+                                   : lk_min(lk_max(b->carried.x, lk_max(b->carried.y, b->carried.z)) * 2, 1);
         const float gloss = is_metal(&point) ? 1 : (float)(point.reflectance > 0) * 0.15f,
-                    choice = lk_sample1(walk->sampler, b.dimension++);
+                    choice = lk_sample1(walk->sampler, b->dimension++);
         const bool by_lobe = choice < survival * gloss;
-        if (choice >= survival || (!by_lobe && b.bounces == walk->settings->bounces)) break;
-        b.carried = lk_scale(b.carried, 1 / (survival * (by_lobe ? gloss : 1 - gloss)));
+        if (choice >= survival || (!by_lobe && b->bounces == walk->settings->bounces)) break;
+        b->carried = lk_scale(b->carried, 1 / (survival * (by_lobe ? gloss : 1 - gloss)));
         if (!by_lobe)
-            leave_diffusely(&b, walk, &point, &light);
-        else if (!leave_by_lobe(&b, walk, &point, false))
+            leave_diffusely(b, walk, &point, &light);
+        else if (!leave_by_lobe(b, walk, &point, false))
             break;
     }
     return sum;
+}
+
+// What comes back along a ray from the first point.
+static lk_vec3 follow_first(const lk_walk *walk, branch b, const lk_point *point) {
+    const lk_trial trial = lk_clearance_try(walk->clearance, b.ray.direction);
+    if (trial.weight == 0) return meet_lamps(walk, &b, point, INFINITY);
+    branch moved = b;
+    moved.travelled_mm = 0; // after a bounce, footprints do not depend on it
+    const lk_vec3 found = follow(walk, &moved, *point);
+    const bool hit = moved.travelled_mm > 0;
+    lk_clearance_note(trial, hit);
+    return hit && trial.weight > 1 ? lk_lerp(meet_lamps(walk, &b, point, INFINITY), found, trial.weight)
+                                   : found;
 }
 
 static lk_vec3 show_map(const lk_point *point, lk_shading shading) {
@@ -183,11 +196,11 @@ static void shade_first(lk_path_light *out, const lk_walk *walk, branch b, const
     glossy.dimension += BRANCH_DIMENSIONS;
     if ((is_metal(point) || point->reflectance > 0) && lobe_finds_light(walk) &&
         leave_by_lobe(&glossy, walk, point, true))
-        specular = lk_add(specular, follow(walk, glossy, *point));
+        specular = lk_add(specular, follow_first(walk, glossy, point));
     const bool direct = b.from == FROM_EYE;
     if (walk->settings->bounces && !is_metal(point)) {
         leave_diffusely(&b, walk, point, &light);
-        diffuse = lk_add(diffuse, follow(walk, b, *point));
+        diffuse = lk_add(diffuse, follow_first(walk, b, point));
     }
     out->specular = lk_add(out->specular, direct ? specular : lk_add(specular, diffuse));
     if (direct) out->diffuse = diffuse, out->offered = light.offered, out->blocked = light.blocked;

@@ -97,7 +97,11 @@ static void read_look(lk_point *point, lk_vec3 normals[3], lk_hit hit, float tim
     const lk_look *look = object->asset->look;
     const uint32_t triangle = look->drawn[hit.triangle];
     const bool hybrid = shading == LK_SHADING_HYBRID || shading >= LK_SHADING_NORMAL_RED;
-    const lk_look_point found = lk_look_at(look, object->guise, triangle, hit.u, hit.v, hybrid);
+    const bool bare = shading == LK_SHADING_NORMAL_SPECULAR && object->material.kind == LK_MATERIAL_SKIN;
+    const lk_look_point found = lk_look_at(look, object->guise, triangle, hit.u, hit.v,
+                                           hybrid ? LK_LOOK_HYBRID
+                                           : bare ? LK_LOOK_NORMAL
+                                                  : LK_LOOK_PLAIN);
     lk_tangent_frame frame =
         lk_tangent_frame_at(&object->guise->space, &look->actor.head.polygons, triangle, hit.u, hit.v);
     gather_shape_normals(normals, point->ready, hit.triangle, time);
@@ -181,12 +185,27 @@ static void face_the_ray(lk_point *point) {
         point->normal = lk_unit(lk_add_scaled(point->normal, point->to_eye, LEAST_FACING - facing));
 }
 
+// A scan is far larger than any cache, and its rows mostly run as the picture's do, so the next pixel will
+// want these.
+LK_INLINE void fetch_ahead(const lk_asset *asset, uint32_t triangle) {
+    enum { AHEAD = 5 }; // vertices, which is about a line of the cache
+    if (triangle + 2 * AHEAD >= asset->mesh.triangle_count) return;
+    const lk_triangle *own = &asset->mesh.triangles[triangle];
+    __builtin_prefetch(own + AHEAD), __builtin_prefetch(own + (ptrdiff_t)2 * AHEAD);
+    for (int k = 0; k < 3; k++) {
+        const size_t last = asset->mesh.vertex_count - 1,
+                     next = own->corner[k] + AHEAD < last ? own->corner[k] + AHEAD : last;
+        __builtin_prefetch(&asset->mesh.positions_mm[next]), __builtin_prefetch(&asset->skin[next]);
+    }
+}
+
 void lk_point_at(lk_point *out, const lk_ready_object *ready, lk_hit hit, const lk_ray *ray,
                  float footprint_mm, lk_shading shading) {
     const lk_object *object = ready->object;
     const uint32_t *corner = object->asset->mesh.triangles[hit.triangle].corner;
     const lk_placement placement = ready->unmoved ? lk_unmoved : lk_movement_at(&object->motion, ray->time);
     lk_vec3 corners_mm[3], normals[3] = {0};
+    if (object->asset->skin) fetch_ahead(object->asset, hit.triangle);
     lk_object_corners(corners_mm, object, hit.triangle, ray->time);
     if (ready->normals) gather(normals, ready->normals, corner);
     const float *coverage = object->coverage;

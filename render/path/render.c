@@ -71,10 +71,13 @@ static void add_light(pixel *p, const lk_path_light *light, float weight) {
     p->weight += weight;
 }
 
-static void sample_pixel(pixel *p, const picture *pic, int x, int y, int until) {
+static uint32_t pixel_key(const picture *pic, int x, int y) {
+    return lk_sampler_hash((uint32_t)(y * pic->eye->width + x) + lk_sampler_hash(pic->settings->seed + 1));
+}
+
+static void sample_pixel(pixel *p, lk_clearance *clearance, const picture *pic, int x, int y, int until) {
     const lk_render_settings *settings = pic->settings;
-    const uint32_t key =
-        lk_sampler_hash((uint32_t)(y * pic->eye->width + x) + lk_sampler_hash(settings->seed + 1));
+    const uint32_t key = pixel_key(pic, x, y);
     const int times = pic->moves ? lk_max_int(settings->time_samples, 1) : 1;
     for (; p->samples < until; p->samples++) {
         const lk_sampler sampler = {key, (uint32_t)p->samples};
@@ -85,8 +88,12 @@ static void sample_pixel(pixel *p, const picture *pic, int x, int y, int until) 
         const float across = (float)x + lk_filter_offset(&weight, &pic->filter, place.x),
                     down = (float)y + lk_filter_offset(&weight, &pic->filter, place.y);
         for (int t = 0; t < times; t++) {
-            const lk_walk walk = {pic->renderer, settings, lk_sampler_split(sampler, times, t),
-                                  ((float)t + shift) / (float)times, p->openness};
+            const lk_walk walk = {pic->renderer,
+                                  settings,
+                                  lk_sampler_split(sampler, times, t),
+                                  ((float)t + shift) / (float)times,
+                                  p->openness,
+                                  clearance};
             const lk_path_light light =
                 lk_path_trace(&walk, lk_eye_shoot(pic->eye, (lk_vec2){across, down}, lens, walk.time),
                               1 / pic->eye->frustums[0].focal_px[0]);
@@ -99,11 +106,11 @@ static void sample_pixel(pixel *p, const picture *pic, int x, int y, int until) 
 
 // Stratified samples are better than their spread suggests. How far the mean moves as they are doubled is a
 // fair measure.
-static void refine_pixel(pixel *p, const picture *pic, int x, int y, int until) {
-    if (!p->samples) sample_pixel(p, pic, x, y, (until + 1) / 2);
+static void refine_pixel(pixel *p, lk_clearance *clearance, const picture *pic, int x, int y, int until) {
+    if (!p->samples) sample_pixel(p, clearance, pic, x, y, (until + 1) / 2);
     const float before = lk_luminance(color_of(&p->sum)) * inverse_weight(p),
                 alpha_before = p->sum.alpha * inverse_weight(p);
-    sample_pixel(p, pic, x, y, until);
+    sample_pixel(p, clearance, pic, x, y, until);
     const float after = lk_luminance(color_of(&p->sum)) * inverse_weight(p);
     p->variance = lk_square((after - before) / noise_scale(after)) +
                   lk_square(p->sum.alpha * inverse_weight(p) - alpha_before);
@@ -142,6 +149,7 @@ static void render_tile(const picture *pic, lk_rect rect) {
     const int most = lk_max_int(pic->settings->most_samples, 1),
               least = lk_clamp_int(pic->settings->least_samples, 1, most);
     pixel tile[TILE][TILE] = {0};
+    lk_clearance clearance = {.chance = pixel_key(pic, rect.x, rect.y)};
     bool wanted[TILE][TILE];
     for (bool any = true; any && !is_cancelled(pic->job);) {
         any = false;
@@ -155,7 +163,8 @@ static void render_tile(const picture *pic, lk_rect rect) {
                 pixel *p = &tile[y][x];
                 if (!p->samples && x + y) p->openness = x ? p[-1].openness : tile[y - 1][0].openness;
                 if (wanted[y][x])
-                    refine_pixel(p, pic, rect.x + x, rect.y + y, lk_clamp_int(2 * p->samples, least, most));
+                    refine_pixel(p, &clearance, pic, rect.x + x, rect.y + y,
+                                 lk_clamp_int(2 * p->samples, least, most));
             }
     }
     for (int y = 0; y < rect.height && !is_cancelled(pic->job); y++)

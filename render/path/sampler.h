@@ -89,6 +89,15 @@ LK_INLINE lk_vec3 lk_about_axis(lk_vec3 axis, lk_vec3 own) {
     return lk_add_scaled(lk_add_scaled(lk_scale(axis, own.z), u, own.x), v, own.y);
 }
 
+// Which of `across` x `across` squares a direction lies in, on an unfolded octahedron.
+LK_INLINE int lk_direction_bin(lk_vec3 n, int across) {
+    const float scale = 1 / (fabsf(n.x) + fabsf(n.y) + fabsf(n.z) + FLT_MIN), half = (float)across / 2;
+    float x = n.x * scale, y = n.y * scale;
+    if (n.z < 0) x = copysignf(1 - fabsf(n.y) * scale, n.x), y = copysignf(1 - fabsf(n.x) * scale, n.y);
+    const float last = (float)across - 1;
+    return (int)lk_clamp((x + 1) * half, 0, last) + across * (int)lk_clamp((y + 1) * half, 0, last);
+}
+
 // The first of `count` rising values that is above `value`, or the last.
 LK_INLINE int lk_search_rising(const float *values, int count, float value) {
     int first = 0;

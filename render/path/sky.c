@@ -68,15 +68,6 @@ LK_INLINE lk_vec2 place_of(lk_vec3 direction) {
                      acosf(lk_clamp(direction.y, -1, 1)) / LK_PI};
 }
 
-// On an octahedron, unfolded.
-LK_INLINE int bin_of(lk_vec3 n) {
-    const float scale = 1 / (fabsf(n.x) + fabsf(n.y) + fabsf(n.z) + FLT_MIN);
-    float x = n.x * scale, y = n.y * scale;
-    if (n.z < 0) x = copysignf(1 - fabsf(n.y) * scale, n.x), y = copysignf(1 - fabsf(n.x) * scale, n.y);
-    return lk_min_int((int)((x + 1) * (BINS_ACROSS / 2.0f)), BINS_ACROSS - 1) +
-           BINS_ACROSS * lk_min_int((int)((y + 1) * (BINS_ACROSS / 2.0f)), BINS_ACROSS - 1);
-}
-
 static lk_vec3 bin_normal(int column, int row) {
     const float x = (2 * (float)column + 1) / BINS_ACROSS - 1, y = (2 * (float)row + 1) / BINS_ACROSS - 1,
                 z = 1 - fabsf(x) - fabsf(y);
@@ -208,12 +199,12 @@ LK_KERNEL static void sky_draw(lk_sky_ray *out, const lk_sky *sky, const cell_ta
 }
 
 void lk_sky_sample(lk_sky_ray *out, const lk_sky *sky, lk_vec3 normal, const lk_vec2 *samples, int count) {
-    sky_draw(out, sky, &sky->cells[bin_of(normal)], samples, count);
+    sky_draw(out, sky, &sky->cells[lk_direction_bin(normal, BINS_ACROSS)], samples, count);
 }
 
 lk_sky_ray lk_sky_toward(const lk_sky *sky, lk_vec3 normal, lk_vec3 direction) {
     const lk_vec2 place = place_of(direction);
     const int index = curve_index(lk_clamp_int((int)(place.x * WIDTH), 0, WIDTH - 1),
                                   lk_clamp_int((int)(place.y * HEIGHT), 0, HEIGHT - 1));
-    return ray_of(sky, sky->cells[bin_of(normal)].shares, index, direction);
+    return ray_of(sky, sky->cells[lk_direction_bin(normal, BINS_ACROSS)].shares, index, direction);
 }
