@@ -140,6 +140,15 @@ lk_status lk_texture_store(const lk_texture *texture, int tile, int x, int y, co
     return LK_OK;
 }
 
+LK_INLINE void decode_triples(float *out, size_t plane, const int16_t *codes, float step, size_t count) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        out[i] = (float)codes[3 * i] * step;
+        out[plane + i] = (float)codes[3 * i + 1] * step;
+        out[2 * plane + i] = (float)codes[3 * i + 2] * step;
+    }
+}
+
 LK_KERNEL static void texture_decode_row(float *restrict out, size_t plane, const lk_texture *texture,
                                          int tile, int left, int y, int width) {
     const int channels = texture->channels;
@@ -152,13 +161,10 @@ LK_KERNEL static void texture_decode_row(float *restrict out, size_t plane, cons
             for (int c = 0; c < channels; c++) memset(out + (size_t)c * plane, 0, count * sizeof *out);
         else if (channels == 1)
             for (size_t i = 0; i < count; i++) out[i] = (float)codes[i] * block->step;
+        else if (count == SIDE) // as a constant, it is one vector's worth
+            decode_triples(out, plane, codes, block->step, SIDE);
         else
-#pragma omp simd
-            for (size_t i = 0; i < count; i++) {
-                out[i] = (float)codes[3 * i] * block->step;
-                out[plane + i] = (float)codes[3 * i + 1] * block->step;
-                out[2 * plane + i] = (float)codes[3 * i + 2] * block->step;
-            }
+            decode_triples(out, plane, codes, block->step, count);
         out += count, x += (int)count;
     }
 }

@@ -25,15 +25,20 @@ typedef struct {
     lk_vec3 tangent, bitangent, normal;
 } lk_tangent_frame;
 
-// `u` and `v` are the shares of the triangle's second and third corners.
+// From a triangle's three tangents and normals. `u` and `v` are the shares of its second and third corners.
+LK_INLINE lk_tangent_frame lk_tangent_frame_within(const lk_tangent t[3], lk_vec3 a, lk_vec3 b, lk_vec3 c,
+                                                   float u, float v) {
+    const lk_vec3 tangent = lk_within(t[0].direction, t[1].direction, t[2].direction, u, v);
+    const lk_vec3 normal = lk_within(a, b, c, u, v);
+    return (lk_tangent_frame){tangent, lk_scale(lk_cross(normal, tangent), t[0].sign), normal};
+}
+
 LK_INLINE lk_tangent_frame lk_tangent_frame_at(const lk_tangent_space *space, const lk_polygons *polygons,
                                                size_t triangle, float u, float v) {
     const uint32_t *corner = polygons->mesh.triangles[triangle].corner;
-    const lk_tangent *t = space->tangents + 3 * triangle;
     const lk_vec3 *n = space->normals;
-    const lk_vec3 tangent = lk_within(t[0].direction, t[1].direction, t[2].direction, u, v);
-    const lk_vec3 normal = lk_within(n[corner[0]], n[corner[1]], n[corner[2]], u, v);
-    return (lk_tangent_frame){tangent, lk_scale(lk_cross(normal, tangent), t[0].sign), normal};
+    return lk_tangent_frame_within(space->tangents + 3 * triangle, n[corner[0]], n[corner[1]], n[corner[2]],
+                                   u, v);
 }
 
 // A normal map's value, from -1 to 1 with +Y, as a unit normal.

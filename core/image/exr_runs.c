@@ -1,22 +1,14 @@
-// The format puts a row's even bytes before its odd ones, and replaces each by its difference from the last,
-// plus 128. A signed count then comes before a byte that repeats that many times more, or if it is negative,
-// before that many plain bytes.
+// A signed count comes before a byte that repeats that many times more, or if it is negative, before that
+// many plain bytes.
 #include "core/image/exr_runs.h"
 
-#include "core/kernel.h"
+#include "core/image/exr_bytes.h"
 
+#include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_RUN = 128, LONGEST_PLAIN = 127, WORD = sizeof(uint64_t) };
-
-LK_KERNEL static void exr_byte_differences(uint8_t *restrict out, const uint8_t *restrict row, size_t half) {
-    out[0] = row[0], out[half] = (uint8_t)(row[1] - row[2 * half - 2] + 128);
-#pragma omp simd
-    for (size_t i = 1; i < half; i++) {
-        out[i] = (uint8_t)(row[2 * i] - row[2 * i - 2] + 128);
-        out[half + i] = (uint8_t)(row[2 * i + 1] - row[2 * i - 1] + 128);
-    }
-}
 
 static uint8_t *put_plain(uint8_t *out, const uint8_t *bytes, const uint8_t *end) {
     while (bytes < end) {
@@ -30,7 +22,7 @@ static uint8_t *put_plain(uint8_t *out, const uint8_t *bytes, const uint8_t *end
 
 size_t lk_exr_pack_runs(uint8_t *out, const uint8_t *row, size_t size) {
     uint8_t *bytes = out + lk_exr_runs_room(size) - size, *next = out;
-    exr_byte_differences(bytes, row, size / 2);
+    lk_exr_difference_bytes(bytes, row, size / 2);
     size_t plain = 0;
     for (size_t at = 0; at + WORD <= size;) {
         const uint64_t repeated = bytes[at] * UINT64_C(0x0101010101010101);
@@ -46,4 +38,31 @@ size_t lk_exr_pack_runs(uint8_t *out, const uint8_t *row, size_t size) {
         at += run ? run : WORD;
     }
     return (size_t)(put_plain(next, bytes + plain, bytes + size) - out);
+}
+
+// False unless the runs come to exactly `size` bytes.
+static bool expand(uint8_t *out, size_t size, const uint8_t *in, size_t packed_size) {
+    while (packed_size >= 2) {
+        const bool plain = *in > INT8_MAX;
+        const size_t count = plain ? 256u - *in : *in + 1u, used = plain ? 1 + count : 2;
+        if (count > size || used > packed_size) return false;
+        if (plain)
+            memcpy(out, in + 1, count);
+        else
+            memset(out, in[1], count);
+        out += count, size -= count, in += used, packed_size -= used;
+    }
+    return !size && !packed_size;
+}
+
+exr_result_t lk_exr_unpack_runs(exr_decode_pipeline_t *decoder) {
+    const size_t size = decoder->chunk.unpacked_size;
+    if (decoder->chunk.packed_size == size)
+        return memmove(decoder->unpacked_buffer, decoder->packed_buffer, size), EXR_ERR_SUCCESS;
+    uint8_t *work = malloc(size);
+    if (!work) return EXR_ERR_OUT_OF_MEMORY;
+    const bool whole = expand(work, size, decoder->packed_buffer, decoder->chunk.packed_size);
+    if (whole) lk_exr_sum_bytes(decoder->unpacked_buffer, work, size / 2);
+    free(work);
+    return whole ? EXR_ERR_SUCCESS : EXR_ERR_CORRUPT_CHUNK;
 }

@@ -1,5 +1,7 @@
 // core/image/exr_setup.h: what reading and writing EXR share. Private to core/image/.
 #pragma once
+#include "core/image/exr_runs.h"
+#include "core/image/exr_zip.h"
 #include "core/image/image.h"
 
 #include <openexr.h>
@@ -36,6 +38,16 @@ static inline const char *lk_exr_unsupported(exr_storage_t storage, exr_compress
     return NULL;
 }
 
+// The library's routines for the decoder's chunk, or ours where they are quicker.
+static inline exr_result_t lk_exr_choose_routines(exr_decode_pipeline_t *decoder, exr_const_context_t exr) {
+    const exr_result_t result = exr_decoding_choose_default_routines(exr, 0, decoder);
+    const uint8_t coding = decoder->chunk.compression;
+    if (coding == EXR_COMPRESSION_ZIP || coding == EXR_COMPRESSION_ZIPS)
+        decoder->decompress_fn = lk_exr_unzip;
+    if (coding == EXR_COMPRESSION_RLE) decoder->decompress_fn = lk_exr_unpack_runs;
+    return result;
+}
+
 // Decodes a chunk to the top left of `out`, which has a plane for each of the file's channels:
 // OpenEXRCore 3.1 gets some interleaved layouts wrong in silence. `decoder` starts zeroed.
 static inline exr_result_t lk_exr_decode(const lk_image *out, exr_decode_pipeline_t *decoder,
@@ -53,6 +65,6 @@ static inline exr_result_t lk_exr_decode(const lk_image *out, exr_decode_pipelin
         channel->user_bytes_per_element = channel->user_pixel_stride = sizeof(float);
         channel->user_line_stride = out->width * (int)sizeof(float);
     }
-    result = exr_decoding_choose_default_routines(exr, 0, decoder);
+    result = lk_exr_choose_routines(decoder, exr);
     return result ? result : exr_decoding_run(exr, 0, decoder);
 }

@@ -2,7 +2,6 @@
 
 #include "core/file.h"
 #include "core/image/exr_setup.h"
-#include "core/image/exr_zip.h"
 #include "core/image/store.h"
 
 #include <endian.h>
@@ -210,10 +209,8 @@ static exr_result_t read_chunk(const lk_image *out, const opened *file, exr_deco
         return EXR_ERR_BAD_CHUNK_LEADER;
     result = decoder->channels ? exr_decoding_update(file->exr, 0, &chunk, decoder)
                                : exr_decoding_initialize(file->exr, 0, &chunk, decoder);
-    if (!result) result = exr_decoding_choose_default_routines(file->exr, 0, decoder);
+    if (!result) result = lk_exr_choose_routines(decoder, file->exr);
     decoder->unpack_and_convert_fn = leave_packed;
-    if (chunk.compression == EXR_COMPRESSION_ZIP || chunk.compression == EXR_COMPRESSION_ZIPS)
-        decoder->decompress_fn = lk_exr_unzip;
     if (!result) result = exr_decoding_run(file->exr, 0, decoder);
     if (!result) place_chunk(out, file, decoder, file->data.x + at.x, file->data.y + at.y);
     return result;
