@@ -4,6 +4,7 @@
 #include "core/memory.h"
 #include "render/export/head/bands.h"
 
+#include <endian.h>
 #include <string.h>
 
 enum { CURVE_STEPS = 16384, MOST_WAITING_BYTES = 1 << 30 };
@@ -24,15 +25,26 @@ LK_KERNEL static void code_exported_normals(float *restrict x, float *restrict y
     }
 }
 
-LK_KERNEL static void quantise_exported_plane(uint8_t *restrict out, const float *restrict plane, size_t step,
-                                              bool wide, size_t count) {
+// With `channels` a constant, the interleaving becomes shuffles.
+LK_INLINE void quantise(uint8_t *restrict out, const float *restrict planes, size_t area, size_t channels,
+                        bool wide) {
     if (wide)
-        for (size_t i = 0; i < count; i++) {
-            const int code = (int)(lk_clamp(plane[i], 0, 1) * 65535 + 0.5f);
-            out[i * step] = (uint8_t)(code >> 8), out[i * step + 1] = (uint8_t)code;
-        }
+        for (size_t i = 0; i < area; i++)
+            for (size_t c = 0; c < channels; c++) {
+                const int code = (int)(lk_clamp(planes[c * area + i], 0, 1) * 65535 + 0.5f);
+                ((uint16_t *)out)[i * channels + c] = htobe16((uint16_t)code);
+            }
     else
-        for (size_t i = 0; i < count; i++) out[i * step] = (uint8_t)(lk_clamp(plane[i], 0, 1) * 255 + 0.5f);
+        for (size_t i = 0; i < area; i++)
+            for (size_t c = 0; c < channels; c++)
+                out[i * channels + c] = (uint8_t)(int)(lk_clamp(planes[c * area + i], 0, 1) * 255 + 0.5f);
+}
+
+LK_KERNEL static void quantise_exported_band(uint8_t *out, const lk_image *pixels, bool wide) {
+    if (pixels->channels == 1)
+        quantise(out, pixels->pixels, lk_image_area(pixels), 1, wide);
+    else
+        quantise(out, pixels->pixels, lk_image_area(pixels), 3, wide);
 }
 
 static void code_band(const lk_band *band, const void *context) {
@@ -46,8 +58,7 @@ static void code_band(const lk_band *band, const void *context) {
     for (size_t i = 0; c->coding == LK_CODING_SRGB && i < area * (size_t)pixels->channels; i++)
         pixels->pixels[i] = c->curve[(int)(lk_clamp(pixels->pixels[i], 0, 1) * CURVE_STEPS + 0.5f)];
     uint8_t *rows = c->codes.bytes + (size_t)band->top * (size_t)pixels->width * step;
-    for (int k = 0; k < pixels->channels; k++)
-        quantise_exported_plane(rows + (size_t)k * bytes, lk_image_plane(pixels, k), step, bytes == 2, area);
+    quantise_exported_band(rows, pixels, bytes == 2);
 }
 
 lk_status lk_png_queue_finish(lk_png_queue *queue, lk_status status, lk_error *err) {
