@@ -1,4 +1,4 @@
-// acquire/session.h: a session's folder: its takes, their keepers, and what holds through a sitting.
+// acquire/session.h: a session's folder: where photographs are filed, and what holds through a sitting.
 // docs/capture.md lays it out. Nothing here ever removes or replaces a photograph.
 #pragma once
 #include "core/formats/rig.h"
@@ -9,8 +9,6 @@
 #define LK_SESSION_FORMAT "likeness-session"
 #define LK_CAPTURE_FORMAT "likeness-capture"
 #define LK_CAPTURE_RECORD "capture.json" // in a take: its shot, and how it was made
-#define LK_VERDICT_RECORD "verdict.json" // in a take: what `check` said
-#define LK_VERDICT_FORMAT "likeness-verdict"
 
 enum { LK_TAKE_NAME_BYTES = LK_NAME_BYTES + 16 };
 
@@ -50,14 +48,3 @@ LK_MUST_CHECK lk_status lk_session_file(char folder[PATH_MAX], const lk_session 
 // it is removed. Gives `status` back.
 LK_MUST_CHECK lk_status lk_session_refuse(const char *folder, const lk_session *session, const char *shot,
                                           lk_status status, lk_error *err);
-
-// A list of {"name", "shot", "time", "verdict", "keeper", "chosen"}, oldest first, with "subject" where it is
-// known. "verdict" is what `check` said, or null. A shot's keeper is the take that was chosen, or else its
-// latest without a fault. The session need not be open, or exist. The caller releases the list.
-LK_MUST_CHECK lk_status lk_session_list(json_t **out, const char *path, lk_error *err);
-
-// Keeps what `check` said of the take in `folder`, and releases it.
-LK_MUST_CHECK lk_status lk_session_set_verdict(const char *folder, json_t *verdict, lk_error *err);
-
-// Chooses the take `name` as the keeper of its shot.
-LK_MUST_CHECK lk_status lk_session_keep(const lk_session *session, const char *name, lk_error *err);

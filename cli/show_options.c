@@ -11,7 +11,7 @@ enum {
     OPTION_DISPLAY,
     OPTION_STEREO,
     OPTION_SEPARATION,
-    OPTION_CONVERGENCE,
+    OPTION_ZERO_PARALLAX,
     OPTION_WEIGHT,
     OPTION_ANIMATION,
     OPTION_RATE,
@@ -27,10 +27,10 @@ static const struct argp_option options[] = {
     {"stereo", OPTION_STEREO, "MODE", 0,
      "off, side-by-side, anaglyph, anaglyph-plain, or quad-buffer where the display has it", 0},
     {"separation", OPTION_SEPARATION, "MM", 0, "Between the eyes (default: from the scan's size)", 0},
-    {"convergence", OPTION_CONVERGENCE, "MM", 0, "The distance of zero parallax (default: the scan's middle)",
-     0},
+    {"zero-parallax", OPTION_ZERO_PARALLAX, "MM", 0,
+     "The distance that lies in the plane of the screen (default: the scan's middle)", 0},
     {"weight", OPTION_WEIGHT, "NAME=VALUE", 0,
-     "Set one of an actor's controls, such as jawOpen=0.5 or head.y_deg=20", 0},
+     "One of the actor's controls, such as jawOpen=0.5 or head.y_deg=20", 0},
     {0, 0, 0, 0, "To animate an actor:", 3},
     {"animation", OPTION_ANIMATION, "FILE.csv", 0, "Its weights and pose over time", 3},
     {"rate", OPTION_RATE, "FPS", 0, "Frames a second (default: 24)", 3},
@@ -38,7 +38,7 @@ static const struct argp_option options[] = {
 
 static void parse_probe(lk_show_options *show, int key, const char *text, const struct argp_state *state) {
     if (key == OPTION_PROBE && show->probe_count == LK_SHOW_MAX_PROBES)
-        argp_error(state, "too many probes: at most %d", LK_SHOW_MAX_PROBES);
+        argp_error(state, "--probe may be given at most %d times", LK_SHOW_MAX_PROBES);
     else if (key == OPTION_PROBE)
         show->probes[show->probe_count++] = text;
     else if (!show->probe_count)
@@ -59,7 +59,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         show->shading = lk_command_choice(state, "--shading", text, lk_shading_names, "");
         return 0;
     case OPTION_EXPOSURE:
-        show->display.exposure_stops = (float)lk_command_number(state, "--exposure", text, -20, 20);
+        show->display.exposure_stops = (float)lk_command_number(state, "--exposure", text, -30, 30);
         return 0;
     case OPTION_DISPLAY:
         show->display.curve = lk_command_choice(state, "--display", text, lk_display_curve_names, "");
@@ -70,8 +70,8 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     case OPTION_SEPARATION:
         show->separation_mm = (float)lk_command_number(state, "--separation", text, 0.01, 1e4);
         return 0;
-    case OPTION_CONVERGENCE:
-        show->convergence_mm = (float)lk_command_number(state, "--convergence", text, 1, 1e6);
+    case OPTION_ZERO_PARALLAX:
+        show->convergence_mm = (float)lk_command_number(state, "--zero-parallax", text, 1, 1e6);
         return 0;
     case OPTION_WEIGHT:
         lk_command_weight(show->weights, &show->weight_count, state, text);
@@ -83,11 +83,10 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         show->frames_per_s = lk_command_rate(state, text);
         return 0;
     case ARGP_KEY_ARG:
-        if (show->scan) argp_error(state, "one scan or actor at a time");
-        show->scan = text;
+        lk_command_argument(&show->scan, state, "scan or actor", text);
         return 0;
-    case ARGP_KEY_NO_ARGS:
-        argp_error(state, "which scan or actor?");
+    case ARGP_KEY_END:
+        lk_command_require(state, show->scan, "a scan or an actor");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;

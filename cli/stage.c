@@ -15,7 +15,7 @@ enum {
     OPTION_RADIUS,
     OPTION_LOWEST,
     OPTION_PATTERN,
-    OPTION_LIST,
+    OPTION_SPELL_OUT,
     OPTION_SEQUENCE,
     OPTION_SESSION,
     OPTION_REPEAT,
@@ -49,7 +49,7 @@ static error_t parse(int key, char *text, struct argp_state *state) {
                 ? LK_PATTERN_LAT_LONG
                 : LK_PATTERN_SINGLE_VIEW;
         return 0;
-    case OPTION_LIST:
+    case OPTION_SPELL_OUT:
         a->start.listed = true;
         return 0;
     case OPTION_SEQUENCE:
@@ -101,7 +101,7 @@ static lk_status start(lk_command *command, int argc, char **argv, lk_error *err
          0},
         {"pattern", OPTION_PATTERN, "PATTERN", 0, "Of the polarisers: single-view (the default) or lat-long",
          0},
-        {"list", OPTION_LIST, NULL, 0, "Spell out each light, to be edited", 0},
+        {"spell-out", OPTION_SPELL_OUT, NULL, 0, "Spell out each light, to be edited", 0},
         {0}};
     const arguments a = parse_with(
         command, options, "[FILE]",

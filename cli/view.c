@@ -2,7 +2,6 @@
 #include "cli/command.h"
 #include "cli/show_options.h"
 #include "cli/values.h"
-#include "core/formats/json_text.h"
 #include "render/live/viewer.h"
 
 enum { OPTION_SIZE = 0x100, MOST_SIDE = 8192 };
@@ -43,9 +42,7 @@ lk_status lk_command_view(lk_command *command, int argc, char **argv, lk_error *
     lk_command_parse(command, &parser, argc, argv, &viewing);
     const lk_status status = lk_viewer_run(&viewing, &command->job, err);
     if (status) return status;
-    const double elapsed_s = lk_command_end_progress(command);
-    if (command->json)
-        return lk_command_print_json(json_pack("{so}", "picture", lk_json_from_text(viewing.picture)), err);
-    if (viewing.picture) printf("Wrote %s in %.1f s\n", viewing.picture, elapsed_s);
+    if (command->json) return lk_command_print_result(command, viewing.picture, json_object(), err);
+    if (viewing.picture) lk_command_print_wrote(command, viewing.picture), printf("\n");
     return LK_OK;
 }

@@ -1,5 +1,6 @@
 #include "acquire/import/import.h"
 
+#include "acquire/keepers.h"
 #include "acquire/roll.h"
 #include "acquire/triggered.h"
 #include "core/file.h"

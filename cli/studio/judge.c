@@ -1,6 +1,6 @@
 #include "cli/studio/judge.h"
 
-#include "acquire/session.h"
+#include "acquire/keepers.h"
 #include "core/memory.h"
 #include "reconstruct/check/check.h"
 #include "reconstruct/performance.h"

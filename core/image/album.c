@@ -1,5 +1,6 @@
 #include "core/image/album.h"
 
+#include "core/entries.h"
 #include "core/file.h"
 #include "core/memory.h"
 #include "core/words.h"
@@ -88,8 +89,7 @@ lk_status lk_album_list(lk_album *out, const char *folder, lk_error *err) {
     const lk_status status =
         count ? keep_entries(out, folder, entries, count, err)
               : lk_fail(err, LK_BAD_INPUT, "%s: holds no photographs (raw, JPEG, PNG, TIFF or EXR)", folder);
-    for (int i = 0; i < count; i++) free(entries[i]);
-    free(entries);
+    lk_entries_free(entries, count);
     if (status) lk_album_free(out);
     return status;
 }

@@ -1,5 +1,6 @@
 // Sessions and sittings, on a small virtual stage.
 #include "acquire/capture.h"
+#include "acquire/keepers.h"
 #include "acquire/memo.h"
 #include "core/formats/lighting.h"
 #include "tests/support/subject.h"

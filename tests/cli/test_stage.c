@@ -33,7 +33,7 @@ static void a_listed_stage_is_the_dome_spelt_out(void **state) {
                         .output,
                     "42 lights");
     (void)expect_likeness(0, "stage", "new", list_path.text, "--geodesic", "2", "--radius", "1250.5",
-                          "--lowest", "-90", "--list");
+                          "--lowest", "-90", "--spell-out");
     assert_contains(expect_likeness(1, "stage", "new", dome_path.text).errors, "is there already");
     assert_int_equal(count_entries(scratch_path("new").text), 2);
     assert_ok(lk_stage_read(&dome, dome_path.text, &err), &err);

@@ -173,7 +173,7 @@ static void an_option_saves_a_picture_and_a_missing_quad_buffer_is_said(void **s
     const test_path path = scratch_path("first.PNG");
     const program_outcome ran = expect_likeness(
         0, "view", twin->scan.text, "-o", path.text, "--size", "301x160", "--stereo", "quad-buffer",
-        "--shading", "albedo", "--separation", "90", "--convergence", "800", "--threads", "1");
+        "--shading", "albedo", "--separation", "90", "--zero-parallax", "800", "--threads", "1");
     assert_contains(ran.errors, "no quad buffer");
     live_twin_type(twin, "rPvmmm");
     twin->controls.knobs[LK_KNOB_SEPARATION].value = 90,

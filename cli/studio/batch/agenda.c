@@ -1,6 +1,6 @@
 #include "cli/studio/batch/agenda.h"
 
-#include "acquire/session.h"
+#include "acquire/keepers.h"
 #include "core/file.h"
 #include "core/formats/json_text.h"
 #include "core/formats/take.h"

@@ -1,6 +1,6 @@
 #include "cli/studio/console/progress.h"
 
-#include "acquire/session.h"
+#include "acquire/keepers.h"
 #include "cli/studio/judge.h"
 #include "core/file.h"
 #include "core/formats/json_text.h"

@@ -1,6 +1,6 @@
 #include "cli/studio/console/review.h"
 
-#include "acquire/session.h"
+#include "acquire/keepers.h"
 #include "cli/studio/console/progress.h"
 #include "cli/studio/console/thumbnail.h"
 #include "core/file.h"
