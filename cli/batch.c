@@ -20,10 +20,14 @@ static bool is(const json_t *step, const char *key, const char *text) {
     return !strcmp(lk_json_text_of(step, key), text);
 }
 
+// A take's name may hold anything.
+#define PRINT_ITEM(line, ...) (lk_error_set(line, __VA_ARGS__), printf("  %s\n", (line)->message))
+
 static void print_steps(const json_t *steps) {
     int scans = 0, takes = 0;
     const json_t *step, *warning;
     size_t index, nth;
+    lk_error line;
     json_array_foreach(steps, index, step) {
         takes += is(step, "kind", "scan");
         scans += is(step, "kind", "scan") && is(step, "state", "done");
@@ -32,12 +36,12 @@ static void print_steps(const json_t *steps) {
     json_array_foreach(steps, index, step) {
         const char *name = lk_json_text_of(step, "name");
         if (!is(step, "state", "done"))
-            printf("  %s %s: %s\n", name, is(step, "state", "failed") ? "FAILED" : "skipped",
-                   lk_json_text_of(step, "cause"));
+            PRINT_ITEM(&line, "%s %s: %s", name, is(step, "state", "failed") ? "FAILED" : "skipped",
+                       lk_json_text_of(step, "error"));
         else if (!is(step, "kind", "scan"))
-            printf("  %s is in %s\n", name, lk_json_text_of(step, "output"));
+            PRINT_ITEM(&line, "%s is in %s", name, lk_json_text_of(step, "output"));
         json_array_foreach(json_object_get(step, "warnings"), nth, warning)
-            printf("  %s warns: %s\n", name, json_string_value(warning));
+            PRINT_ITEM(&line, "%s warns: %s", name, json_string_value(warning));
     }
 }
 

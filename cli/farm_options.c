@@ -60,7 +60,7 @@ lk_status lk_farm_hand_over(bool *succeeded, lk_command *command, const lk_farm_
                             const lk_farm_plan *plan, const char *logs, lk_error *err) {
     (void)lk_command_end_progress(command);
     if (chosen->list)
-        return command->json ? lk_command_print_json(lk_farm_plan_to_json(plan), err)
+        return command->json ? lk_command_print_result(command, NULL, lk_farm_plan_to_json(plan), err)
                              : lk_farm_plan_print(stdout, plan, command->job.threads, err);
     lk_submission submission;
     lk_status status;
@@ -71,8 +71,9 @@ lk_status lk_farm_hand_over(bool *succeeded, lk_command *command, const lk_farm_
         if (!command->quiet) print_arrays(stderr, submission.arrays, logs);
         status = lk_slurm_wait(succeeded, &submission, &command->job, err);
     } else if (command->json) {
-        status = lk_command_print_json(
-            json_pack("{sO so}", "arrays", submission.arrays, "logs", lk_json_from_text(logs)), err);
+        status = lk_command_print_result(
+            command, NULL, json_pack("{sO so}", "arrays", submission.arrays, "logs", lk_json_from_text(logs)),
+            err);
     } else {
         print_arrays(stdout, submission.arrays, logs);
     }

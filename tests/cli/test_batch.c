@@ -287,7 +287,7 @@ static void the_list_runs_and_a_rescued_take_counts(void **state) {
     write_text(script.text, expect_likeness(0, "batch", other.text, "-o", scans.text, "--list").output);
     const program_outcome ran =
         program_expect(1, program_run((const char *[]){"/bin/sh", script.text, NULL}));
-    assert_contains(ran.output, "scan:a\n'$(b)' FAILED");
+    assert_contains(ran.output, "scan:a?'$(b)' FAILED");
     assert_contains(ran.output, "there is no actor: the shot neutral has no keeper");
     copy_sitting("second scans/a\n'$(b)'", "scans/neutral");
     assert_contains(expect_likeness(0, "batch", other.text, "-o", scans.text, "--json").output,

@@ -15,7 +15,7 @@
 #define RECORDS ".steps"
 #define LOGS "logs"
 
-enum { MAX_TAKES = 5000 };
+enum { MAX_TAKES = 2000 };
 
 const char *lk_chore_kind_name(lk_chore_kind kind) {
     return LK_NAMES("scan", "merge", "actor", "export")[kind];

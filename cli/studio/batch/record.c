@@ -166,12 +166,11 @@ static bool record_has(const lk_chore *chore, const char *key, uint64_t stamp) {
 static lk_chore_state judge_record(const lk_chore *chore) {
     lk_surface_kind surface;
     if (!record_has(chore, "inputs", chore->inputs)) return LK_CHORE_DUE;
-    if (!json_object_get(chore->record, "error"))
-        return count_files(chore) >= lk_json_number_of(chore->record, "files") ? LK_CHORE_DONE : LK_CHORE_DUE;
-    // A scan that appeared after the failure was rescued by hand.
-    return !record_has(chore, "scan", stamp_of_scan(chore)) && read_surface(&surface, chore->output)
-               ? LK_CHORE_DONE
-               : LK_CHORE_FAILED;
+    // Another scan than the step left there was made by hand, as to rescue the take.
+    if (!record_has(chore, "scan", stamp_of_scan(chore)) && read_surface(&surface, chore->output))
+        return LK_CHORE_DONE;
+    if (json_object_get(chore->record, "error")) return LK_CHORE_FAILED;
+    return count_files(chore) >= lk_json_number_of(chore->record, "files") ? LK_CHORE_DONE : LK_CHORE_DUE;
 }
 
 lk_chore_state lk_chore_examine(lk_agenda *agenda, lk_chore *chore) {
@@ -214,11 +213,9 @@ lk_status lk_chore_record(const lk_agenda *agenda, const lk_chore *chore, const 
     if (status) return json_decref(facts), status;
     json_t *record =
         json_pack("{ss si ss}", "format", FORMAT, "version", VERSION, "inputs", to_hex(hex, chore->inputs));
-    if (cause)
-        record = lk_json_set(lk_json_set(record, "error", lk_json_from_text(cause)), "scan",
-                             json_string(to_hex(hex, stamp_of_scan(chore))));
-    else
-        record = lk_json_set(record, "files", json_integer(count_files(chore)));
+    record = lk_json_set(record, "scan", json_string(to_hex(hex, stamp_of_scan(chore))));
+    record = cause ? lk_json_set(record, "error", lk_json_from_text(cause))
+                   : lk_json_set(record, "files", json_integer(count_files(chore)));
     (void)json_object_update_new(record, facts);
     return lk_json_replace(path, record, err);
 }

@@ -18,7 +18,6 @@
 // The size of what a chore makes.
 typedef struct {
     double views, megapixels; // the latter of all the views
-    double sharpest;          // the most megapixels in a view
     double scans, shapes;
 } extent;
 
@@ -33,7 +32,7 @@ static lk_cost cost_of_take(extent *size, const lk_take *take, bool draft) {
         const double shot = (double)camera->width * camera->height / 1e6;
         const double used = draft ? fmin(shot, DRAFT_MEGAPIXELS) : shot,
                      mb = frames[c] * shot * (raw ? 2 : 8);
-        size->views++, size->megapixels += used, size->sharpest = fmax(size->sharpest, used);
+        size->views++, size->megapixels += used;
         held_mb = fmax(held_mb, mb), all_mb += mb;
         matched += fmin(used, 1); // stereo works on smaller copies
         cpu_s += 0.15 + 1.3 * fmin(used, 1) + 0.25 * used + 0.1 * shot * frames[c] / USUAL_FRAMES;
@@ -80,10 +79,12 @@ static lk_cost cost_of_asset(extent *size, const extent *sizes, const lk_agenda 
         return (lk_cost){1 + 0.45 * size->megapixels, MB * (90 + 24 * size->megapixels)};
     if (chore->kind == LK_CHORE_ACTOR) {
         size->shapes = size->scans;
-        return (lk_cost){6 + 0.6 * texels + 0.5 * size->megapixels + (2 + 0.1 * texels) * size->scans,
-                         MB * (250 + 8 * texels + 40 * largest + 2 * size->scans)};
+        return (lk_cost){6 + 0.5 * texels + 0.5 * size->megapixels + (2 + 0.05 * texels) * size->scans,
+                         MB * (200 + 8 * texels + 30 * largest + 2 * size->scans)};
     }
-    return (lk_cost){1 + texels * (1 + 0.15 * size->shapes), MB * (150 + 30 * texels + 4 * size->shapes)};
+    const bool games = !strcmp(chore->subject, "glb") || !strcmp(chore->subject, "usdz");
+    return (lk_cost){1 + texels * (games ? 0.3 + 0.05 * size->shapes : 0.7 + 0.14 * size->shapes),
+                     MB * (120 + (games ? 18 : 38) * texels + 8 * size->shapes)};
 }
 
 static lk_status add_step(lk_farm_step **out, lk_farm_plan *plan, const char *kind, const char *name,

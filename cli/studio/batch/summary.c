@@ -21,7 +21,7 @@ static json_t *describe(lk_agenda *agenda, lk_chore *chore) {
                   : state == LK_CHORE_IDLE ? "skipped"
                                            : "failed",
                   "output", lk_json_from_text(chore->output));
-    if (state != LK_CHORE_DONE) return lk_json_set(step, "cause", json_string(lk_chore_cause(chore)));
+    if (state != LK_CHORE_DONE) return lk_json_set(step, "error", json_string(lk_chore_cause(chore)));
     lk_sources sources;
     lk_chore_sources(&sources, agenda, chore);
     json_t *from = json_array();

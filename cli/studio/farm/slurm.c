@@ -26,8 +26,8 @@
 typedef struct {
     const lk_farm_plan *plan;
     const lk_slurm_options *options;
-    char logs[PATH_MAX];
-    long *jobs; // each step's array, or 0
+    char logs[2 * PATH_MAX]; // as a pattern for --output
+    long *jobs;              // each step's array, or 0
     lk_submission *out;
 } submitting;
 
@@ -87,7 +87,6 @@ static void add_dependencies(lk_words *command, const submitting *s, const array
     if (*list) lk_words_add(command, "--dependency=afterany%s", list);
 }
 
-// The logs' folder is the job's own, since Slurm would expand a % in --output.
 static json_t *describe(lk_words *command, const submitting *s, const array *a) {
     const char *kind = s->plan->steps[a->first].kind;
     const int cpus = s->options->threads ? s->options->threads : 1;
@@ -103,8 +102,7 @@ static json_t *describe(lk_words *command, const submitting *s, const array *a) 
     lk_words_add(command, "--cpus-per-task=%d", cpus);
     lk_words_add(command, "--mem=%lldM", megabytes);
     lk_words_add(command, "--time=%lld", minutes);
-    lk_words_add(command, "--chdir=%s", s->logs);
-    lk_words_add(command, "--output=%s-%%A_%%a.log", kind);
+    lk_words_add(command, "--output=%s/%s-%%A_%%a.log", s->logs, kind);
     add_dependencies(command, s, a);
     lk_words_extend(command, &s->options->extra);
     return json_pack("{si ss si si sI sI}", "job", 0, "kind", kind, "steps", a->count, "cpus", cpus,
@@ -178,14 +176,25 @@ static void cancel_all(const json_t *arrays) {
     lk_words_free(&command);
 }
 
+// Slurm expands a % anywhere in the whole path, unless there is a backslash, which it drops.
+static lk_status prepare_logs(char *pattern, const char *folder, lk_error *err) {
+    char real[PATH_MAX];
+    const lk_status status = lk_folder_make(folder, err);
+    if (status) return status;
+    if (!realpath(folder, real)) return lk_fail(err, LK_IO_FAILED, "%s: %s", folder, strerror(errno));
+    if (strchr(real, '\\'))
+        return lk_fail(err, LK_BAD_INPUT, "%s: Slurm cannot write logs under a name with a backslash", real);
+    for (const char *at = real; (*pattern++ = *at); at++)
+        if (*at == '%') *pattern++ = '%';
+    return LK_OK;
+}
+
 lk_status lk_slurm_submit(lk_submission *out, const lk_farm_plan *plan, const lk_slurm_options *options,
                           lk_error *err) {
     *out = (lk_submission){.arrays = json_array()};
     submitting s = {.plan = plan, .options = options, .out = out};
     lk_status status;
-    LK_TRY(lk_folder_make(options->logs, err));
-    if (!realpath(options->logs, s.logs))
-        return lk_fail(err, LK_IO_FAILED, "%s: %s", options->logs, strerror(errno));
+    LK_TRY(prepare_logs(s.logs, options->logs, err));
     LK_TRY(LK_ALLOCATE(s.jobs, plan->count, err));
     for (array a = {0}; a.end < plan->count;) {
         a = next_array(plan, a.end);

@@ -164,7 +164,7 @@ static void arrays_are_split_and_a_refusal_cancels_them(void **state) {
     lk_farm_step *step = add(&plan, "b", "true", 1);
     step->needs[step->need_count++] = 0, step->needs[step->need_count++] = LK_SLURM_ARRAY_STEPS + 1;
     (void)add(&plan, "c", "true", 1);
-    const test_path logs = scratch_path("logs");
+    const test_path logs = scratch_path("100%%j");
     const lk_slurm_options options = {.logs = logs.text};
     lk_submission submission;
     assert_int_equal(setenv("PATH", scratch_path("bin").text, 1), 0);
@@ -175,7 +175,7 @@ static void arrays_are_split_and_a_refusal_cancels_them(void **state) {
     assert_fails(lk_slurm_submit(&submission, &plan, &options, &err), LK_IO_FAILED, &err, "no room");
     assert_holds("bin/calls", "likeness-a --array=0-999 --cpus-per-task=1 --mem=100M --time=6");
     assert_holds("bin/calls", "likeness-a --array=0-1 ");
-    assert_holds("bin/calls", "--output=b-%A_%a.log --dependency=afterany:2\n");
+    assert_holds("bin/calls", "/100%%j/b-%A_%a.log --dependency=afterany:2\n");
     assert_holds("bin/script2", "\n1) exec sh -c");
     assert_holds("bin/cancelled", "3 2 1");
     lk_submission_free(&submission);
