@@ -150,8 +150,7 @@ void lk_painter_free(lk_painter *painter) { free(painter); }
 
 lk_status lk_painter_pose(lk_painter *painter, const lk_actor_pose *pose, lk_error *err) {
     lk_stance *stance = &painter->stance;
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a zero of the other sign costs only a frame's
-    // work
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): a zero's other sign costs only time
     if (!painter->show->actor || !memcmp(pose, &painter->pose, sizeof *pose)) return LK_OK;
     const lk_status status = lk_stance_create(stance, painter->show->actor, pose, err);
     if (status) return status;

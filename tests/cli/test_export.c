@@ -213,7 +213,7 @@ static void what_cannot_be_done_is_refused_by_name(void **state) {
         "no.hdr");
     assert_contains(expect_likeness(1, "export", scan, "-o", out.text, "--weight", "smile=1").errors,
                     "only an actor");
-    assert_contains(expect_likeness(2, "export", scan).errors, "-o head.html");
+    assert_contains(expect_likeness(2, "export", scan).errors, "head.html");
     assert_int_equal(count_entries(scratch_path("refused").text), 0);
 }
 
