@@ -1,5 +1,5 @@
 // render/live/shader.glsl: every pass of the live picture, for OpenGL 3.3 and for WebGL 2 alike. Ahead of it
-// come the version, one of VERTEX and PIXEL, one PASS_, and the constants of shader.c, with ACTOR for an actor.
+// come the version, one of VERTEX and PIXEL, one PASS_, and what shader.c declares, such as ACTOR.
 precision highp sampler2D;
 precision highp sampler2DArray;
 precision highp sampler2DShadow;
@@ -315,12 +315,13 @@ Skin posed_skin(Skin skin) {
     for (int i = 0; i < shown_count; i++) {
         float share = own_shares[i / 4][i % 4];
         if (share == 0.0) continue;
-        int first_soft = SOFT_CHANGE_LAYERS * shown[i];
-        vec3 fine = share * decoded(three_layers(fine_changes, uv, FINE_CHANGE_LAYERS * shown[i], fine_level));
+        int first_fine = FINE_CHANGE_LAYERS * shown[i], first_soft = SOFT_CHANGE_LAYERS * shown[i];
+        vec3 fine = share * decoded(three_layers(fine_changes, uv, first_fine, fine_level));
         vec3 soft = share * decoded(three_layers(soft_changes, uv, first_soft, soft_level));
         vec3 gloss = share * decoded(textureLod(soft_changes, vec3(uv, first_soft + 3), soft_level).rrr);
         wrinkle += vec3(fine.xy, soft.z);
-        skin.albedo += CHANGE_MOST_ALBEDO * fine.z + CHANGE_MOST_TINT * vec3(soft.x, -soft.x - soft.y, soft.y);
+        vec3 tint = vec3(soft.x, -soft.x - soft.y, soft.y);
+        skin.albedo += CHANGE_MOST_ALBEDO * fine.z + CHANGE_MOST_TINT * tint;
         skin.reflectance += CHANGE_MOST_SPECULAR * gloss.x;
     }
     skin.albedo = clamp(skin.albedo, 0.0, 1.0), skin.reflectance = max(skin.reflectance, 0.0);
