@@ -1,14 +1,20 @@
 // cli/main.c: picks the command, and turns its outcome into a message and an exit status.
 #include "cli/command.h"
 
+#include "core/file.h"
+
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
+#include <malloc.h>
+#include <omp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, THREAD_BYTES = 256 << 20 };
 
 static const lk_command_entry commands[] = {
     {.name = "Starting"},
@@ -76,11 +82,34 @@ static void shorten_spinning(char **argv) {
     if (realpath("/proc/self/exe", program)) (void)execv(program, argv);
 }
 
+// Under `ulimit -v` a thread's stack and heap count as soon as they are reserved, and the runtimes end the
+// program when they cannot start a thread.
+static void fit_threads_to_cap(void) {
+    struct rlimit cap;
+    if (getrlimit(RLIMIT_AS, &cap) || cap.rlim_cur / THREAD_BYTES >= (rlim_t)omp_get_max_threads()) return;
+    (void)mallopt(M_ARENA_MAX, 1);
+    omp_set_num_threads(cap.rlim_cur < THREAD_BYTES ? 1 : (int)(cap.rlim_cur / THREAD_BYTES));
+}
+
+// A result is written under a hidden name, which is gone by now. This puts the user's own in its place.
+static void unhide_names(char *message) {
+    for (char *mark = message; (mark = strstr(mark, LK_PARTIAL_MARK)); mark--) {
+        char *name = memrchr(message, '/', (size_t)(mark - message)), *rest = mark + strlen(LK_PARTIAL_MARK);
+        name = name ? name + 1 : message;
+        if (*name != '.' || name == mark) return;
+        while (isalnum((unsigned char)*rest)) rest++;
+        if (!strncmp(rest, "/new/", 5)) rest += 4;
+        memmove(mark, rest, strlen(rest) + 1);
+        memmove(name, name + 1, strlen(name));
+    }
+}
+
 int main(int argc, char **argv) {
     shorten_spinning(argv);
     argp_err_exit_status = EXIT_USAGE;
     argv[0] = "likeness";
     catch_signals();
+    fit_threads_to_cap();
     lk_command command = {.job.cancelled = &cancelled};
     lk_error err;
     lk_status status = lk_command_choose(&command, commands,
@@ -90,7 +119,7 @@ int main(int argc, char **argv) {
     (void)lk_command_end_progress(&command);
     if (!status && (fflush(stdout) || ferror(stdout)))
         status = lk_fail(&err, LK_IO_FAILED, "standard output: %s", strerror(errno));
-    if (status) (void)fprintf(stderr, "likeness: %s\n", err.message);
+    if (status) unhide_names(err.message), (void)fprintf(stderr, "likeness: %s\n", err.message);
     if (status == LK_CANCELLED) (void)raise(caught_signal); // so that a shell loop around us stops too
     return status ? EXIT_FAILURE : EXIT_SUCCESS;
 }

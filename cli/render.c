@@ -2,6 +2,7 @@
 #include "cli/countdown.h"
 #include "cli/render_farm.h"
 #include "core/json.h"
+#include "core/nesting.h"
 #include "core/words.h"
 
 #include <string.h>
@@ -94,6 +95,7 @@ lk_status lk_command_render(lk_command *command, int argc, char **argv, lk_error
     lk_job job = command->job;
     lk_status status;
     job.progress = NULL;
+    LK_TRY(lk_input_spare(asked.staging.probe, asked.order.name, err));
     LK_TRY(lk_job_step(&command->job, "Loading", 0, err));
     LK_TRY(lk_staging_open(&staging, &asked.staging, &job, err));
     change_scene(&staging.settings, &asked), change_drawing(&staging.render, &asked);

@@ -5,30 +5,18 @@
 #include "acquire/triggered.h"
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/nesting.h"
 #include "core/whole_file.h"
 #include "core/words.h"
 
 #include <ctype.h>
-#include <libgen.h>
 #include <string.h>
-
-// The session need not exist yet.
-static bool lies_within(const char *session, const char *folder) {
-    char outer[PATH_MAX], inner[PATH_MAX], path[PATH_MAX];
-    (void)snprintf(path, sizeof path, "%s", session);
-    char *part = path;
-    while (!realpath(part, inner)) {
-        if (strlen(part) < 2 && (*part == '.' || *part == '/')) return false;
-        part = dirname(part);
-    }
-    return realpath(folder, outer) && lk_path_is_within(inner, outer);
-}
 
 static lk_status read_card(lk_import *import, int camera, const char *folder, const lk_job *job,
                            lk_error *err) {
     const lk_import_request *request = import->request;
     const char *name = import->setting.stage.cameras[camera].name;
-    if (lies_within(request->session, folder))
+    if (lk_path_lies_within(request->session, folder))
         return lk_fail(err, LK_BAD_INPUT, "%s: lies within the card %s, which is only read", request->session,
                        folder);
     lk_card *card = &import->cards[import->card_count];

@@ -46,8 +46,10 @@ static lk_status open_text(reader *out, const char *cameras_path, const char *na
 
 // Trimmed. NULL at the end.
 static char *next_line(reader *in) {
-    char *line = strsep(&in->rest, "\n");
-    if (!line) return NULL;
+    if (!in->rest) return NULL;
+    const bool crlf = !strncmp(in->rest + strcspn(in->rest, "\r\n"), "\r\n", 2);
+    char *line = strsep(&in->rest, "\r\n");
+    if (crlf) in->rest++;
     in->line++;
     for (size_t end = strlen(line); end && isspace((unsigned char)line[end - 1]);) line[--end] = 0;
     return line + strspn(line, " \t");

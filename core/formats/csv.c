@@ -37,13 +37,14 @@ static void on_row(int last, void *context) {
 
 static lk_status parse(lk_csv *out, const char *text, const char *path, lk_error *err) {
 
+    const char found = text[strcspn(text, ",;\t")], separator = (char)(found ? found : ',');
+    if (!strncasecmp(text, "sep=", 4) && text[4] == separator) text += 5; // Excel's way to name it
     const size_t size = strlen(text);
     size_t lines = 1;
     for (size_t i = 0; i < size; i++) lines += text[i] == '\n' || text[i] == '\r';
     lk_status status = LK_ALLOCATE(out->text, size + 1, err);
     if (!status) status = LK_ALLOCATE(out->row_starts, lines + 1, err);
     if (status) return status;
-    const char found = text[strcspn(text, ",;\t")], separator = (char)(found ? found : ',');
     out->decimal_comma = separator != ',';
     struct csv_parser parser;
     reading r = {.table = out};
@@ -88,7 +89,9 @@ bool lk_csv_row(const char **fields, const lk_csv *table, int row) {
 
 bool lk_csv_number(double *out, const lk_csv *table, const char *field) {
     char text[64], *end;
-    if (snprintf(text, sizeof text, "%s", field) >= (int)sizeof text) return false;
+    const bool minus = !strncmp(field, "\xe2\x88\x92", 3); // U+2212, as some locales write it
+    if (snprintf(text, sizeof text, "%s%s", minus ? "-" : "", minus ? field + 3 : field) >= (int)sizeof text)
+        return false;
     char *comma = table->decimal_comma ? strchr(text, ',') : NULL;
     if (comma) *comma = '.';
     *out = strtod(text, &end);

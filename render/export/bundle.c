@@ -3,6 +3,8 @@
 #include "core/file.h"
 #include "render/output/seal.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,12 +39,22 @@ done:
     return status;
 }
 
+// Ahead of the folder's exchange, so that nothing slow or likely to fail lies between that and the renames.
+static lk_status force_to_disk(const lk_loose_file *file, lk_error *err) {
+    const int descriptor = open(file->partial, O_WRONLY | O_CLOEXEC);
+    const int cause = descriptor < 0 || fsync(descriptor) ? errno : 0;
+    if (descriptor >= 0) (void)close(descriptor);
+    return cause ? lk_fail(err, LK_IO_FAILED, "%s: cannot be written: %s", file->path, strerror(cause))
+                 : LK_OK;
+}
+
 lk_status lk_bundle_commit(lk_bundle *bundle, lk_error *err) {
     lk_loose_file *const files[] = {&bundle->model, &bundle->library};
     const int count = bundle->library.path[0] ? 2 : 1;
     lk_status status;
     for (int i = 0; i < count; i++) {
         LK_TRY(lk_seal_close(files[i]->partial, err));
+        LK_TRY(force_to_disk(files[i], err));
         LK_TRY(check_replaceable(files[i], err)); // again, as a file may have been put there meanwhile
     }
     LK_TRY(lk_output_commit(&bundle->folder, err));

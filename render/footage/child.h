@@ -13,6 +13,7 @@ typedef struct {
     FILE *stream;     // its standard output, or its input if we feed it
     FILE *complaints; // its standard error
     const char *program, *subject;
+    bool fed;
 } lk_child;
 
 // `arguments` ends with NULL. `subject` is the file that messages name, and is borrowed.

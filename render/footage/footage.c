@@ -73,7 +73,7 @@ static bool note_frame(lk_footage *footage, int frame) {
         identity *file = lk_footage_holds(footage, path) ? NULL : malloc(sizeof *file);
         if (!file) continue;
         uint64_t stamp = 0;
-        lk_tree_stamp(&stamp, path);
+        if (S_ISREG(facts.st_mode)) lk_tree_stamp(&stamp, path); // a folder is refused later, unwalked
         footage->stamp += stamp;
         *file = (identity){facts.st_dev, facts.st_ino};
         if (!tsearch(file, &footage->files, compare_identities)) free(file);

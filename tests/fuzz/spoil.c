@@ -10,7 +10,7 @@
 enum { MOST_PLACES = 4096 };
 
 json_t *fuzz_words(const char *pattern) {
-    json_t *words = json_pack("[ssssss]", "", "..", "/", "a,\"b\"\n", "%s%n####%V", "\xc3\xa9");
+    json_t *words = json_pack("[ssssss]", "", ".", "seeds/", "a,\"b\"\n", "%s%n####%V", "\xc3\xa9");
     glob_t found;
     assert_int_equal(glob(pattern, GLOB_BRACE, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {

@@ -13,7 +13,7 @@ static const char cameras[] = "# Camera list\r\n"
 static const char images[] = "# Image list\n"
                              "5 0.70710678118654752 0 0.70710678118654752 0 0 0 2 7 shots/side view.JPG\n"
                              "\n"
-                             "3 1 0 0 0 0.1 0.2 3 2 shots/front.JPG\n"
+                             "3 1 0 0 0 0.1 0.2 3 2 shots/front.JPG\r"
                              "12.5 20.5 -1 30 40 17\n";
 
 static lk_status read_model(const char *path, lk_error *err) {

@@ -206,49 +206,6 @@ static void the_examples_run(void **state) {
     globfree(&found);
 }
 
-// Puts an awkward value somewhere within `value`.
-static void spoil(json_t *value, test_random *random) {
-    static const char *const values[] = {
-        "0",  "-1",   "1e-30", "1",         "999",     "[0, 0]", "[1e6, -1e6]",          "[]",
-        "{}", "null", "true",  "\"plate\"", "\"out\"", "\"a\"",  "{\"keys\": [[0, 1]]}", "{\"left\": 1}"};
-    const int count = (int)(json_array_size(value) + json_object_size(value)),
-              index = random_below(random, count);
-    void *at = json_object_iter(value);
-    for (int i = 0; at && i < index; i++) at = json_object_iter_next(value, at);
-    json_t *child = at ? json_object_iter_value(at) : json_array_get(value, (size_t)index);
-    if (json_array_size(child) + json_object_size(child) && random_below(random, 5)) {
-        spoil(child, random);
-        return;
-    }
-    json_t *fresh =
-        json_loads(values[random_below(random, sizeof values / sizeof *values)], JSON_DECODE_ANY, NULL);
-    (void)(at ? json_object_iter_set_new(value, at, fresh) : json_array_set_new(value, (size_t)index, fresh));
-}
-
-static void damaged_graphs_run_or_are_refused(void **state) {
-    (void)state;
-    const test_path path = scratch_path("graph.json"), output = scratch_path("fuzzed.exr");
-    assert_ok(run_nodes(NULL, BUSY, &(lk_comp_order){.check_only = true}, &err), &err);
-    size_t size;
-    char *text = read_bytes(path.text, &size), copy[4096];
-    int outcomes[2] = {0};
-    for (int i = 0; i < (getenv("LIKENESS_TEST_FULL") ? 5000 : 600); i++) {
-        test_random random = {(uint64_t)i + 1};
-        memcpy(copy, text, size);
-        write_bytes(path.text, copy, i % 4 ? size : mutate_bytes(copy, size, sizeof copy, &random));
-        json_t *root = i % 4 ? json_loads(text, 0, NULL) : NULL;
-        if (root) spoil(json_object_get(root, "nodes"), &random), (void)json_dump_file(root, path.text, 0);
-        json_decref(root);
-        lk_comp_outcome outcome;
-        const lk_status status = lk_comp_run(
-            &outcome, path.text, &(lk_comp_order){2, 2, 1, .output = output.text}, &lk_one_thread, &err);
-        if (status) assert_fails(status, LK_BAD_INPUT, &err, "graph.json");
-        outcomes[!status]++;
-    }
-    assert_true(outcomes[0] > 100 && outcomes[1] > 10);
-    free(text);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faults_name_their_node_before_anything_is_written),
@@ -256,7 +213,6 @@ int main(void) {
         cmocka_unit_test(keys_masks_and_eyes_reach_every_frame),
         cmocka_unit_test(memory_and_results_depend_on_neither_frames_nor_threads),
         cmocka_unit_test(a_cancelled_run_says_so),
-        cmocka_unit_test(the_examples_run),
-        cmocka_unit_test(damaged_graphs_run_or_are_refused)};
+        cmocka_unit_test(the_examples_run)};
     return cmocka_run_group_tests(tests, make_footage, NULL);
 }
