@@ -174,8 +174,10 @@ void mask_scan(const char *folder, const mask_pose *pose) {
     const lk_pose motion = mask_scan_from_neutral(pose);
     lk_polygons polygons = make_polygons(pose, 0);
     lk_mesh *mesh = &polygons.mesh;
-    for (size_t v = 0; v < mesh->vertex_count; v++)
+    for (size_t v = 0; v < mesh->vertex_count; v++) {
+        mesh->positions_mm[v].z += pose->curl_mm * lk_square(lk_max(fabsf(mask_place(v).x) - 54, 0) / 6);
         mesh->positions_mm[v] = lk_pose_point(&motion, mesh->positions_mm[v]);
+    }
     lk_scan *scan = calloc(1, sizeof *scan);
     assert_non_null(scan);
     const lk_vec3 aim_mm = lk_pose_point(&motion, (lk_vec3){0, -10, 60});

@@ -12,6 +12,7 @@ enum { MASK_COLUMNS = 61, MASK_ROWS = 91, MASK_SKIN = MASK_COLUMNS * MASK_ROWS }
 typedef struct {
     float smirk, jaw, brows, blink; // from 0 to 1; the last is the left eye's
     float slide_mm;                 // along x, where y is 6 mm from a multiple of 12; at those it is 0
+    float curl_mm;                  // the error in depth along the scan's left and right edges
     double turn_rad[3], shift_mm[3];
     uint32_t person; // seeds the pores and the relief
 } mask_pose;

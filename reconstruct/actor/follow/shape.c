@@ -12,7 +12,7 @@ enum { STEPS = 8, LAYING_ROUNDS = 3, UNFOLDING_ROUNDS = 40 };
 // any match it dies away over `fading_mm`.
 static const lk_deform_options smoothness = {.stretch_mm = 0.04f, .bend_mm = 1.3f, .steps = STEPS};
 static const lk_deform_options roughness = {.stretch_mm = 0.3f, .steps = STEPS};
-static const float fading_mm = 60, thickest_mm = 20;
+static const float fading_mm = 60, thickest_mm = 20, sure_trust = 0.3f;
 
 static lk_status find_opposites(const lk_shaper *s, lk_error *err) {
     lk_ray_scene *scene = NULL;
@@ -99,7 +99,7 @@ static void hold_mouth(lk_shaper *s, uint32_t v, const lk_pose *jaw, float weigh
 // Most skin is still, so a small movement that nothing measured is doubted more than a large one.
 static void hold_skin(lk_shaper *s, uint32_t v, float weight) {
     const lk_vec3 p = s->rest.positions_mm[v], move_mm = lk_sub(s->moved.positions_mm[v], p);
-    const float doubt = s->solved ? 150 / (1 + lk_square(lk_dot(move_mm, move_mm))) : 0;
+    const float doubt = s->solved ? 150 / (0.05f + lk_square(lk_dot(move_mm, move_mm))) : 0;
     add_pull(s, lk_pull_vertex(v, p, weight * (1 + doubt + 300 * lk_cranium_share(s->head, p))));
 }
 
@@ -112,6 +112,22 @@ static void tie_rim(lk_shaper *s, uint32_t v) {
         add_tie(s, links->neighbours[at], v, lk_sub(rest_mm[v], rest_mm[links->neighbours[at]]), 0.1f);
 }
 
+static bool is_near_opening(const lk_shaper *s, uint32_t v) {
+    return !isinf(s->openings->ways[v].distance_mm);
+}
+
+// Round the lids and lips a rough match is all there is, and still says much about a large movement.
+// Elsewhere it lies on the scan's edge, whose depth is out by millimetres, and all of its neighbours err
+// alike. So there it counts only where the sure matches already show a movement.
+static float match_weight(const lk_shaper *s, uint32_t v, lk_vec3 target_mm) {
+    const lk_vec3 rest_mm = s->rest.positions_mm[v];
+    const float trust = s->trust[v], claimed_mm = lk_min(lk_length(lk_sub(target_mm, rest_mm)), 3);
+    const float generous = lk_min(trust * (1 + 3 * lk_square(claimed_mm)), 1);
+    if (is_near_opening(s, v)) return generous;
+    const float shown_mm = lk_length(lk_sub(s->moved.positions_mm[v], rest_mm));
+    return lk_mix(powf(trust, 5), generous, 0.05f * lk_smoothstep(1.5f, 4, shown_mm));
+}
+
 static void pull_to_matches(lk_shaper *s, const lk_matches *matches, const lk_pose *neutral_from_scan) {
     memset(s->trust, 0, s->rest.vertex_count * sizeof *s->trust);
     for (size_t i = 0; i < matches->sites->count; i++) {
@@ -120,10 +136,7 @@ static void pull_to_matches(lk_shaper *s, const lk_matches *matches, const lk_po
         if ((s->trust[v] = lk_skin_match_trust(&matches->found[i])) == 0) continue;
         const lk_vec3 target_mm =
             lk_pose_point(neutral_from_scan, lk_skin_site_on_mesh(site, &matches->found[i].frame));
-        // A rough match still says much about a large movement.
-        const float moved_mm = lk_min(lk_length(lk_sub(target_mm, s->rest.positions_mm[v])), 3);
-        add_pull(s, lk_pull_vertex(v, target_mm,
-                                   lk_min(s->trust[v] * (1 + 3 * lk_square(moved_mm)), 1) * site->area_mm2));
+        add_pull(s, lk_pull_vertex(v, target_mm, match_weight(s, v, target_mm) * site->area_mm2));
     }
 }
 
@@ -136,7 +149,7 @@ static void list_pulls(lk_shaper *s, const lk_matches *matches, const lk_pose *n
     for (uint32_t v = 0; v < s->rest.vertex_count; v++) {
         const lk_region region = s->head->regions[v];
         if (region == LK_REGION_MOUTH) hold_mouth(s, v, &jaw, hold * areas_mm2[v]);
-        if (region == LK_REGION_SKIN && s->trust[v] == 0) hold_skin(s, v, hold * areas_mm2[v]);
+        if (region == LK_REGION_SKIN && s->trust[v] < sure_trust) hold_skin(s, v, hold * areas_mm2[v]);
         if (region <= LK_REGION_SOCKET) tie_rim(s, v);
     }
 }
@@ -193,8 +206,10 @@ static void lay_on_scan(lk_shaper *s, const lk_matches *matches, const lk_pose *
         lk_pull *pull = &s->pulls[s->pull_count++];
         *pull = lk_pull_vertex(v, lk_add_scaled(p, s->normals[v], gap_mm - (known ? site->lift_mm : 0)), 0);
         pull->normal = s->normals[v];
-        pull->plane_weight = 0.05f * lk_smoothstep(0.5f, 0.8f, lk_skin_facing(&frame, view)) * weight *
-                             areas_mm2[v] * lk_smoothstep(reach_mm, reach_mm / 2, fabsf(gap_mm));
+        const float clarity =
+            is_near_opening(s, v) ? lk_skin_facing(&frame, view) : lk_skin_clarity(&frame, view);
+        pull->plane_weight = 0.05f * lk_smoothstep(0.5f, 0.8f, clarity) * weight * areas_mm2[v] *
+                             lk_smoothstep(reach_mm, reach_mm / 2, fabsf(gap_mm));
     }
 }
 
