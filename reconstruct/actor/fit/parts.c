@@ -1,18 +1,13 @@
 #include "reconstruct/actor/fit/parts.h"
 
-#include "core/geometry/nearest.h"
-#include "core/geometry/rays.h"
 #include "core/memory.h"
-#include "reconstruct/actor/fit/gaps.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define IRIS_MM 6.5f // in radius
+typedef enum { KIND_SKIN, KIND_LINING, KIND_JAW, KIND_EYE, KIND_ATTACHED, KIND_COUNT } kind;
 
-typedef enum { KIND_SKIN, KIND_LINING, KIND_JAW, KIND_EYE, KIND_ATTACHED, KIND_CORNEA, KIND_COUNT } kind;
-
-static const char *const kind_names[KIND_COUNT] = {"skin", "lining", "teeth", "eyes", "attached", "cornea"};
+static const char *const kind_names[KIND_COUNT] = {"skin", "lining", "teeth", "eyes", "attached"};
 
 // The first whose word is in a material's name, or else whose kind it is, gives it a look.
 static const struct {
@@ -45,39 +40,9 @@ static void dress(lk_head_part *part, kind own, const lk_obj_material *material)
         if (looks[i].kind == own || i == count - 1) look = i;
     part->baked = own == KIND_SKIN;
     part->clear =
-        own >= KIND_ATTACHED || (own == KIND_EYE && material && strcasestr(material->name, "cornea"));
+        own == KIND_ATTACHED || (own == KIND_EYE && material && strcasestr(material->name, "cornea"));
     part->color = material && material->has_color ? material->color : looks[look].color;
     part->roughness = looks[look].roughness;
-}
-
-// A cornea is the middle of an eye's front, where another material's face lies well behind it.
-static lk_status find_corneas(uint8_t *kinds, const lk_template *head, lk_region region, lk_error *err) {
-    const lk_polygons *polygons = &head->polygons;
-    const lk_vec3 *positions_mm = polygons->mesh.positions_mm;
-    lk_ray_scene *scene;
-    lk_vec3 low = {INFINITY, INFINITY, INFINITY}, high = lk_scale(low, -1);
-    for (size_t v = 0; v < polygons->mesh.vertex_count; v++)
-        if (head->regions[v] == region)
-            low = lk_lowest(low, positions_mm[v]), high = lk_highest(high, positions_mm[v]);
-    if (isinf(low.x)) return LK_OK;
-    const lk_status status = lk_ray_scene_create(&scene, &polygons->mesh, &lk_one_thread, err);
-    const lk_vec3 centre = lk_lerp(low, high, 0.5f);
-    for (size_t t = 0; !status && t < polygons->mesh.triangle_count; t++) {
-        const lk_triangle triangle = polygons->mesh.triangles[t];
-        const lk_vec3 at = lk_triangle_blend(positions_mm, triangle, (float[]){1.0f / 3, 1.0f / 3, 1.0f / 3});
-        const uint32_t face = polygons->triangle_faces[t];
-        lk_hit hit;
-        if (head->regions[triangle.corner[0]] != region || at.z < centre.z ||
-            hypotf(at.x - centre.x, at.y - centre.y) > IRIS_MM)
-            continue;
-        if (lk_ray_cast(&hit, scene, lk_add(at, (lk_vec3){0, 0, -0.02f}), (lk_vec3){0, 0, -1}) &&
-            head->regions[polygons->mesh.triangles[hit.triangle].corner[0]] == region &&
-            polygons->face_parts[polygons->triangle_faces[hit.triangle]] != polygons->face_parts[face] &&
-            hit.distance < 8)
-            kinds[face] = KIND_CORNEA;
-    }
-    lk_ray_scene_free(scene);
-    return status;
 }
 
 static void name_part(lk_template *head, int part, const char *stem, const char *ending) {
@@ -99,9 +64,7 @@ lk_status lk_parts_find(lk_template *head, const lk_obj *obj, const char *path, 
     lk_status status;
     LK_TRY(LK_ALLOCATE(kinds, polygons->face_count, err));
     for (size_t f = 0; f < polygons->face_count; f++) kinds[f] = (uint8_t)kind_of(head, f);
-    LK_TRY(find_corneas(kinds, head, LK_REGION_LEFT_EYE, err));
-    LK_TRY(find_corneas(kinds, head, LK_REGION_RIGHT_EYE, err));
-    memset(least, KIND_CORNEA, sizeof least);
+    memset(least, KIND_ATTACHED, sizeof least);
     for (size_t f = 0; f < polygons->face_count; f++)
         if (kinds[f] < least[polygons->face_parts[f]]) least[polygons->face_parts[f]] = kinds[f];
     head->part_count = obj->material_count;

@@ -232,9 +232,10 @@ static void the_ict_head_is_sorted_into_its_regions(void **state) {
     for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++)
         for (size_t v = ranges[i].first; v < ranges[i].end; v++)
             assert_in_range(head.regions[v], ranges[i].least, ranges[i].most);
+    assert_int_equal(head.part_count, 12); // its own materials, and no more
     for (int i = 0; i < head.part_count; i++) {
         assert_int_equal(head.parts[i].baked, i < 2);  // the face, and the back of the head
-        assert_int_equal(head.parts[i].clear, i >= 8); // films, lashes and the corneas
+        assert_int_equal(head.parts[i].clear, i >= 8); // films and lashes
     }
     lk_template_free(&head);
 }
