@@ -60,7 +60,7 @@ done:
     return status;
 }
 
-lk_export_name lk_level_part_name(const lk_level *level, lk_patch patch) {
+lk_export_name lk_level_part_name(const lk_level *level, lk_export_patch patch) {
     const lk_actor *actor = level->head->actor;
     const lk_head_part *parts = actor->head.parts;
     int earlier = 0, tiles = 0;

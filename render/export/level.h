@@ -58,7 +58,7 @@ LK_MUST_CHECK lk_status lk_level_copy(FILE *out, const lk_level *level, const ch
 
 // A part's name, numbered if an earlier part has it too. With a `tile` of 0 or more, and several to choose
 // from, that is added.
-lk_export_name lk_level_part_name(const lk_level *level, lk_patch patch);
+lk_export_name lk_level_part_name(const lk_level *level, lk_export_patch patch);
 
 static inline bool lk_level_has_rig(const lk_level *level) { return !lk_export_head_is_scan(level->head); }
 

@@ -17,7 +17,7 @@ static bool is_ear(const lk_fitting *f, size_t v, float side) {
 
 void lk_fitting_tie_ear(lk_fitting *f, float side) {
     const lk_mesh *mesh = &f->skin.mesh;
-    lk_patch ear = {.slack_mm = 2.5f};
+    lk_fit_patch ear = {.slack_mm = 2.5f};
     uint32_t vertices[POINTS];
     size_t total = 0, passed = 0;
     for (size_t v = 0; v < mesh->vertex_count; v++) total += is_ear(f, v, side);

@@ -2,10 +2,13 @@
 #pragma once
 #include "core/landmarks.h"
 
-typedef enum { LK_RIGHT_EYE, LK_LEFT_EYE, LK_MOUTH, LK_GAP_COUNT } lk_gap;
+// The eyes are in the order of their regions and their joints.
+typedef enum { LK_GAP_LEFT_EYE, LK_GAP_RIGHT_EYE, LK_MOUTH, LK_GAP_COUNT } lk_gap;
+
+enum { LK_UPPER, LK_LOWER }; // lid, lip or jaw
 
 // The landmarks round a gap run from its corner at -X along the top, and back along the bottom.
-static const int lk_gap_first_mark[LK_GAP_COUNT] = {36, 42, 60}, lk_gap_mark_count[LK_GAP_COUNT] = {6, 6, 8};
+static const int lk_gap_first_mark[LK_GAP_COUNT] = {42, 36, 60}, lk_gap_mark_count[LK_GAP_COUNT] = {6, 6, 8};
 
 static inline lk_vec3 lk_gap_centre_mm(const lk_template *head, lk_gap gap) {
     lk_vec3 sum = {0};

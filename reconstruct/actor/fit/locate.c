@@ -8,7 +8,7 @@ enum { CLOUD = 3000, NOSES = 10, ROLLS = 10, TRIES = NOSES * ROLLS };
 #define NOSE_MM 28.0f
 
 typedef struct {
-    lk_patch face; // about the tip of the nose
+    lk_fit_patch face; // about the tip of the nose
     lk_oriented cloud[CLOUD], noses[NOSES];
     lk_spot spots[CLOUD];
     float rises_mm[CLOUD];

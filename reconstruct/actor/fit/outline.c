@@ -214,7 +214,7 @@ static bool find_open_eye(strip *s, lk_gap gap) {
     // The white stops short of the corners, which lie where the arcs meet, or a little farther if expected
     // there.
     for (int side = 0; side < 2; side++) {
-        const bool inner = side == (gap == LK_RIGHT_EYE); // where the caruncle lies
+        const bool inner = side == (gap == LK_GAP_RIGHT_EYE); // where the caruncle lies
         const int way = side ? 1 : -1,
                   last = lk_clamp_int(ends[side] + way * (inner ? 3 : 1) * PER_MM, 0, s->width - 1);
         int c = ends[side];

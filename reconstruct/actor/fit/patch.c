@@ -20,7 +20,7 @@ static void advance(lk_whereabouts *w, const double step[UNKNOWNS], lk_vec3 own_
 }
 
 // One step of point-to-plane matching on the first `count` samples. The misfit is that before the step.
-static void improve(lk_whereabouts *w, const lk_patch *patch, const lk_fit_surface *surface, int count,
+static void improve(lk_whereabouts *w, const lk_fit_patch *patch, const lk_fit_surface *surface, int count,
                     float stiff_size) {
     double matrix[UNKNOWNS][UNKNOWNS] = {{0}}, step[UNKNOWNS] = {0};
     const lk_vec3 centre_mm = lk_whereabouts_point(w, patch->centre_mm);
@@ -53,7 +53,7 @@ static int by_misfit(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-lk_whereabouts lk_patch_seek(lk_whereabouts *tries, int count, const lk_patch *patch,
+lk_whereabouts lk_patch_seek(lk_whereabouts *tries, int count, const lk_fit_patch *patch,
                              const lk_fit_surface *surface, const lk_job *job) {
     const int finalists = lk_min_int(count, FINALISTS);
 #pragma omp parallel for schedule(dynamic) num_threads(lk_job_threads(job))

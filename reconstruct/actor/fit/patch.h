@@ -9,7 +9,7 @@ typedef struct {
     lk_oriented points[LK_PATCH_MOST]; // the first few are spread over all of it
     lk_vec3 centre_mm;
     float slack_mm; // by how much one person's may differ from another's
-} lk_patch;
+} lk_fit_patch;
 
 // surface = lk_pose_point(pose, scale * patch)
 typedef struct {
@@ -24,5 +24,5 @@ static inline lk_vec3 lk_whereabouts_point(const lk_whereabouts *where, lk_vec3 
 
 // Improves each of the tries a little and the most promising thoroughly, and gives the best. The patch may
 // grow or shrink by a third.
-lk_whereabouts lk_patch_seek(lk_whereabouts *tries, int count, const lk_patch *patch,
+lk_whereabouts lk_patch_seek(lk_whereabouts *tries, int count, const lk_fit_patch *patch,
                              const lk_fit_surface *surface, const lk_job *job);

@@ -52,8 +52,9 @@ static bool is_in_mouth(const box *b, lk_vec3 lips_mm) {
 }
 
 static lk_status sort_pieces(const lk_template *head, const lk_links *links, lk_error *err) {
-    const lk_vec3 lips_mm = lk_gap_centre_mm(head, LK_MOUTH), left_mm = lk_gap_centre_mm(head, LK_LEFT_EYE),
-                  right_mm = lk_gap_centre_mm(head, LK_RIGHT_EYE);
+    const lk_vec3 lips_mm = lk_gap_centre_mm(head, LK_MOUTH),
+                  left_mm = lk_gap_centre_mm(head, LK_GAP_LEFT_EYE),
+                  right_mm = lk_gap_centre_mm(head, LK_GAP_RIGHT_EYE);
     box *boxes;
     if (LK_ALLOCATE(boxes, links->piece_count, err)) return LK_NO_MEMORY;
     for (size_t v = 0; v < links->vertex_count; v++) {

@@ -27,7 +27,7 @@ static float excess_mm(const lk_fitting *f, lk_vec3 point_mm, float cover_mm) {
 
 static bool is_behind(uint8_t region, lk_gap gap) {
     if (gap == LK_MOUTH) return region == LK_REGION_UPPER_JAW || region == LK_REGION_LOWER_JAW;
-    return region == (gap == LK_LEFT_EYE ? LK_REGION_LEFT_EYE : LK_REGION_RIGHT_EYE);
+    return region == (gap == LK_GAP_LEFT_EYE ? LK_REGION_LEFT_EYE : LK_REGION_RIGHT_EYE);
 }
 
 // Moves an eyeball or the teeth as one, and gives how far. False if there are none.

@@ -51,7 +51,7 @@ lk_status lk_follower_create(lk_follower **out, const lk_actor *actor, lk_actor_
         LK_TRY(lk_fail(err, LK_BAD_INPUT, "%s: it shows none of the actor's skin, so nothing can be followed",
                        neutral ? neutral->folder : actor->folder));
 
-    for (lk_gap eye = LK_RIGHT_EYE; eye <= LK_LEFT_EYE; eye++)
+    for (lk_gap eye = 0; eye < LK_MOUTH; eye++)
         follower->lids[eye] = lk_lids_measure(&follower->openings, eye, mesh.positions_mm, &sight);
 done:
     lk_skin_sight_free(&sight);
@@ -160,7 +160,7 @@ static lk_status reshape(following *f, bool rough, lk_error *err) {
 // The artist has the last word on a lid that has a pin or a mask on its rim.
 static bool is_corrected(const following *f, lk_gap eye) {
     const lk_corrections *c = &f->corrections;
-    const lk_margin *rim = &f->follower->openings.margins.of[eye][LK_UPPER_RIM];
+    const lk_margin *rim = &f->follower->openings.margins.of[eye][LK_UPPER];
     bool corrected = false;
     for (int i = 1; i + 1 < rim->count; i++) {
         corrected |= c->ignored && c->ignored[rim->vertices[i]];
@@ -172,7 +172,7 @@ static bool is_corrected(const following *f, lk_gap eye) {
 static void pull_lids(following *f) {
     const lk_pose pose = lk_pose_inverse(f->out->neutral_from_scan);
 
-    for (lk_gap eye = LK_RIGHT_EYE; eye <= LK_LEFT_EYE; eye++)
+    for (lk_gap eye = 0; eye < LK_MOUTH; eye++)
         if (!is_corrected(f, eye)) lk_lids_pull(&f->shaper, &f->matches, &f->follower->lids[eye], &pose);
 }
 

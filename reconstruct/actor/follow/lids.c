@@ -2,7 +2,6 @@
 
 #include "core/image/statistics.h"
 
-enum { UPPER = LK_UPPER_RIM, LOWER = LK_LOWER_RIM };
 enum { COLUMNS = 13, ROWS = 96, MIDDLE_ROW = 44, SKIN_SAMPLES = 2 * COLUMNS };
 static const float row_mm = 0.25f, bulge_mm = 5, least_change_mm = 1, shut_mm = 1.5f;
 
@@ -18,7 +17,7 @@ typedef struct {
 } corners;
 
 static corners corners_of(const lk_lids *lids, const lk_vec3 *positions_mm) {
-    const lk_margin *rim = rim_of(lids, UPPER);
+    const lk_margin *rim = rim_of(lids, LK_UPPER);
     return (corners){positions_mm[rim->vertices[0]], positions_mm[rim->vertices[rim->count - 1]]};
 }
 
@@ -78,14 +77,14 @@ static bool measure_opening(float heights_mm[2], const corners *c, const lk_skin
         for (int x = 0; x < COLUMNS; x++)
             below[y] += lk_image_sample(&(lk_image){ROWS, 1, 1, sums[x]}, 0,
                                         MIDDLE_ROW + (float)(y - MIDDLE_ROW) * arch(column_along(x)), 0);
-    const float expected_mm = heights_mm[LOWER];
+    const float expected_mm = heights_mm[LK_LOWER];
     for (int lower = 0; lower < ROWS; lower++)
         for (int upper = lower; upper < ROWS; upper++) {
             const float lower_mm = (float)(lower - MIDDLE_ROW) * row_mm;
             const float score = below[upper] - below[lower] - 4 * fabsf(lower_mm - expected_mm);
             if (score <= best) continue;
             best = score;
-            heights_mm[UPPER] = (float)(upper - MIDDLE_ROW) * row_mm, heights_mm[LOWER] = lower_mm;
+            heights_mm[LK_UPPER] = (float)(upper - MIDDLE_ROW) * row_mm, heights_mm[LK_LOWER] = lower_mm;
         }
     return true;
 }
@@ -106,9 +105,9 @@ static float rim_height_mm(const lk_lids *lids, int lid, const lk_vec3 *position
 lk_lids lk_lids_measure(const lk_openings *openings, lk_gap eye, const lk_vec3 *rest_mm,
                         const lk_skin_sight *neutral) {
     lk_lids lids = {openings, eye, {0}};
-    if (rim_of(&lids, UPPER)->count < 3 || rim_of(&lids, LOWER)->count < 3) return (lk_lids){0};
+    if (rim_of(&lids, LK_UPPER)->count < 3 || rim_of(&lids, LK_LOWER)->count < 3) return (lk_lids){0};
     const corners c = corners_of(&lids, rest_mm);
-    lids.heights_mm[LOWER] = rim_height_mm(&lids, LOWER, rest_mm);
+    lids.heights_mm[LK_LOWER] = rim_height_mm(&lids, LK_LOWER, rest_mm);
     return measure_opening(lids.heights_mm, &c, neutral, &lk_pose_identity) ? lids : (lk_lids){0};
 }
 
@@ -131,9 +130,9 @@ static lk_vec3 plate_shift(const lk_shaper *s, const lk_lids *lids, const lid_pl
     const float carried_mm = lk_mix(plan->corners.first_mm.y - before.first_mm.y,
                                     plan->corners.last_mm.y - before.last_mm.y, along);
     lk_vec3 to = {from.x, rest.y + carried_mm + plan->rises_mm[lid] * arch(along), from.z};
-    if (plan->shut && lid == UPPER) {
+    if (plan->shut && lid == LK_UPPER) {
         // One ring of muscle draws both lids toward the nose.
-        const lk_margin *lower = rim_of(lids, LOWER);
+        const lk_margin *lower = rim_of(lids, LK_LOWER);
         to.x = lk_mix(to.x, lk_rim_blend(lower, moved_mm, rest_mm, x_mm).x, 0.5f);
         to.y = lk_rim_blend(lower, moved_mm, moved_mm, to.x).y;
     }
@@ -165,16 +164,16 @@ static bool plan_lids(lid_plan *plan, const lk_shaper *s, const lk_lids *lids, c
                                           rim_height_mm(lids, lid, s->moved.positions_mm) -
                                           rim_height_mm(lids, lid, s->rest.positions_mm);
     if (!measure_opening(seen_mm, &plan->corners, matches->sight, scan_from_neutral)) return false;
-    plan->shut = seen_mm[UPPER] - seen_mm[LOWER] < shut_mm;
-    if (plan->shut && lids->heights_mm[UPPER] - lids->heights_mm[LOWER] < shut_mm) return false;
+    plan->shut = seen_mm[LK_UPPER] - seen_mm[LK_LOWER] < shut_mm;
+    if (plan->shut && lids->heights_mm[LK_UPPER] - lids->heights_mm[LK_LOWER] < shut_mm) return false;
     bool needed = false;
     for (int lid = 0; lid < 2; lid++) {
         const bool matched = is_matched(lids, lid, matches, s->rest.positions_mm);
         const float change_mm = matched ? 0 : seen_mm[lid] - expected_mm[lid];
-        if (matched && lid == UPPER) plan->shut = false;
+        if (matched && lid == LK_UPPER) plan->shut = false;
         const bool changed = fabsf(change_mm) > least_change_mm && !plan->shut;
         plan->rises_mm[lid] = (changed ? seen_mm[lid] : expected_mm[lid]) - lids->heights_mm[lid];
-        needed |= changed || (!matched && lid == UPPER);
+        needed |= changed || (!matched && lid == LK_UPPER);
     }
     return needed;
 }

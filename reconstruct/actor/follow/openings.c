@@ -49,6 +49,6 @@ bool lk_openings_part(const lk_openings *openings, const lk_vec3 *rest_mm, uint3
     if (isinf(way.distance_mm)) return false;
     const lk_margin *rim = &openings->margins.of[way.gap][way.rim];
     const lk_vec3 on_rim = lk_rim_blend(rim, rest_mm, rest_mm, point_mm.x);
-    const float inward_mm = way.rim == LK_UPPER_RIM ? on_rim.y - point_mm.y : point_mm.y - on_rim.y;
+    const float inward_mm = way.rim == LK_UPPER ? on_rim.y - point_mm.y : point_mm.y - on_rim.y;
     return fabsf(on_rim.x - point_mm.x) < 0.01f && inward_mm > -blur_mm;
 }

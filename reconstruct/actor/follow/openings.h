@@ -3,8 +3,6 @@
 #pragma once
 #include "reconstruct/actor/fit/margins.h"
 
-enum { LK_UPPER_RIM, LK_LOWER_RIM };
-
 // The rim that is nearest to a vertex along the skin.
 typedef struct {
     float distance_mm; // infinite if none is near

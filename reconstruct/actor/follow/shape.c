@@ -42,7 +42,7 @@ static lk_status create_deformer(lk_shaper *s, const lk_openings *openings, lk_e
     if (status) return status;
     for (size_t v = 0; v < s->rest.vertex_count; v++) {
         const lk_rim_way way = openings->ways[v];
-        const bool lid = way.gap != LK_MOUTH && way.rim == LK_UPPER_RIM;
+        const bool lid = way.gap != LK_MOUTH && way.rim == LK_UPPER;
         stiffness[v] = lk_mix(1, 0.05f, lid ? lk_smoothstep(11, 8, way.distance_mm) : 0);
     }
     status = lk_deformer_create(&s->deformer, &s->rest, stiffness, err);

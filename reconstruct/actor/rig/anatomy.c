@@ -53,7 +53,7 @@ static lk_status find_openings(lk_anatomy *a, const float *lengths_mm, lk_error 
     LK_TRY(LK_ALLOCATE(distances_mm, a->links.vertex_count, err));
     for (int opening = 0; opening < LK_GAP_COUNT; opening++) {
         const int *marks = opening_marks[opening];
-        const lk_margin *found = margins.of[(lk_gap[]){LK_LEFT_EYE, LK_RIGHT_EYE, LK_MOUTH}[opening]];
+        const lk_margin *found = margins.of[opening];
         float round_mm = 0;
         for (int side = 0; side < 2; side++) {
             a->edges[opening][side] =

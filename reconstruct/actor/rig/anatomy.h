@@ -1,14 +1,12 @@
 // reconstruct/actor/rig/anatomy.h: where on the face each of an actor's vertices lies.
 //
 // *Face* coordinates are millimetres from the middle of the eyes' corners: x to the sitter's left, y up and z
-// ahead. An *opening* is the left eye (0), the right (1) or LK_MOUTH.
+// ahead. An *opening* is an lk_gap.
 #pragma once
 #include "core/geometry/placement.h"
 #include "core/json.h"
 #include "core/landmarks.h"
 #include "reconstruct/actor/fit/margins.h"
-
-enum { LK_UPPER, LK_LOWER };
 
 // A vertex goes with a vertex of the template by `grip`, and otherwise with the bones. Skin goes with itself.
 typedef struct {

@@ -25,17 +25,17 @@ static int choose_expression(const lk_anatomy *a) {
 }
 
 // The picture depends on where the ball is, and the ball on the picture.
-static lk_status refine(lk_eyeball *ball, lk_portrait *portrait, lk_face_views *cameras, int eye,
+static lk_status refine(lk_eyeball *ball, lk_eye_portrait *portrait, lk_face_views *cameras, int eye,
                         const lk_vec3 *offsets_mm, const lk_job *job, lk_error *err) {
     const bool own = lk_anatomy_has(cameras->anatomy, region_of(eye));
-    lk_status status = lk_portrait_take(portrait, cameras, eye, offsets_mm, ball, err);
+    lk_status status = lk_eye_portrait_take(portrait, cameras, eye, offsets_mm, ball, err);
     for (int round = 0; round < 2 && !status && portrait->found && !own; round++) {
         const lk_image *depths_mm;
         lk_eye_evidence evidence = {0};
         status = lk_actor_source_depth(&depths_mm, &cameras->source, cameras->views[0], job, err);
-        if (!status) status = lk_portrait_measure(&evidence, portrait, cameras, depths_mm, ball, err);
+        if (!status) status = lk_eye_portrait_measure(&evidence, portrait, cameras, depths_mm, ball, err);
         if (!status) status = lk_eyeball_fit(ball, cameras->anatomy, eye, &evidence, err);
-        if (!status) status = lk_portrait_take(portrait, cameras, eye, offsets_mm, ball, err);
+        if (!status) status = lk_eye_portrait_take(portrait, cameras, eye, offsets_mm, ball, err);
         free((void *)evidence.white_mm);
     }
     return status;
@@ -74,12 +74,12 @@ static lk_status add_ball(lk_anatomy *a, const lk_mandible *jaw, int eye, const 
 typedef struct {
     const lk_anatomy *anatomy;
     const lk_eyeball *balls;
-    const lk_portrait *portraits;
+    const lk_eye_portrait *portraits;
 } painter;
 
 static lk_vec3 texel_color(const painter *p, lk_uv_texel texel) {
     const lk_template *head = &p->anatomy->actor->head;
-    if (texel.triangle == LK_NO_TRIANGLE) return lk_portrait_color(&p->portraits[0], (lk_vec2){20, 0});
+    if (texel.triangle == LK_NO_TRIANGLE) return lk_eye_portrait_color(&p->portraits[0], (lk_vec2){20, 0});
     const uint32_t *corner = head->polygons.mesh.triangles[texel.triangle].corner;
     const lk_vec3 *points = head->polygons.mesh.positions_mm;
     const int eye = head->regions[corner[0]] == LK_REGION_RIGHT_EYE;
@@ -92,7 +92,7 @@ static lk_vec3 texel_color(const painter *p, lk_uv_texel texel) {
     lk_tangents(&across, &up, ball->gaze);
     const lk_vec2 at = {lk_dot(out, across), lk_dot(out, up)};
     const float behind = 1 + lk_max(-lk_dot(out, ball->gaze), 0) / (hypotf(at.x, at.y) + 1e-3f);
-    return lk_portrait_color(&p->portraits[eye], (lk_vec2){at.x * behind, at.y * behind});
+    return lk_eye_portrait_color(&p->portraits[eye], (lk_vec2){at.x * behind, at.y * behind});
 }
 
 // Whether the part is all eyeball. Marks its triangles.
@@ -142,7 +142,7 @@ done:
 }
 
 static json_t *eye_to_json(const lk_anatomy *a, int eye, const lk_eyeball *ball,
-                           const lk_portrait *portrait) {
+                           const lk_eye_portrait *portrait) {
     const lk_vec3 gaze = lk_rotate(a->stage_from_face.rotation, ball->gaze);
     return json_pack("{ss so so so}", "from",
                      lk_anatomy_has(a, region_of(eye)) ? "template"
@@ -153,7 +153,7 @@ static json_t *eye_to_json(const lk_anatomy *a, int eye, const lk_eyeball *ball,
                      portrait->found ? lk_json_from_float(portrait->iris_radius_mm) : json_null());
 }
 
-static lk_status fit_eyes(lk_eyeball balls[2], lk_portrait portraits[2], const lk_anatomy *a,
+static lk_status fit_eyes(lk_eyeball balls[2], lk_eye_portrait portraits[2], const lk_anatomy *a,
                           const lk_rigging_scan *scans, const lk_job *job, lk_error *err) {
     const int expression = choose_expression(a);
     lk_face_views cameras = {0};
@@ -180,7 +180,7 @@ done:
 lk_status lk_eyes_add(lk_eyeball balls[2], lk_anatomy *anatomy, const lk_mandible *jaw,
                       const lk_rigging_scan *scans, const lk_output *output, const lk_job *job,
                       lk_error *err) {
-    lk_portrait portraits[2] = {0};
+    lk_eye_portrait portraits[2] = {0};
     lk_status status;
     LK_TRY(fit_eyes(balls, portraits, anatomy, scans, job, err));
     for (int eye = 0; eye < 2; eye++) {

@@ -7,17 +7,17 @@ enum { SIDE = 256, TRUST = 3, SPOKES = 48 };
 #define RING_MM 0.15f
 #define PLAIN_IRIS_MM 5.9f
 
-static lk_vec2 place_of(const lk_portrait *p, int x, int y) {
+static lk_vec2 place_of(const lk_eye_portrait *p, int x, int y) {
     return (lk_vec2){p->middle_mm.x + ((float)x - SIDE / 2.0f) * TEXEL_MM,
                      p->middle_mm.y + ((float)y - SIDE / 2.0f) * TEXEL_MM};
 }
 
-static float sample(const lk_portrait *p, int channel, float x_mm, float y_mm) {
+static float sample(const lk_eye_portrait *p, int channel, float x_mm, float y_mm) {
     return lk_image_sample(&p->picture, channel, (x_mm - p->middle_mm.x) / TEXEL_MM + SIDE / 2.0f,
                            (y_mm - p->middle_mm.y) / TEXEL_MM + SIDE / 2.0f);
 }
 
-static lk_vec3 sample_color(const lk_portrait *p, float x_mm, float y_mm) {
+static lk_vec3 sample_color(const lk_eye_portrait *p, float x_mm, float y_mm) {
     return (lk_vec3){sample(p, 0, x_mm, y_mm), sample(p, 1, x_mm, y_mm), sample(p, 2, x_mm, y_mm)};
 }
 
@@ -27,7 +27,7 @@ static lk_vec3 on_ball(const lk_eyeball *ball, lk_vec2 at) {
 }
 
 // How much brighter it is just outside this circle than just inside, on its left and on its right.
-static float edge_strength(const lk_portrait *p, lk_vec3 circle) {
+static float edge_strength(const lk_eye_portrait *p, lk_vec3 circle) {
     float steps[2] = {0}, trusts[2] = {2, 2};
     for (int i = 0; i < SPOKES; i++) {
         const float turn = 2 * LK_PI * ((float)i + 0.5f) / SPOKES, c = cosf(turn), s = sinf(turn);
@@ -43,7 +43,7 @@ static float edge_strength(const lk_portrait *p, lk_vec3 circle) {
 }
 
 // A circle is its middle and its radius.
-static float search_circles(lk_vec3 *best, const lk_portrait *p, float step_mm, int across, int radii) {
+static float search_circles(lk_vec3 *best, const lk_eye_portrait *p, float step_mm, int across, int radii) {
     const lk_vec3 start = *best;
     float strongest = 0;
     for (int r = -radii; r <= radii; r++)
@@ -68,7 +68,7 @@ static lk_vec3 plain_color(float radius_mm, float iris_radius_mm) {
 }
 
 // A ring of the white that the lids hide all round is like the one inside it.
-static void average_rings(lk_portrait *p) {
+static void average_rings(lk_eye_portrait *p) {
     for (int r = 0; r < LK_IRIS_RINGS; r++) {
         const float radius_mm = (float)r * RING_MM;
         const bool white = radius_mm > p->iris_radius_mm + 1;
@@ -84,10 +84,10 @@ static void average_rings(lk_portrait *p) {
     }
 }
 
-lk_status lk_portrait_take(lk_portrait *portrait, const lk_face_views *cameras, int eye,
-                           const lk_vec3 *offsets_mm, const lk_eyeball *ball, lk_error *err) {
+lk_status lk_eye_portrait_take(lk_eye_portrait *portrait, const lk_face_views *cameras, int eye,
+                               const lk_vec3 *offsets_mm, const lk_eyeball *ball, lk_error *err) {
     const lk_anatomy *a = cameras->anatomy;
-    lk_portrait *p = portrait;
+    lk_eye_portrait *p = portrait;
     if (!p->picture.pixels && lk_image_create(&p->picture, SIDE, SIDE, 4, err)) return LK_NO_MEMORY;
     p->middle_mm = (lk_vec2){ball->centre_mm.x, ball->centre_mm.y};
     for (int x = 0; x < SIDE; x++) {
@@ -118,9 +118,9 @@ lk_status lk_portrait_take(lk_portrait *portrait, const lk_face_views *cameras, 
     return LK_OK;
 }
 
-lk_status lk_portrait_measure(lk_eye_evidence *evidence, const lk_portrait *portrait,
-                              const lk_face_views *cameras, const lk_image *depths_mm, const lk_eyeball *ball,
-                              lk_error *err) {
+lk_status lk_eye_portrait_measure(lk_eye_evidence *evidence, const lk_eye_portrait *portrait,
+                                  const lk_face_views *cameras, const lk_image *depths_mm,
+                                  const lk_eyeball *ball, lk_error *err) {
     enum { STRIDE = 4, FEWEST = 20 };
     lk_vec3 *white_mm;
     if (LK_ALLOCATE(white_mm, SIDE / STRIDE * SIDE / STRIDE, err)) return LK_NO_MEMORY;
@@ -147,7 +147,7 @@ static float fibres(lk_vec2 at_mm, float radius_mm) {
            0.12f * sinf(61 * turn + 3 * sinf(17 * turn + radius_mm));
 }
 
-lk_vec3 lk_portrait_color(const lk_portrait *portrait, lk_vec2 at_mm) {
+lk_vec3 lk_eye_portrait_color(const lk_eye_portrait *portrait, lk_vec2 at_mm) {
     const float radius_mm = hypotf(at_mm.x, at_mm.y),
                 iris_mm = portrait->found ? portrait->iris_radius_mm : PLAIN_IRIS_MM;
     const float ring = lk_min(radius_mm / RING_MM, LK_IRIS_RINGS - 1.001f);

@@ -37,7 +37,7 @@ static lk_status add_texture(json_t **out, lk_glb *glb, const lk_level *level, c
     return LK_OK;
 }
 
-static lk_status add_skin_material(lk_glb *glb, const lk_level *level, lk_patch patch, lk_error *err) {
+static lk_status add_skin_material(lk_glb *glb, const lk_level *level, lk_export_patch patch, lk_error *err) {
     static const char *const stems[] = {LK_BASIC_COLOR, LK_BASIC_PACKED, LK_BASIC_NORMAL, LK_BASIC_SPECULAR};
     const double gain = LK_BASIC_MOST_SPECULAR / USUAL_REFLECTANCE;
     json_t *maps[4] = {0};
@@ -59,7 +59,8 @@ done:
     return status;
 }
 
-static lk_status add_plain_material(lk_glb *glb, const lk_level *level, lk_patch patch, lk_error *err) {
+static lk_status add_plain_material(lk_glb *glb, const lk_level *level, lk_export_patch patch,
+                                    lk_error *err) {
     const lk_head_part *part = &level->head->actor->head.parts[patch.part];
     const lk_vec3 color = part->texture[0] ? (lk_vec3){1, 1, 1} : part->color;
     json_t *picture = NULL;
@@ -143,7 +144,7 @@ lk_status lk_gltf_write(const lk_level *level, lk_error *err) {
     lk_status status = lk_glb_begin(&glb, level->comment, err);
     if (status) return status;
     for (int i = 0; i < level->head->patch_count; i++) {
-        const lk_patch patch = level->head->patches[i];
+        const lk_export_patch patch = level->head->patches[i];
         LK_TRY(patch.tile < 0 ? add_plain_material(&glb, level, patch, err)
                               : add_skin_material(&glb, level, patch, err));
     }

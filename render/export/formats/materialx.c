@@ -219,7 +219,7 @@ static void write_layer(graph *g) {
                   &LK_USD_ROOT[1]);
     const shaders made = write_nodes(g);
     (void)fputs("        }\n    }\n    over \"Face\"\n    {\n", file);
-    for (const lk_patch *patch = level->head->patches;
+    for (const lk_export_patch *patch = level->head->patches;
          patch < level->head->patches + level->head->patch_count; patch++)
         if (patch->tile > 0)
             (void)fprintf(file,

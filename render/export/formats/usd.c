@@ -37,7 +37,7 @@ static void write_tangents(FILE *file, const lk_export_head *head) {
 
 // Each tile has its own, since neither OpenUSD's checker nor viewers on telephones follow <UDIM> in a preview
 // material.
-static lk_export_name material_path(const lk_level *level, lk_patch patch) {
+static lk_export_name material_path(const lk_level *level, lk_export_patch patch) {
     if (patch.tile < 0)
         return lk_export_name_format(LK_USD_LOOKS "/Part_%s", lk_usd_subset_name(level, patch).text);
     return lk_export_name_format(patch.tile ? LK_USD_SKIN "_%d" : LK_USD_SKIN,
@@ -140,7 +140,7 @@ static void write_skin_material(FILE *file, const lk_level *level, int tile, con
                                            {"float inputs:occlusion", "Packed.outputs:r"},
                                            {"float inputs:roughness", "Packed.outputs:g"},
                                            {"float inputs:ior", "Packed.outputs:b"}};
-    const lk_export_name path = material_path(level, (lk_patch){.tile = tile});
+    const lk_export_name path = material_path(level, (lk_export_patch){.tile = tile});
     begin_material(file, path.text);
     for (size_t i = 0; i < sizeof wires / sizeof *wires; i++)
         (void)fprintf(file, LINE("%s.connect = <%s/%s>"), wires[i][0], path.text, wires[i][1]);
@@ -155,7 +155,7 @@ static void write_skin_material(FILE *file, const lk_level *level, int tile, con
 
 static void write_plain_material(FILE *file, const lk_level *level, int index, const char *reach) {
     const lk_head_part *part = &level->head->actor->head.parts[index];
-    const lk_export_name path = material_path(level, (lk_patch){index, -1});
+    const lk_export_name path = material_path(level, (lk_export_patch){index, -1});
     begin_material(file, path.text);
     (void)fprintf(file,
                   LINE("float inputs:roughness = %g") LINE("color3f inputs:diffuseColor = (%g, %g, %g)"),
@@ -182,7 +182,7 @@ lk_status lk_usd_write(const char *path, const lk_level *level, const char *reac
     if (lk_level_has_rig(level)) status = lk_usd_write_rig(file, level, err);
     (void)fputs("\n    def Scope \"Looks\"\n    {\n", file);
     for (int tile = 0; tile < head->actor->tile_count; tile++) write_skin_material(file, level, tile, reach);
-    for (const lk_patch *patch = head->patches; patch < head->patches + head->patch_count; patch++)
+    for (const lk_export_patch *patch = head->patches; patch < head->patches + head->patch_count; patch++)
         if (patch->tile < 0) write_plain_material(file, level, patch->part, reach);
     (void)fputs("    }\n}\n", file);
     if (!status) return lk_file_finish(file, path, err);

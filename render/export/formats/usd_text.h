@@ -24,6 +24,6 @@ static inline double lk_usd_time_code(const lk_level *level, int key) {
 // The primvar that says how much of its expression's maps a shape brings on.
 lk_export_name lk_usd_share_primvar(const lk_blendshape *shape);
 
-static inline lk_word lk_usd_subset_name(const lk_level *level, lk_patch patch) {
+static inline lk_word lk_usd_subset_name(const lk_level *level, lk_export_patch patch) {
     return lk_word_identifier(lk_level_part_name(level, patch).text);
 }

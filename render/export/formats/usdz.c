@@ -76,7 +76,7 @@ static lk_status add_members(package *zip, const lk_level *level, lk_error *err)
     for (int i = 0; i < 3 * actor->tile_count; i++)
         LK_TRY(add_member(zip, level, lk_level_map_name(level, stems[i % 3], i / 3, "png").text, "", err));
     for (int i = 0; i < level->head->patch_count; i++) {
-        const lk_patch patch = level->head->patches[i];
+        const lk_export_patch patch = level->head->patches[i];
         if (patch.tile < 0 && actor->head.parts[patch.part].texture[0])
             LK_TRY(add_member(zip, level, lk_basic_part_picture(patch.part).text, "", err));
     }

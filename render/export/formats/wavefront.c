@@ -40,7 +40,7 @@ static lk_status write_library(const lk_level *level, const char *name, const ch
     (void)fprintf(file, "# %s\n# Normal maps are in MikkTSpace, with %cY.\n", level->comment,
                   level->options->normal_down ? '-' : '+');
     for (int i = 0; i < level->head->patch_count; i++) {
-        const lk_patch patch = level->head->patches[i];
+        const lk_export_patch patch = level->head->patches[i];
         (void)fprintf(file, "\nnewmtl %s\nillum 2\n", materials[i]);
         if (patch.tile < 0)
             write_plain(file, level, patch.part);

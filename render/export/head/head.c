@@ -52,7 +52,7 @@ static lk_status find_patches(lk_export_head *head, lk_error *err) {
     const lk_polygons *polygons = &head->actor->head.polygons;
     if (LK_ALLOCATE(head->face_patches, polygons->face_count, err)) return LK_NO_MEMORY;
     for (size_t f = 0; f < polygons->face_count; f++) {
-        const lk_patch patch = {polygons->face_parts[f], tile_of(head->actor, f)};
+        const lk_export_patch patch = {polygons->face_parts[f], tile_of(head->actor, f)};
         int i = 0;
         while (i < head->patch_count &&
                (head->patches[i].part != patch.part || head->patches[i].tile != patch.tile))

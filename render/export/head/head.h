@@ -19,7 +19,7 @@ void lk_export_source_free(lk_export_source *source);
 typedef struct {
     int part;
     int tile; // a place in the actor's tiles, or -1 if the part is not baked
-} lk_patch;
+} lk_export_patch;
 
 // Zeroed, it is empty and safe to free. It borrows from its source, and must not be moved.
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     lk_tangent_space space; // with no zero among its normals
     int map_size;
     int patch_count;
-    lk_patch patches[LK_MAX_PARTS];
+    lk_export_patch patches[LK_MAX_PARTS];
     uint8_t *face_patches;
 
     lk_tangent_space whole_space; // a reduced actor's source's
