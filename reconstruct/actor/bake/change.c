@@ -2,7 +2,7 @@
 // mean. Each is measured against what the skin that kept still shows in this same pair of scans.
 #include "reconstruct/actor/bake/change.h"
 
-#include "core/geometry/links.h"
+#include "core/geometry/ways.h"
 #include "core/image/statistics.h"
 #include "core/memory.h"
 
@@ -15,6 +15,12 @@
 // less.
 #define WHOLLY_MISALIGNED 2.0f
 #define STILL_CAUTION 9.0f
+
+// The *outside* is skin that lies this far from all that the scan saw, and from the lids and lips. Toward it
+// a scan's depth curls away from the truth.
+#define OUTSIDE_MM 6.0f
+#define OPENING_MM 15.0f
+#define CURL_MM 10.0f
 
 enum { MOST_MOVERS = 2000, LEAST_STILL = 100, SHIFT = 0, SCATTER, SIGNS };
 
@@ -37,6 +43,7 @@ typedef struct {
     lk_vertex_sums *seen;        // what the expression's scan shows
     lk_vertex_sums *differences; // where both scans do
     float *activity, *scratch;   // from 0 to 1 for each vertex, and room for four more each
+    float *inside_mm;            // from the edge that the scan has toward the outside
 } comparison;
 
 static void find_activity(const comparison *c, const lk_vec3 *positions_mm) {
@@ -60,6 +67,26 @@ static void find_activity(const comparison *c, const lk_vec3 *positions_mm) {
         }
         c->activity[v] = lk_smoothstep(ACTIVE_WITHIN_MM, ACTIVE_WITHIN_MM / 2, sqrtf(nearest));
     }
+}
+
+static lk_status find_inside(const comparison *c, lk_error *err) {
+    const lk_template *head = &c->baker->actor->head;
+    float *from_seen_mm = c->scratch, *from_lining_mm = c->scratch + c->count, *lengths_mm;
+    lk_status status;
+    LK_TRY(lk_edge_lengths(&lengths_mm, &head->polygons, &c->links, err));
+    for (size_t v = 0; v < c->count; v++) {
+        from_seen_mm[v] = lk_sums_seen(&c->seen[v]) > 0.5f ? 0 : INFINITY;
+        from_lining_mm[v] = head->regions[v] != LK_REGION_SKIN ? 0 : INFINITY;
+    }
+    LK_TRY(lk_distances_spread(from_seen_mm, &c->links, lengths_mm, OUTSIDE_MM, err));
+    LK_TRY(lk_distances_spread(from_lining_mm, &c->links, lengths_mm, OPENING_MM, err));
+    for (size_t v = 0; v < c->count; v++)
+        c->inside_mm[v] = isinf(from_seen_mm[v]) && isinf(from_lining_mm[v]) ? 0 : INFINITY;
+    LK_TRY(lk_distances_spread(c->inside_mm, &c->links, lengths_mm, OUTSIDE_MM + 2 * CURL_MM, err));
+    for (size_t v = 0; v < c->count; v++) c->inside_mm[v] -= OUTSIDE_MM;
+done:
+    free(lengths_mm);
+    return status;
 }
 
 // The median of `values` over the still skin that both scans saw, or over all of that if too little was
@@ -116,8 +143,9 @@ static void judge_map(lk_lanes *gates, const comparison *c, int map) {
         const float quality = sqrtf(lk_min(d.weight / (d.trust[0] * usual_weight + FLT_MIN), 1)) *
                               lk_min(d.trust[first] / (0.7f * d.area_mm2 + FLT_MIN), 1);
         // Scans disagree most along their edges, so there only movement can vouch for a change.
-        const float inland =
-            lk_smoothstep(0.7f, 0.9f, quality) * lk_smoothstep(0.95f, 0.99f, lk_sums_seen(&d));
+        const float inland = lk_smoothstep(0.7f, 0.9f, quality) *
+                             lk_smoothstep(0.95f, 0.99f, lk_sums_seen(&d)) *
+                             lk_smoothstep(CURL_MM, 2 * CURL_MM, c->inside_mm[v]);
         credit[v] = lk_max(inland, c->activity[v]);
         const float scale = quality / (is_exposed(first) ? size + 1e-6f : 1);
         signs[SHIFT][v] = shift * scale, signs[SCATTER][v] = lk_max(scatter, 0) * scale;
@@ -163,13 +191,14 @@ static void open_for_cause(lk_lanes *gates, const comparison *c, const lk_vec3 *
     }
 }
 
-// One ring wider, so that a wrinkle keeps its ends.
+// One ring wider, so that a wrinkle keeps its ends. The scan's curled edge is no relief.
 static void widen(lk_lanes *out, const lk_lanes *gates, const comparison *c) {
     for (size_t v = 0; v < c->count; v++) {
         out[v] = gates[v];
         for (uint32_t i = c->links.starts[v]; i < c->links.starts[v + 1]; i++)
             for (int k = 0; k < LK_LANES; k++)
                 out[v][k] = lk_max(gates[c->links.neighbours[i]][k], out[v][k]);
+        out[v][LK_LANE_HEIGHT] *= lk_smoothstep(CURL_MM / 2, 1.5f * CURL_MM, c->inside_mm[v]);
     }
 }
 
@@ -183,11 +212,13 @@ lk_status lk_change_find(lk_change *out, const lk_baker *baker, const lk_bake_su
     LK_TRY(LK_ALLOCATE(out->gates, c.count, err));
     LK_TRY(LK_ALLOCATE(gates, c.count, err));
     LK_TRY(LK_ALLOCATE(c.activity, c.count, err));
+    LK_TRY(LK_ALLOCATE(c.inside_mm, c.count, err));
     LK_TRY(LK_ALLOCATE(c.scratch, 4 * c.count, err));
     LK_TRY(lk_links_create(&c.links, mesh, err));
     LK_TRY(lk_survey_measure(&samples, &baker->survey, baker->baked, expression, job, err));
     LK_TRY(lk_survey_sum(&c.seen, &baker->survey, samples, mesh, err));
     find_activity(&c, positions_mm);
+    LK_TRY(find_inside(&c, err));
     find_gain(&out->gain, &c);
     for (size_t i = 0; i < baker->survey.count; i++) {
         samples[i].values = samples[i].values * out->gain - baker->baked[i];
@@ -202,6 +233,7 @@ done:
     free(c.seen);
     free(c.differences);
     free(c.activity);
+    free(c.inside_mm);
     free(c.scratch);
     free(samples);
     free(gates);
