@@ -3,7 +3,10 @@
 #include "core/image/statistics.h"
 
 enum { COLUMNS = 13, ROWS = 96, MIDDLE_ROW = 44, SKIN_SAMPLES = 2 * COLUMNS };
-static const float row_mm = 0.25f, bulge_mm = 5, least_change_mm = 1, shut_mm = 1.5f;
+static const float row_mm = 0.25f, bulge_mm = 5, least_change_mm = 1;
+
+// The lashes of a shut eye pass for an opening almost this tall. The rims overlap a little, to leave no slit.
+static const float shut_mm = 3, overlap_mm = 0.3f;
 
 // A lid's rim has a stiff plate behind it, which slides over the eyeball as one.
 static const float plate_mm = 0.9f, fold_mm = 9, lid_radius_mm = 14.5f;
@@ -134,7 +137,7 @@ static lk_vec3 plate_shift(const lk_shaper *s, const lk_lids *lids, const lid_pl
         // One ring of muscle draws both lids toward the nose.
         const lk_margin *lower = rim_of(lids, LK_LOWER);
         to.x = lk_mix(to.x, lk_rim_blend(lower, moved_mm, rest_mm, x_mm).x, 0.5f);
-        to.y = lk_rim_blend(lower, moved_mm, moved_mm, to.x).y;
+        to.y = lk_rim_blend(lower, moved_mm, moved_mm, to.x).y - overlap_mm * arch(along);
     }
     const float level_mm = lk_mix(plan->corners.first_mm.y, plan->corners.last_mm.y, along) + 1.5f;
     to.z += (lk_square(from.y - level_mm) - lk_square(to.y - level_mm)) / (2 * lid_radius_mm);

@@ -116,16 +116,17 @@ static bool is_near_opening(const lk_shaper *s, uint32_t v) {
     return !isinf(s->openings->ways[v].distance_mm);
 }
 
-// Round the lids and lips a rough match is all there is, and still says much about a large movement.
+// Round the lids and lips an unclear match is all there is, and still says much about a large movement.
 // Elsewhere it lies on the scan's edge, whose depth is out by millimetres, and all of its neighbours err
 // alike. So there it counts only where the sure matches already show a movement.
-static float match_weight(const lk_shaper *s, uint32_t v, lk_vec3 target_mm) {
+static float match_weight(const lk_shaper *s, uint32_t v, lk_vec3 target_mm, float clarity) {
     const lk_vec3 rest_mm = s->rest.positions_mm[v];
     const float trust = s->trust[v], claimed_mm = lk_min(lk_length(lk_sub(target_mm, rest_mm)), 3);
     const float generous = lk_min(trust * (1 + 3 * lk_square(claimed_mm)), 1);
     if (is_near_opening(s, v)) return generous;
     const float shown_mm = lk_length(lk_sub(s->moved.positions_mm[v], rest_mm));
-    return lk_mix(powf(trust, 5), generous, 0.05f * lk_smoothstep(1.5f, 4, shown_mm));
+    return lk_mix(trust * powf(lk_smoothstep(0.3f, 0.8f, clarity), 6), generous,
+                  0.05f * lk_smoothstep(1.5f, 4, shown_mm));
 }
 
 static void pull_to_matches(lk_shaper *s, const lk_matches *matches, const lk_pose *neutral_from_scan) {
@@ -136,7 +137,9 @@ static void pull_to_matches(lk_shaper *s, const lk_matches *matches, const lk_po
         if ((s->trust[v] = lk_skin_match_trust(&matches->found[i])) == 0) continue;
         const lk_vec3 target_mm =
             lk_pose_point(neutral_from_scan, lk_skin_site_on_mesh(site, &matches->found[i].frame));
-        add_pull(s, lk_pull_vertex(v, target_mm, match_weight(s, v, target_mm) * site->area_mm2));
+        add_pull(s,
+                 lk_pull_vertex(v, target_mm,
+                                match_weight(s, v, target_mm, matches->found[i].clarity) * site->area_mm2));
     }
 }
 
