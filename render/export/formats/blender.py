@@ -308,6 +308,17 @@ def film_skin(head: Head, subdivisions: int) -> Any:
     return made.material
 
 
+def hide_clear_parts(head: Head) -> None:
+    """Cycles lets scattered light leave by any face of the object, so unseen lashes would make the lids glow."""
+    parts, faces = head.manifest.get("parts", []), head.face.data.polygons
+    if not any(part.get("clear") for part in parts):
+        return
+    group = head.face.vertex_groups.new(name="drawn")
+    group.add([v for face in faces if not parts[face.material_index].get("clear") for v in face.vertices], 1, "REPLACE")
+    mask = head.face.modifiers.new("drawn", "MASK")
+    mask.vertex_group, mask.show_viewport = group.name, False
+
+
 def save_fbx(head: Head, path: Path) -> None:
     for thing in bpy.context.view_layer.objects:
         thing.select_set(thing in (head.face, head.skeleton))
@@ -324,6 +335,7 @@ def build(folder: Path, level: int = 0, subdivisions: int = 2, fbx: Optional[Pat
         head.face.data.materials.append(simple if part["skin"] else part_material(head, part))
     if fbx:
         save_fbx(head, fbx)
+    hide_clear_parts(head)
     simple.name = "simple"
     simple.user_remap(film_skin(head, subdivisions) if head.manifest["for"] == "film" else game_skin(head))
     bpy.data.materials.remove(simple)
