@@ -2,6 +2,7 @@
 
 #include "core/file.h"
 #include "core/formats/actor.h"
+#include "core/formats/texture_spot.h"
 #include "core/image/photo.h"
 #include "core/memory.h"
 #include "core/tree.h"
@@ -133,6 +134,7 @@ lk_look_point lk_look_at(const lk_look *look, const lk_guise *guise, size_t tria
     const lk_vec2 uv = {w * a.x + u * b.x + v * c.x, w * a.y + u * b.y + v * c.y};
     if (!part->baked) return plain_point(part, &look->pictures[part - look->actor.head.parts], uv);
     const uint32_t *corner = polygons->mesh.triangles[triangle].corner;
+    const lk_texture_spot spot = lk_texture_locate(&look->neutral[LK_BAKED_NORMAL_SPECULAR], uv);
     lk_vec3 change[LK_BAKED_PER_EXPRESSION] = {0};
     for (int layer = 0; layer < guise->layer_count; layer++) {
         const float *shares = guise->shares + (size_t)layer * polygons->mesh.vertex_count;
@@ -140,24 +142,23 @@ lk_look_point lk_look_at(const lk_look *look, const lk_guise *guise, size_t tria
         for (int map = LK_BAKED_ALBEDO; fabsf(share) > FAINT && map < LK_BAKED_PER_EXPRESSION; map++)
             if (need != LK_LOOK_NORMAL || map == LK_BAKED_NORMAL_SPECULAR)
                 change[map] = lk_add_scaled(
-                    change[map], lk_texture_sample(&look->changes[guise->expressions[layer]][map], uv),
-                    share);
+                    change[map], lk_texture_at(&look->changes[guise->expressions[layer]][map], &spot), share);
     }
     const lk_texture *maps = look->neutral;
     const lk_vec3 wrinkle = change[LK_BAKED_NORMAL_SPECULAR],
-                  normal = lk_add(lk_texture_sample(&maps[LK_BAKED_NORMAL_SPECULAR], uv), wrinkle);
+                  normal = lk_add(lk_texture_at(&maps[LK_BAKED_NORMAL_SPECULAR], &spot), wrinkle);
     if (need == LK_LOOK_NORMAL) return (lk_look_point){.is_skin = true, .normal = normal};
-    const lk_vec3 albedo = lk_add(lk_texture_sample(&maps[LK_BAKED_ALBEDO], uv), change[LK_BAKED_ALBEDO]);
+    const lk_vec3 albedo = lk_add(lk_texture_at(&maps[LK_BAKED_ALBEDO], &spot), change[LK_BAKED_ALBEDO]);
     lk_look_point point = {
         .is_skin = true,
         .albedo = {lk_clamp(albedo.x, 0, 1), lk_clamp(albedo.y, 0, 1), lk_clamp(albedo.z, 0, 1)},
         .reflectance =
-            lk_clamp(lk_texture_sample(&maps[LK_BAKED_SPECULAR], uv).x + change[LK_BAKED_SPECULAR].x, 0, 1),
-        .roughness = lk_texture_sample(&maps[LK_BAKED_ROUGHNESS], uv).x,
+            lk_clamp(lk_texture_at(&maps[LK_BAKED_SPECULAR], &spot).x + change[LK_BAKED_SPECULAR].x, 0, 1),
+        .roughness = lk_texture_at(&maps[LK_BAKED_ROUGHNESS], &spot).x,
         .normal = normal};
     for (int k = 0; k < 3; k++)
         point.diffuse[k] = need == LK_LOOK_HYBRID
-                               ? lk_add_scaled(lk_texture_sample(&maps[LK_BAKED_NORMAL_RED + k], uv), wrinkle,
+                               ? lk_add_scaled(lk_texture_at(&maps[LK_BAKED_NORMAL_RED + k], &spot), wrinkle,
                                                lk_wrinkle_shares[k])
                                : point.normal;
     return point;

@@ -1,5 +1,6 @@
 #include "core/formats/texture.h"
 
+#include "core/formats/texture_spot.h"
 #include "core/geometry/uv.h"
 #include "core/memory.h"
 
@@ -52,21 +53,23 @@ LK_INLINE lk_vec3 texel_at(const lk_texture *texture, int tile, int x, int y) {
     return lk_scale((lk_vec3){codes[0], codes[next], codes[2 * next]}, block->step);
 }
 
-// Four texels from (x, y) on, which is how nearly all samples lie.
-LK_INLINE lk_vec3 within_block(const lk_texture_block *block, int channels, int x, int y, float across,
-                               float down) {
-    if (!block) return (lk_vec3){0};
-    const int16_t *a = block->codes + (ptrdiff_t)((y & (SIDE - 1)) * SIDE + (x & (SIDE - 1))) * channels,
-                  *b = a + (ptrdiff_t)SIDE * channels;
-    const float upper = block->step * (1 - down), lower = block->step * down;
-    const float w[4] = {upper * (1 - across), upper * across, lower * (1 - across), lower * across};
-#define BLEND(at, next)                                                                                      \
-    (w[0] * (float)a[at] + w[1] * (float)a[next] + w[2] * (float)b[at] + w[3] * (float)b[next])
-    if (channels == 3) return (lk_vec3){BLEND(0, 3), BLEND(1, 4), BLEND(2, 5)};
-    return lk_scale((lk_vec3){1, 1, 1}, BLEND(0, 1));
+lk_texture_spot lk_texture_locate(const lk_texture *texture, lk_vec2 uv) {
+    const int tile = find_tile(texture, uv);
+    if (tile < 0) return (lk_texture_spot){.uv = uv};
+    const lk_vec2 at = lk_uv_texel_position(uv, texture->tiles[tile], texture->size);
+    const int left = (int)at.x, top = (int)at.y, x = left % SIDE, y = top % SIDE,
+              last = lk_min_int(SIDE, texture->size) - 1;
+    if (at.x < 0 || at.y < 0 || x == last || y == last) return (lk_texture_spot){.uv = uv};
+    const float across = at.x - (float)left, down = at.y - (float)top;
+    return (lk_texture_spot){
+        uv,
+        texture->size,
+        block_at(texture, tile, left, top) - texture->blocks,
+        y * SIDE + x,
+        {(1 - down) * (1 - across), (1 - down) * across, down * (1 - across), down * across}};
 }
 
-lk_vec3 lk_texture_sample(const lk_texture *texture, lk_vec2 uv) {
+static lk_vec3 across_blocks(const lk_texture *texture, lk_vec2 uv) {
     int tile = find_tile(texture, uv);
     // A mesh may touch its tile's edges, and rounding may carry a point just past them.
     for (int k = 0; tile < 0 && k < 4; k++)
@@ -79,13 +82,15 @@ lk_vec3 lk_texture_sample(const lk_texture *texture, lk_vec2 uv) {
     const int left = (int)x, top = (int)y, right = lk_min_int(left + 1, last),
               bottom = lk_min_int(top + 1, last);
     const float share = x - (float)left;
-    if (((left ^ right) | (top ^ bottom)) < SIDE && left < right && top < bottom)
-        return within_block(*block_at(texture, tile, left, top), texture->channels, left, top, share,
-                            y - (float)top);
     return lk_lerp(
         lk_lerp(texel_at(texture, tile, left, top), texel_at(texture, tile, right, top), share),
         lk_lerp(texel_at(texture, tile, left, bottom), texel_at(texture, tile, right, bottom), share),
         y - (float)top);
+}
+
+lk_vec3 lk_texture_sample(const lk_texture *texture, lk_vec2 uv) {
+    const lk_texture_spot spot = lk_texture_locate(texture, uv);
+    return spot.size ? lk_texture_within(texture, &spot) : across_blocks(texture, uv);
 }
 
 LK_KERNEL static float texture_largest(const lk_image *pixels, lk_rect area) {
