@@ -294,12 +294,29 @@ static void samples_go_where_the_noise_is_on_any_number_of_threads(void **state)
         lk_asset_free(&floor), lk_asset_free(&screen);
 }
 
+// So few rays meet the mote that its direction is trusted to be clear, and most of them are not cast.
+static void rays_that_are_cast_make_up_for_the_others(void **state) {
+    (void)state;
+    const float side_mm = 8;
+    const lk_vec3 mote_mm = {60, 25, 200};
+    lk_asset floor = sheet_asset(1000, 1000), mote = sheet_asset(side_mm, side_mm);
+    const lk_object objects[] = {matte_object(&floor, 0.5f, ORIGIN), matte_object(&mote, 0, mote_mm)};
+    const lk_lamp sky = lamp_toward_origin(LK_LAMP_PROBE, ORIGIN, 1, 0);
+    const lk_eye eye = eye_above(64, 64, 300, 0.01f);
+    const lk_render_settings settings = fixed_samples(64);
+    lk_render_passes passes = render_world(objects, 2, &sky, 1, &eye, &settings);
+    const double form_factor = lk_square(side_mm * mote_mm.z / lk_dot(mote_mm, mote_mm)) / M_PI;
+    assert_near(mean_of(&passes.shadow, 0) / form_factor, 1, 0.25); // of about 150 hits
+    lk_render_passes_free(&passes), lk_asset_free(&floor), lk_asset_free(&mote);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_white_furnace_shows_nothing),
         cmocka_unit_test(each_lamp_gives_its_irradiance),
         cmocka_unit_test(sharp_edges_and_two_sided_sheets_are_shaded_flat),
         cmocka_unit_test(a_probe_with_a_sun_is_summed_rightly),
+        cmocka_unit_test(rays_that_are_cast_make_up_for_the_others),
         cmocka_unit_test(each_colour_is_lit_on_its_own_normal),
         cmocka_unit_test(light_bleeds_into_a_shadow),
         cmocka_unit_test(bounces_add_up_inside_a_sphere),
