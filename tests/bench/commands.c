@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { SMALL, LARGE, SIZES, MOST_WORDS = 24 };
+enum { SMALL, LARGE, SIZES, MOST_WORDS = 32, PROGRAM = 3 }; // the words before the program give it a screen
 
 // In `words`, "@" stands for the size's folder, and "a|b" for a when small and b when large.
 typedef struct {
@@ -83,9 +83,9 @@ static bool write_inputs(const path *folder, int size) {
 
 static process_result run_step(bench *b, const step *wanted, const path *folder, int size) {
     static path paths[MOST_WORDS];
-    const char *arguments[MOST_WORDS + 3] = {b->program};
+    const char *arguments[MOST_WORDS + 2] = {"/usr/bin/env", "xvfb-run", "--auto-servernum", b->program};
     char text[256], *rest = text;
-    int count = 1;
+    int count = PROGRAM + 1;
     (void)snprintf(text, sizeof text, "%s", wanted->words);
     for (char *word; count < MOST_WORDS && (word = strsep(&rest, " ")); count++) {
         char *bar = strchr(word, '|');
@@ -94,7 +94,7 @@ static process_result run_step(bench *b, const step *wanted, const path *folder,
         arguments[count] = word;
     }
     arguments[count] = "--quiet";
-    return run(b, arguments);
+    return run(b, strcmp(arguments[PROGRAM + 1], "view") ? arguments + PROGRAM : arguments);
 }
 
 static void print_step(const step *done, const process_result results[SIZES]) {
