@@ -86,6 +86,24 @@ static void another_subject_has_its_own_darks(void **state) {
     assert_int_equal(count_entries(scratch_path("subjects/darks").text), 2);
 }
 
+static bool decline(float hertz) { return hertz < 1; }
+static bool agree(float hertz) { return hertz > 1; }
+
+static void an_answer_about_flashing_holds_for_the_sitting(void **state) {
+    studio *s = *state;
+    const test_path session = scratch_path("asked");
+    lk_capture_request request = {session.text, "a", &s->sequence, .confirm_flashing = decline};
+    lk_capture_result result;
+    lk_error err;
+    assert_fails(lk_capture(&result, &s->station, &request, &lk_one_thread, &err), LK_BAD_INPUT, &err, "face",
+                 "seizure");
+    assert_false(path_exists(session.text));
+    request.confirm_flashing = agree;
+    assert_ok(lk_capture(&result, &s->station, &request, &lk_one_thread, &err), &err);
+    request.confirm_flashing = decline;
+    assert_ok(lk_capture(&result, &s->station, &request, &lk_one_thread, &err), &err);
+}
+
 // The stage stays open from take to take, as under the console.
 static void the_bust_performs_each_listed_shot(void **state) {
     studio *s = *state;
@@ -191,6 +209,7 @@ static void hot_lights_are_made_to_rest(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(darks_are_shot_once_a_sitting),
+                                       cmocka_unit_test(an_answer_about_flashing_holds_for_the_sitting),
                                        cmocka_unit_test(another_subject_has_its_own_darks),
                                        cmocka_unit_test(the_bust_performs_each_listed_shot),
                                        cmocka_unit_test(a_take_stays_true_when_the_rig_changes),

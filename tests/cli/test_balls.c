@@ -65,7 +65,7 @@ static void both_steps_update_the_rig_and_draw(void **state) {
 static void wrong_usage_is_named(void **state) {
     (void)state;
     const test_path empty = scratch_path(".");
-    assert_run(CALIBRATE("lights"), 2, LK_NAMES("give a take"));
+    assert_run(CALIBRATE("lights"), 2, LK_NAMES("name a take"));
     assert_run(CALIBRATE("lights", empty.text, "--diameter=50"), 2, LK_NAMES("are for a take"));
     assert_run(CALIBRATE("lights", scratch_path("absent").text), 1, LK_NAMES("absent"));
     assert_run(CALIBRATE("polarizers"), 2, LK_NAMES("--tune"));

@@ -132,6 +132,7 @@ static void wrong_usage_is_named_before_anything_is_loaded(void **state) {
                                            {"a.png", "--frames=1-3", "####"},
                                            {"#.png", "--frames=3-1", "last of --frames"},
                                            {"a.png", "--size=99999x5", "16384"},
+                                           {"a.png", "--shutter=0.5", "degrees such as 180"},
                                            {"a.png", "--samples=8-4", "--samples"},
                                            {"a.png", "--background=red", "20242c"},
                                            {"a.png", "--led=3", "--rig"},

@@ -148,14 +148,14 @@ static void wrong_usage_is_explained(void **state) {
     assert_contains(expect_cameras(2, "--square=25", "-o", "rig.json", "left").errors, "--board is missing");
     assert_contains(expect_cameras(2, "--board=9x6", "-o", "rig.json", "left").errors,
                     "--square or --length");
-    assert_contains(expect_cameras(2, "--board=9x6", "--square=25", "left").errors, "-o is missing");
+    assert_contains(expect_cameras(2, "--board=9x6", "--square=25", "left").errors, "with -o FILE");
     assert_contains(expect_cameras(2, "--board=9", "--square=25", "-o", "rig.json", "left").errors,
                     "like 9x6");
     assert_contains(
         expect_cameras(2, "--board=9x6", "--square=25", "--length=250", "-o", "rig.json", "left").errors,
         "first point to its last");
     assert_contains(expect_likeness(2, "calibrate", "import", "a.yml", "-o", "rig.json", "--size=640").errors,
-                    "640x480");
+                    "a width and a height");
     assert_contains(expect_likeness(2, "calibrate", "export", "rig.json", "-o", "a.xml").errors, ".yml");
 }
 

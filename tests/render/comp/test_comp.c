@@ -169,6 +169,28 @@ static void memory_and_results_depend_on_neither_frames_nor_threads(void **state
                    12 + (1 << 20) / picture_bytes); // and the match's samples
 }
 
+static void the_footage_gives_the_end_that_a_graph_leaves_out(void **state) {
+    (void)state;
+    static const struct {
+        const char *frames;
+        int first, last;
+    } cases[] = {
+        {"'first': 2", 2, 3}, {"'last': 2", 1, 2}, {"'first': 2, 'last': 2", 2, 2}, {"'per_s': 25", 1, 3}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char text[512];
+        lk_comp_outcome outcome;
+        (void)snprintf(text, sizeof text,
+                       "{'format': 'likeness-graph', 'version': 1, 'frames': {%s}, 'nodes': {%s}}",
+                       cases[i].frames, PLATE OUT("plate"));
+        write_json("range.json", text);
+        assert_ok(lk_comp_run(&outcome, scratch_path("range.json").text, &(lk_comp_order){.check_only = true},
+                              &lk_one_thread, &err),
+                  &err);
+        assert_int_equal(outcome.first_frame, cases[i].first);
+        assert_int_equal(outcome.last_frame, cases[i].last);
+    }
+}
+
 static void a_cancelled_run_says_so(void **state) {
     (void)state;
     lk_comp_outcome outcome;
@@ -212,6 +234,7 @@ int main(void) {
         cmocka_unit_test(frames_are_renumbered_held_and_looped),
         cmocka_unit_test(keys_masks_and_eyes_reach_every_frame),
         cmocka_unit_test(memory_and_results_depend_on_neither_frames_nor_threads),
+        cmocka_unit_test(the_footage_gives_the_end_that_a_graph_leaves_out),
         cmocka_unit_test(a_cancelled_run_says_so),
         cmocka_unit_test(the_examples_run)};
     return cmocka_run_group_tests(tests, make_footage, NULL);
