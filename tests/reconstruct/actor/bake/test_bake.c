@@ -1,5 +1,6 @@
 // A made-up scan of a dome whose shape and colour are formulas, baked onto a sheet in two UDIM tiles. The
-// sheet runs on past the scan at the top, where it ends in a lining, and has a second layer hidden behind it.
+// sheet runs on past the scan at the top, where its right half ends in a lining. A second layer is hidden
+// behind it.
 #include "core/formats/actor.h"
 #include "core/geometry/tangents.h"
 #include "core/image/depth_mesh.h"
@@ -41,7 +42,8 @@ static lk_vec3 albedo_at(float x, float y, bool smile) {
                      0.25f + 0.05f * sinf(3.1f * x)};
 }
 
-// `planes` are the albedo, the normal and the depth. The smile is exposed a quarter brighter.
+// `planes` are the albedo, the normal and the depth. The smile is exposed a quarter brighter, and its
+// depth is wrong along the edge at the top left.
 static void photograph(const lk_image *planes, const lk_camera *camera, bool smile) {
     const lk_lens lens = lk_camera_lens(camera);
     const lk_image normals = lk_image_channels(planes, 3, 3);
@@ -60,7 +62,8 @@ static void photograph(const lk_image *planes, const lk_camera *camera, bool smi
             planes, i,
             lk_scale(albedo_at(p.x, p.y, smile), (smile ? 1.25f : 1) + 0.01f * random_normal(&random)));
         lk_image_set3(&normals, i, normal_at(p.x, p.y, smile));
-        lk_image_plane(planes, 6)[i] = depth_mm;
+        const float curl_mm = smile ? 0.6f * lk_smoothstep(-16, -22, p.x) * lk_smoothstep(12, 18, p.y) : 0;
+        lk_image_plane(planes, 6)[i] = depth_mm + curl_mm;
     }
 }
 
@@ -123,7 +126,8 @@ static void make_actor(void) {
     }
     lk_polygons_split(&p);
     assert_ok(lk_template_create(&head, &p, &err), &err);
-    memset(head.regions + GRID - 2L * SIDE, LK_REGION_MOUTH, 2UL * SIDE);
+    for (int v = GRID - 2 * SIDE; v < GRID; v++)
+        if (v % SIDE >= SIDE / 2) head.regions[v] = LK_REGION_MOUTH;
     assert_ok(lk_actor_create(&actor, &head, &err), &err);
     actor.tile_count = 2, actor.tiles[0] = 1001, actor.tiles[1] = 1002;
 }
