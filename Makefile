@@ -77,7 +77,7 @@ $(BUILD)/%.o: %.c | need-build
 $(PAGE_SCRIPTS:%.js=$(BUILD)/%.o): $(BUILD)/%.o: %.js %.html
 $(BUILD)/cli/studio/console/page.o: $(wildcard cli/studio/console/*.js cli/studio/console/*.css)
 $(BUILD)/render/export/formats/blender.o: render/export/formats/blender.py
-$(BUILD)/render/export/page.o: render/export/actor.js
+$(BUILD)/render/export/page.o: $(wildcard render/export/*.js)
 $(BUILD)/render/live/shader.o: render/live/shader.glsl
 $(BUILD)/tests/%.o: FLAGS += $(TEST_FLAGS)
 $(call objects,$(SUPPORT) $(STAND_INS) $(TESTS)): | need-test

@@ -1,4 +1,4 @@
-// render/export/pack.h: a model's arrays as JSON values that page.js unpacks. Each is NULL if memory runs
+// render/export/pack.h: a model's arrays as JSON values that painter.js unpacks. Each is NULL if memory runs
 // out.
 #pragma once
 #include "render/live/model.h"

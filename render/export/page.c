@@ -16,6 +16,18 @@
 LK_EMBED_TEXT(lk_export_markup, "render/export/page.html");
 LK_EMBED_TEXT(lk_export_script, "render/export/page.js");
 LK_EMBED_TEXT(lk_export_actor_script, "render/export/actor.js");
+LK_EMBED_TEXT(lk_export_knobs_script, "render/export/knobs.js");
+LK_EMBED_TEXT(lk_export_painter_script, "render/export/painter.js");
+
+// Each after those that it imports.
+static const char *const scripts[] = {lk_export_actor_script, lk_export_knobs_script,
+                                      lk_export_painter_script, lk_export_script, NULL};
+
+static size_t script_bytes(void) {
+    size_t size = 0;
+    for (int i = 0; scripts[i]; i++) size += strlen(scripts[i]);
+    return size;
+}
 
 // What a telephone can hold: 150 MB of textures.
 static const lk_atlas_limits limits = {4096, 9e6};
@@ -90,8 +102,8 @@ static json_t *describe(const lk_show *show, const char *shader) {
 // Takes over `data`, and gives it back with the maps in the room that is left.
 static lk_status add_maps(json_t **data, int *quality, const lk_model *model, size_t most_bytes,
                           const char *path, const lk_job *job, lk_error *err) {
-    const size_t used = json_dumpb(*data, NULL, 0, JSON_COMPACT) + strlen(lk_export_markup) +
-                        strlen(lk_export_script) + strlen(lk_export_actor_script) + SLACK_BYTES;
+    const size_t used =
+        json_dumpb(*data, NULL, 0, JSON_COMPACT) + strlen(lk_export_markup) + script_bytes() + SLACK_BYTES;
     *quality = 0;
     *data = lk_json_set(*data, "maps",
                         used < most_bytes ? lk_pack_maps(quality, model, most_bytes - used, job) : NULL);
@@ -111,12 +123,14 @@ static lk_status check_name(const char *path, lk_error *err) {
     return lk_seal_read(&fingerprint, path, err);
 }
 
-// The page has one script, so the module that it imports goes ahead of it, in place of the import.
+// The page has one script, so the modules are joined, less their imports, which have a line each.
 static lk_status join_scripts(char **out, lk_error *err) {
-    const char *rest = strchr(strstr(lk_export_script, "\nimport ") + 1, '\n');
-    const size_t size = strlen(lk_export_actor_script) + strlen(rest) + 1;
-    if (LK_ALLOCATE(*out, size, err)) return LK_NO_MEMORY;
-    (void)snprintf(*out, size, "%s%s", lk_export_actor_script, rest);
+    if (LK_ALLOCATE(*out, script_bytes() + 1, err)) return LK_NO_MEMORY;
+    char *end = *out;
+    for (int i = 0; scripts[i]; i++)
+        for (const char *line = scripts[i], *next; (next = strchr(line, '\n')); line = next + 1)
+            if (strncmp(line, "import ", strlen("import ")) != 0)
+                end = mempcpy(end, line, (size_t)(next + 1 - line));
     return LK_OK;
 }
 
