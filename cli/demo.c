@@ -33,11 +33,11 @@ static error_t parse(int key, char *text, struct argp_state *state) {
         order->actor = text;
         return 0;
     case OPTION_FRAMES:
-        order->frame_count = lk_command_count(state, "--length", text, 1, LK_DEMO_SHOT_MAX_FRAMES);
+        order->frame_count = lk_command_count(state, "--frame-count", text, 1, LK_DEMO_SHOT_MAX_FRAMES);
         return 0;
     case ARGP_KEY_END:
         if (!asked->shot && (order->actor || order->frame_count))
-            argp_error(state, "--actor and --length need --shot");
+            argp_error(state, "--actor and --frame-count need --shot");
         if (!asked->folder) asked->folder = asked->shot ? "likeness-demo-shot" : "likeness-demo";
         if (!order->height_px) order->height_px = asked->shot ? LK_DEMO_SHOT_HEIGHT_PX : LK_DEMO_HEIGHT_PX;
         if (!order->frame_count) order->frame_count = LK_DEMO_SHOT_FRAMES;
@@ -56,7 +56,7 @@ static const struct argp_option options[] = {
     {"shot", OPTION_SHOT, NULL, 0,
      "Make an actor of the bust, film it, replace its face, and measure the errors", 0},
     {"actor", OPTION_ACTOR, "ACTOR", 0, "Film this actor in place of the bust's", 0},
-    {"length", OPTION_FRAMES, "FRAMES", 0, "Of the plate (default: 24)", 0},
+    {"frame-count", OPTION_FRAMES, "N", 0, "Of the plate (default: 24)", 0},
     {0}};
 
 static const struct argp parser = {.options = options,

@@ -5,7 +5,7 @@
 #include "cli/values.h"
 #include "core/image/photo.h"
 
-enum { OPTION_CIRCLE = 0x100, OPTION_STEP };
+enum { OPTION_CIRCLE = 0x100, OPTION_STOPS };
 
 typedef struct {
     lk_bracket_order order;
@@ -16,8 +16,8 @@ static const struct argp_option options[] = {
     {"output", 'o', "FILE.exr", 0, "The latitude-longitude probe to write", 0},
     {"circle", OPTION_CIRCLE, "X,Y,RADIUS", 0,
      "The ball's outline, in pixels as they are stored (default: found)", 0},
-    {"step", OPTION_STEP, "STOPS", 0, "From each exposure to the next (default: from EXIF and the pictures)",
-     0},
+    {"stops", OPTION_STOPS, "STOPS", 0,
+     "From each exposure to the next (default: from EXIF and the pictures)", 0},
     {0}};
 
 static lk_circle read_circle(char *x, const struct argp_state *state) {
@@ -37,8 +37,8 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     case OPTION_CIRCLE:
         asked->order.circle = read_circle(text, state);
         return 0;
-    case OPTION_STEP:
-        asked->order.step_stops = (float)lk_command_number(state, "--step", text, 0.1, 10);
+    case OPTION_STOPS:
+        asked->order.step_stops = (float)lk_command_number(state, "--stops", text, 0.1, 10);
         return 0;
     case ARGP_KEY_ARGS:
         asked->order.paths = (const char *const *)state->argv + state->next;

@@ -243,8 +243,8 @@ static void a_jpegs_tone_curve_is_undone_and_a_filter_is_noticed(void **state) {
     assert_between(lighting_error("JPEG"), 0, 0.06);
     assert_contains(probe(0, AT("bare")).errors, "no exposures are recorded");
 
-    assert_string_equal(probe(0, AT("bare"), "--step", "2", "--circle", "131.3,84.6,66.4").errors, "");
-    assert_between(lighting_error("JPEG with --step"), 0, 0.06);
+    assert_string_equal(probe(0, AT("bare"), "--stops", "2", "--circle", "131.3,84.6,66.4").errors, "");
+    assert_between(lighting_error("JPEG with --stops"), 0, 0.06);
     write_jpeg(AT("exif/6.jpg"), -9, -7, true);
     assert_contains(probe(0, AT("exif")).errors, "5.jpg: should be 0.0 stops above");
     assert_between(lighting_error("JPEG through a filter"), 0, 0.08);

@@ -169,8 +169,8 @@ static lk_status find_gains(float *stops, merging *m, lk_error *err) {
     if (status) return status;
     if (!stated && m->first.facts.srgb)
         WARN(m,
-             "%s: no exposures are recorded, so the contrast is taken to be about sRGB's; `likeness probe "
-             "--step` settles it",
+             "%s: no exposures are recorded, so the contrast is taken to be about sRGB's; 'likeness probe "
+             "--stops' settles it",
              order->paths[0]);
     float sum = 0;
     for (int i = 1; i < order->count; i++) {
@@ -181,7 +181,7 @@ static lk_status find_gains(float *stops, merging *m, lk_error *err) {
             return lk_fail(
                 err, LK_BAD_INPUT,
                 "%s: records no exposure, and nothing is well exposed both in it and in %s; give the "
-                "stops between them to 'likeness probe --step'",
+                "stops between them to 'likeness probe --stops'",
                 path, before);
         const bool doubted = fabsf(rung->measured - rung->stated) > LK_STEP_DOUBT_STOPS;
         if (doubted)
