@@ -137,7 +137,8 @@ static lk_vec3 plate_shift(const lk_shaper *s, const lk_lids *lids, const lid_pl
         // One ring of muscle draws both lids toward the nose.
         const lk_margin *lower = rim_of(lids, LK_LOWER);
         to.x = lk_mix(to.x, lk_rim_blend(lower, moved_mm, rest_mm, x_mm).x, 0.5f);
-        to.y = lk_rim_blend(lower, moved_mm, moved_mm, to.x).y - overlap_mm * arch(along);
+        const lk_vec3 seat = lk_rim_blend(lower, moved_mm, moved_mm, to.x);
+        return lk_sub((lk_vec3){to.x, seat.y - overlap_mm * arch(along), seat.z}, rest);
     }
     const float level_mm = lk_mix(plan->corners.first_mm.y, plan->corners.last_mm.y, along) + 1.5f;
     to.z += (lk_square(from.y - level_mm) - lk_square(to.y - level_mm)) / (2 * lid_radius_mm);
@@ -207,8 +208,8 @@ void lk_lids_pull(lk_shaper *shaper, const lk_matches *matches, const lk_lids *l
         doubt_matches(matches, v, way.distance_mm, fabsf(shift_mm.y - so_far_mm));
         lk_pull *pull = &shaper->pulls[shaper->given_count];
         if (way.distance_mm <= plate_mm) {
-            // Only the height was measured. The rest gives way to any match.
-            *pull = lk_pull_vertex(v, lk_add(rest_mm, shift_mm), 0.05f * areas_mm2[v]);
+            // Only an open lid's height was measured. The rest gives way to any match.
+            *pull = lk_pull_vertex(v, lk_add(rest_mm, shift_mm), (plan.shut ? 0.5f : 0.05f) * areas_mm2[v]);
             pull->normal = (lk_vec3){0, 1, 0}, pull->plane_weight = areas_mm2[v];
             shaper->given_count++;
         } else if (way.distance_mm > 3 && shaper->head->regions[v] == LK_REGION_SOCKET) {
