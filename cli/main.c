@@ -75,8 +75,11 @@ static void catch_signals(void) {
 // By default OpenMP's idle threads spin for milliseconds, which on a busy machine starves the working ones
 // and nearly triples a run. The runtime reads its settings as it loads, hence the fresh start.
 static void shorten_spinning(char **argv) {
-    // Calibration has few, long loops, and a small one takes only six times as long as starting does.
-    if (argv[1] && !strcmp(argv[1], "calibrate")) return;
+    // These have no loops, or few and long ones, and would spend much of their time on a second start.
+    static const char *const brief[] = {"calibrate", "info", "shots", "stage"};
+    if (!argv[1] || *argv[1] == '-') return;
+    for (size_t i = 0; i < sizeof brief / sizeof *brief; i++)
+        if (!strcmp(argv[1], brief[i])) return;
     if (getenv("GOMP_SPINCOUNT") || getenv("OMP_WAIT_POLICY") || setenv("GOMP_SPINCOUNT", "1000", 1)) return;
     char program[PATH_MAX];
     if (realpath("/proc/self/exe", program)) (void)execv(program, argv);
@@ -104,8 +107,17 @@ static void unhide_names(char *message) {
     }
 }
 
+// A step's pictures are mostly as large as the last one's, and memory from the system costs more than filling
+// it.
+static void keep_freed_memory(void) {
+    (void)mallopt(M_MMAP_THRESHOLD, 32 << 20); // the most that it may be
+    (void)mallopt(M_TOP_PAD, 64 << 20);        // a thread's heap, which is otherwise unmapped when empty
+    (void)mallopt(M_TRIM_THRESHOLD, 256 << 20);
+}
+
 int main(int argc, char **argv) {
     shorten_spinning(argv);
+    keep_freed_memory();
     argp_err_exit_status = EXIT_USAGE;
     argv[0] = "likeness";
     catch_signals();
