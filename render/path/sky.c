@@ -17,7 +17,6 @@ enum {
 // The cosine is widened, since the normals that shade differ from that of their bin, and it never quite ends.
 #define WIDENING 0.2f
 #define LEAST_COSINE 0.02f
-#define EVEN_HEIGHT 0.88f // widens it about as much
 
 // Running shares, and the last of each 16 of them. Counting through these is quicker than halving.
 enum { RUN = 16 };
@@ -78,6 +77,7 @@ static lk_vec3 bin_normal(int column, int row) {
 
 // The mean of the probe's pixels over one of ours, by the area that they share.
 static lk_vec3 shrink(const lk_image *probe, int x, int y) {
+    if (!probe) return (lk_vec3){1, 1, 1};
     const double wide = (double)probe->width / WIDTH, high = (double)probe->height / HEIGHT;
     lk_vec3 sum = {0};
     for (int row = (int)(y * high); row < probe->height && row < (y + 1) * high; row++)
@@ -108,8 +108,7 @@ static void weigh_cells(cell_table *table, lk_vec3 normal, const lk_vec3 *centre
 lk_status lk_sky_create(lk_sky **out, const lk_image *probe, lk_error *err) {
     if (LK_ALLOCATE(*out, 1, err)) return LK_NO_MEMORY;
     lk_sky *sky = *out;
-    sky->probe = probe, sky->mean = !probe;
-    if (!probe) return LK_OK;
+    sky->probe = probe;
     for (int y = 0; y <= HEIGHT; y++) sky->row_edges[y] = (float)cos(M_PI * y / HEIGHT);
     lk_vec3 centres[CELLS] = {0};
     float powers[CELLS];
@@ -199,30 +198,11 @@ LK_KERNEL static void sky_draw(lk_sky_ray *out, const lk_sky *sky, const cell_ta
     }
 }
 
-// An even sky needs no tables. Its rays go to even points of a unit sphere whose centre is raised along the
-// normal, which at a height of 1 would follow the cosine.
-LK_INLINE lk_sky_ray even_ray(lk_vec3 normal, lk_vec3 direction) {
-    const float cosine = lk_dot(normal, direction),
-                root = sqrtf(1 - lk_square(EVEN_HEIGHT) * (1 - cosine * cosine));
-    return (lk_sky_ray){direction, {1, 1, 1}, lk_square(EVEN_HEIGHT * cosine + root) / (4 * LK_PI * root)};
-}
-
-static lk_sky_ray sample_even(lk_vec3 normal, lk_vec2 sample) {
-    const lk_vec2 turn = lk_circle_point(sample.y);
-    const float z = 1 - 2 * sample.x, across = sqrtf(lk_max(1 - z * z, 0));
-    return even_ray(
-        normal, lk_unit(lk_about_axis(normal, (lk_vec3){turn.x * across, turn.y * across, z + EVEN_HEIGHT})));
-}
-
 void lk_sky_sample(lk_sky_ray *out, const lk_sky *sky, lk_vec3 normal, const lk_vec2 *samples, int count) {
-    if (!sky->probe)
-        for (int k = 0; k < count; k++) out[k] = sample_even(normal, samples[k]);
-    else
-        sky_draw(out, sky, &sky->cells[lk_direction_bin(normal, BINS_ACROSS)], samples, count);
+    sky_draw(out, sky, &sky->cells[lk_direction_bin(normal, BINS_ACROSS)], samples, count);
 }
 
 lk_sky_ray lk_sky_toward(const lk_sky *sky, lk_vec3 normal, lk_vec3 direction) {
-    if (!sky->probe) return even_ray(normal, direction);
     const lk_vec2 place = place_of(direction);
     const int index = curve_index(lk_clamp_int((int)(place.x * WIDTH), 0, WIDTH - 1),
                                   lk_clamp_int((int)(place.y * HEIGHT), 0, HEIGHT - 1));
