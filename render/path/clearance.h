@@ -24,9 +24,10 @@ typedef struct {
     float weight; // of the difference that a hit makes; at 0 the ray is taken to be clear, and is not cast
 } lk_trial;
 
-LK_INLINE lk_trial lk_clearance_try(lk_clearance *clearance, lk_vec3 direction) {
+// A `faint` ray would change little whatever it met, so it needs no trust.
+LK_INLINE lk_trial lk_clearance_try(lk_clearance *clearance, lk_vec3 direction, bool faint) {
     int *credit = &clearance->credits[lk_direction_bin(direction, LK_CLEARANCE_ACROSS)];
-    if (*credit < LK_CLEARANCE_TRUSTED) return (lk_trial){credit, 1};
+    if (*credit < LK_CLEARANCE_TRUSTED && !faint) return (lk_trial){credit, 1};
     return (lk_trial){credit,
                       lk_sampler_hash(clearance->chance++) % LK_CLEARANCE_ONE_IN ? 0 : LK_CLEARANCE_ONE_IN};
 }

@@ -186,7 +186,7 @@ static float blocked_share(const lighting *l, int sample) {
                         walk->time};
     if (!walk->settings->shadows) return 0;
     if (!l->soft[sample]) return lk_ray_world_blocks(walk->renderer->rays, &ray);
-    const lk_trial trial = lk_clearance_try(walk->clearance, ray.direction);
+    const lk_trial trial = lk_clearance_try(walk->clearance, ray.direction, false);
     if (trial.weight == 0) return 0;
     const bool hit = lk_ray_world_blocks(walk->renderer->rays, &ray);
     lk_clearance_note(trial, hit);

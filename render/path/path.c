@@ -6,6 +6,7 @@
 enum { MOST_DEFLECTIONS = 24, SURE_BOUNCES = 2, BRANCH_DIMENSIONS = 1 << 16 };
 
 #define BOUNCED_FOOTPRINT_MM 1.0f
+#define FAINT 0.2f // as a share of the diffuse light
 
 // A highlight that a diffuse bounce finds by chance is a speck of noise. Widened, it lights as much and is
 // found often.
@@ -144,17 +145,18 @@ static lk_vec3 follow(const lk_walk *walk, branch *b, lk_point point) {
     return sum;
 }
 
-// What comes back along a ray from the first point.
-static lk_vec3 follow_first(const lk_walk *walk, branch b, const lk_point *point) {
-    const lk_trial trial = lk_clearance_try(walk->clearance, b.ray.direction);
-    if (trial.weight == 0) return meet_lamps(walk, &b, point, INFINITY);
-    branch moved = b;
-    moved.travelled_mm = 0; // after a bounce, footprints do not depend on it
-    const lk_vec3 found = follow(walk, &moved, *point);
-    const bool hit = moved.travelled_mm > 0;
+// What comes back along a ray from the first point, to which the lamps have given `lit`.
+static lk_vec3 follow_first(const lk_walk *walk, branch b, const lk_point *point, float lit) {
+    const lk_vec3 clear = meet_lamps(walk, &b, point, INFINITY);
+    const bool faint = b.from == FROM_LOBE && !is_metal(point) && lk_luminance(clear) < FAINT * lit &&
+                       lk_luminance(b.carried) < FAINT * lk_luminance(point->albedo);
+    const lk_trial trial = lk_clearance_try(walk->clearance, b.ray.direction, faint);
+    if (trial.weight == 0) return clear;
+    b.travelled_mm = 0; // after a bounce, footprints do not depend on it
+    const lk_vec3 found = follow(walk, &b, *point);
+    const bool hit = b.travelled_mm > 0;
     lk_clearance_note(trial, hit);
-    return hit && trial.weight > 1 ? lk_lerp(meet_lamps(walk, &b, point, INFINITY), found, trial.weight)
-                                   : found;
+    return hit ? lk_lerp(clear, found, trial.weight) : found;
 }
 
 static lk_vec3 show_map(const lk_point *point, lk_shading shading) {
@@ -192,15 +194,16 @@ static void shade_first(lk_path_light *out, const lk_walk *walk, branch b, const
                         float footprint_mm) {
     const lk_direct_light light = light_point(walk, &b, point, footprint_mm);
     lk_vec3 diffuse = lk_times(light.diffuse, b.carried), specular = lk_times(light.specular, b.carried);
+    const float lit = lk_luminance(diffuse);
     branch glossy = b;
     glossy.dimension += BRANCH_DIMENSIONS;
     if ((is_metal(point) || point->reflectance > 0) && lobe_finds_light(walk) &&
         leave_by_lobe(&glossy, walk, point, true))
-        specular = lk_add(specular, follow_first(walk, glossy, point));
+        specular = lk_add(specular, follow_first(walk, glossy, point, lit));
     const bool direct = b.from == FROM_EYE;
     if (walk->settings->bounces && !is_metal(point)) {
         leave_diffusely(&b, walk, point, &light);
-        diffuse = lk_add(diffuse, follow_first(walk, b, point));
+        diffuse = lk_add(diffuse, follow_first(walk, b, point, lit));
     }
     out->specular = lk_add(out->specular, direct ? specular : lk_add(specular, diffuse));
     if (direct) out->diffuse = diffuse, out->offered = light.offered, out->blocked = light.blocked;
