@@ -17,6 +17,8 @@
 #include <unistd.h>
 
 #define RANDOM_PART "XXXXXX" // as mkdtemp wants it
+#define STAGING "new"        // in the workshop
+#define EARLIER "old"
 
 static lk_status fail_to_make(const char *path, lk_error *err) {
     return lk_fail(err, LK_IO_FAILED, "%s: cannot be made: %s", path, strerror(errno));
@@ -115,8 +117,14 @@ static int lock_folder(const char *path) {
     return -1;
 }
 
+// A run that was killed between the two renames of put_in_place left the only earlier folder here.
+static void restore_earlier(int workshop, const char *destination) {
+    if (access(destination, F_OK) && !faccessat(workshop, STAGING, F_OK, 0))
+        (void)renameat(workshop, EARLIER, AT_FDCWD, destination);
+}
+
 // Removes the workshops named like `pattern` that no living run holds.
-static void remove_abandoned(const char *parent, const char *pattern) {
+static void remove_abandoned(const char *parent, const char *pattern, const char *destination) {
     DIR *folder = opendir(parent);
     if (!folder) return;
     size_t length = strlen(pattern);
@@ -128,6 +136,7 @@ static void remove_abandoned(const char *parent, const char *pattern) {
             continue;
         int lock = lk_path_join(path, parent, entry->d_name, &ignored) ? -1 : lock_folder(path);
         if (lock < 0) continue;
+        restore_earlier(lock, destination);
         remove_tree(path);
         (void)close(lock);
     }
@@ -139,14 +148,14 @@ static lk_status open_workshop(lk_output *output, lk_error *err) {
     const char *name = strrchr(output->destination, '/') + 1;
     (void)snprintf(parent, sizeof parent, "%.*s", (int)(name - output->destination), output->destination);
     (void)snprintf(pattern, sizeof pattern, ".%.200s.likeness-partial-" RANDOM_PART, name);
-    remove_abandoned(parent, pattern);
+    remove_abandoned(parent, pattern, output->destination);
     lk_status status;
     LK_TRY(lk_path_join(path, parent, pattern, err));
     if (!mkdtemp(path)) return fail_to_make(output->destination, err);
     memcpy(output->workshop, path, sizeof path);
     output->lock = lock_folder(path);
     // A folder of its own, since mkdtemp's is private whatever the umask says.
-    LK_TRY(lk_path_join(output->staging, path, "new", err));
+    LK_TRY(lk_path_join(output->staging, path, STAGING, err));
     if (mkdir(output->staging, 0777)) return fail_to_make(output->destination, err);
 done:
     return status;
@@ -190,7 +199,7 @@ static lk_status put_in_place(const lk_output *output, lk_error *err) {
     if (!renameat2(AT_FDCWD, output->staging, AT_FDCWD, destination, RENAME_EXCHANGE)) return LK_OK;
     // NFS and exFAT cannot exchange. There the name is absent for a moment, but never holds half a folder.
     char earlier[PATH_MAX];
-    lk_status status = lk_path_join(earlier, output->workshop, "old", err);
+    lk_status status = lk_path_join(earlier, output->workshop, EARLIER, err);
     if (status) return status;
     if (rename(destination, earlier)) return fail_to_make(destination, err);
     if (!rename(output->staging, destination)) return LK_OK;

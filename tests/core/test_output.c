@@ -145,6 +145,19 @@ static void clears_up_after_a_killed_run_but_not_a_living_one(void **state) {
     assert_int_equal(count_entries(scratch_path("killed").text), 1);
 }
 
+static void puts_back_a_folder_that_a_killed_run_had_moved_aside(void **state) {
+    (void)state;
+    const test_path folder = scratch_path("aside/out");
+    lk_output output;
+    write_whole(folder.text, "earlier");
+    write_text(scratch_path("aside/.out.likeness-partial-abcdef/new/file").text, "");
+    assert_int_equal(rename(folder.text, scratch_path("aside/.out.likeness-partial-abcdef/old").text), 0);
+    stage(&output, folder.text, "next");
+    lk_output_discard(&output);
+    assert_true(path_exists(scratch_path("aside/out/views/earlier").text));
+    assert_int_equal(count_entries(scratch_path("aside").text), 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(appears_only_on_commit),
@@ -152,6 +165,7 @@ int main(void) {
         cmocka_unit_test(keeps_what_it_did_not_write),
         cmocka_unit_test(refuses_the_current_folder),
         cmocka_unit_test(clears_up_after_a_killed_run_but_not_a_living_one),
+        cmocka_unit_test(puts_back_a_folder_that_a_killed_run_had_moved_aside),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
