@@ -35,7 +35,7 @@ static const lk_command_entry commands[] = {
     {"reconstruct", "Turn a take's photographs into a scan", lk_command_reconstruct},
     {"merge", "Join scans of a turned head into one, from ear to ear", lk_command_merge},
     {"actor", "Make a rigged head with blendshapes from scans", lk_command_actor},
-    {"batch", "Do all this for a whole session, here or on a cluster", lk_command_batch},
+    {"batch", "Make a whole session's scans and actor, here or on a cluster", lk_command_batch},
     {"solve", "Find an actor's pose and weights in a sequence of scans", lk_command_solve},
     {.name = "Showing it"},
     {"view", "Show a scan or an actor in a window, to turn and relight", lk_command_view},

@@ -114,8 +114,9 @@ static lk_status start(lk_command *command, int argc, char **argv, lk_error *err
     if (command->json)
         status = lk_command_print_result(command, path, json_pack("{si}", "lights", stage.light_count), err);
     else
-        printf("Wrote %s: %d lights. Put in your own port, cameras, serial numbers and limits.\n", path,
-               stage.light_count);
+        printf("Wrote %s: %d lights. Put in your own port, cameras, serial numbers and limits.\nThen copy it "
+               "into a session's folder, or give it to 'likeness capture' with --stage.\n",
+               path, stage.light_count);
     lk_stage_free(&stage);
     return status;
 }
