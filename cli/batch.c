@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+#define SPARE "is faulty, but its shot has a keeper"
+
 typedef struct {
     lk_command *command;
     const lk_batch_request *asked;
@@ -26,6 +28,7 @@ static bool is(const json_t *step, const char *key, const char *text) {
 static void print_steps(const json_t *steps) {
     int scans = 0, takes = 0;
     const json_t *step, *warning;
+    const char *shot;
     size_t index, nth;
     lk_error line;
     json_array_foreach(steps, index, step) {
@@ -36,10 +39,15 @@ static void print_steps(const json_t *steps) {
     json_array_foreach(steps, index, step) {
         const char *name = lk_json_text_of(step, "name");
         if (!is(step, "state", "done"))
-            PRINT_ITEM(&line, "%s %s: %s", name, is(step, "state", "failed") ? "FAILED" : "skipped",
+            PRINT_ITEM(&line, "%s %s: %s", name,
+                       is(step, "state", "failed") ? "FAILED"
+                       : is(step, "kind", "scan")  ? SPARE
+                                                   : "skipped",
                        lk_json_text_of(step, "error"));
         else if (!is(step, "kind", "scan"))
             PRINT_ITEM(&line, "%s is in %s", name, lk_json_text_of(step, "output"));
+        json_object_foreach(json_object_get(step, "left_out"), shot, warning)
+            PRINT_ITEM(&line, "%s LEFT OUT %s: %s", name, shot, json_string_value(warning));
         json_array_foreach(json_object_get(step, "warnings"), nth, warning)
             PRINT_ITEM(&line, "%s warns: %s", name, json_string_value(warning));
     }
@@ -112,17 +120,20 @@ static lk_status do_step(reporter *r, lk_agenda *agenda, lk_error *err) {
     lk_status status;
     LK_TRY(lk_agenda_claim(agenda, err));
     if (last) return sum_up(r, agenda, err);
-    LK_TRY(lk_chore_do(&worked, agenda, chore, &r->command->job, err));
+    status = lk_chore_do(&worked, agenda, chore, &r->command->job, err);
+    const bool excused = status && status != LK_CANCELLED && worked && chore->spare;
+    if (status && !excused) return status;
     const double elapsed_s = lk_command_end_progress(r->command);
-    const bool idle = chore->state == LK_CHORE_IDLE;
+    const bool idle = excused || chore->state == LK_CHORE_IDLE;
     if (r->command->json)
         return lk_command_print_result(
             r->command, chore->output,
             json_pack("{ss ss sb}", "name", name, "state", idle ? "skipped" : "done", "ran", worked), err);
     if (idle)
-        printf("Skipped %s: %s\n", name, lk_chore_cause(chore));
+        printf("Skipped %s: %s\n", name, excused ? err->message : lk_chore_cause(chore));
     else
         printf(worked ? "Wrote %s in %.1f s\n" : "%s is up to date\n", chore->output, elapsed_s);
+    status = LK_OK;
 done:
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "core/file.h"
 #include "core/formats/actor.h"
+#include "core/formats/json_text.h"
 #include "core/geometry/uv.h"
 #include "core/memory.h"
 #include "core/tree.h"
@@ -28,7 +29,7 @@ typedef struct {
     lk_follower *follower;
     uint64_t neutral_inputs;
     lk_rigging_scan scans[1 + LK_MAX_EXPRESSIONS];
-    json_t *earlier, *records;
+    json_t *earlier, *records, *left_out;
     int kept_count;
 } building;
 
@@ -168,7 +169,7 @@ static lk_status scan_expression(json_t **record, building *b, int expression, u
     char picture[PATH_MAX];
     lk_status status;
     LK_TRY(announce(b, "Following", shape->name, NEUTRAL_STEPS + expression, err));
-    LK_TRY(lk_actor_source_open(&source, b->order->scans[1 + expression], &b->quiet, err));
+    LK_TRY(lk_actor_source_open(&source, b->scans[1 + expression].path, &b->quiet, err));
     LK_TRY(lk_follow(&followed, b->follower, &source, &options, &b->quiet, err));
     LK_TRY(lk_bake_expression(b->baker, expression, &followed, &source, &b->quiet, err));
     const lk_pose scan_from_neutral = lk_pose_inverse(followed.neutral_from_scan);
@@ -190,7 +191,7 @@ static lk_status make_expression(building *b, int expression, lk_error *err) {
     uint64_t inputs = b->neutral_inputs;
     json_t *record;
     lk_status status;
-    LK_TRY(lk_path_manifest(manifest, b->order->scans[1 + expression], LK_SCAN_MANIFEST, err));
+    LK_TRY(lk_path_manifest(manifest, b->scans[1 + expression].path, LK_SCAN_MANIFEST, err));
     lk_tree_stamp(&inputs, dirname(manifest));
     lk_corrections_stamp(&inputs, b->corrections, b->actor.shapes[expression].name);
     LK_TRY(lk_fit_record_reuse(&record, &b->scans[1 + expression].neutral_from_scan, &b->actor, expression,
@@ -202,6 +203,30 @@ static lk_status make_expression(building *b, int expression, lk_error *err) {
     b->records = lk_json_append(b->records, record);
 done:
     return status;
+}
+
+static void leave_out(building *b, int expression, const char *cause) {
+    lk_actor *actor = &b->actor;
+    (void)json_object_set_new(b->left_out, actor->shapes[expression].name, lk_json_from_text(cause));
+    free(actor->shapes[expression].offsets_mm);
+    actor->shape_count = --actor->expression_count; // the rig has added none yet
+    for (int e = expression; e < actor->expression_count; e++) {
+        actor->shapes[e] = actor->shapes[e + 1], actor->shapes[e].expression = e;
+        b->scans[1 + e] = b->scans[2 + e];
+    }
+}
+
+static lk_status make_expressions(building *b, lk_error *err) {
+    for (int e = 0; e < b->actor.expression_count;) {
+        const lk_status status = make_expression(b, e, err);
+        if (status == LK_BAD_INPUT && b->order->leave_out_refused)
+            leave_out(b, e, err->message);
+        else if (status)
+            return status;
+        else
+            e++;
+    }
+    return LK_OK;
 }
 
 static void release_neutral(building *b) {
@@ -225,6 +250,7 @@ static lk_status finish(json_t **report, building *b, lk_error *err) {
     lk_corrections_check(warnings, b->corrections, &b->actor);
     notes = lk_json_set(lk_json_set(notes, "warnings", warnings), "kept", json_integer(b->kept_count));
     notes = lk_json_set(notes, "shapes", json_integer(b->actor.shape_count));
+    if (b->order->leave_out_refused) notes = lk_json_set(notes, "left_out", json_incref(b->left_out));
     LK_TRY(lk_job_check(b->job, err));
     LK_TRY(lk_output_commit(&b->output, err));
     *report = json_incref(notes);
@@ -237,7 +263,7 @@ done:
 lk_status lk_actor_build(json_t **report, const char *folder, lk_template *built_in,
                          const lk_actor_order *order, const lk_job *job, lk_error *err) {
     *report = NULL;
-    building b = {.order = order, .job = job, .quiet = lk_job_quiet(job)};
+    building b = {.order = order, .job = job, .quiet = lk_job_quiet(job), .left_out = json_object()};
     lk_status status;
     LK_TRY(check_inputs(order, err));
     LK_TRY(lk_output_begin_keeping(&b.output, folder, LK_ACTOR_MANIFEST, LK_ACTOR_FORMAT,
@@ -246,7 +272,7 @@ lk_status lk_actor_build(json_t **report, const char *folder, lk_template *built
     b.earlier = lk_fit_records_before(&b.output);
     LK_TRY(start_actor(&b, built_in, err));
     LK_TRY(make_neutral(&b, err));
-    for (int e = 0; e < b.actor.expression_count; e++) LK_TRY(make_expression(&b, e, err));
+    LK_TRY(make_expressions(&b, err));
     release_neutral(&b);
     status = finish(report, &b, err);
 done:
@@ -256,5 +282,6 @@ done:
     lk_output_discard(&b.output);
     json_decref(b.earlier);
     json_decref(b.records);
+    json_decref(b.left_out);
     return status;
 }

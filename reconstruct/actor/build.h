@@ -13,11 +13,12 @@ typedef struct {
     const char *template_path, *template_landmarks;
     int map_size; // a power of two
     lk_rigging_options rigging;
-    const char *version; // of the program: an expression that another version made is made again
+    bool leave_out_refused; // an expression that cannot be followed then does not fail the rest
+    const char *version;    // of the program: an expression that another version made is made again
 } lk_actor_order;
 
 // `built_in` is released, after a failure too. `report` becomes an object, which the caller releases: "fit"
-// is a list with an object for each scan, "warnings" a list of lines for the user, and "rig" what
-// lk_actor_rig noted.
+// is a list with an object for each scan, "warnings" a list of lines for the user, "left_out" the
+// cause by the name of each expression that was refused, and "rig" what lk_actor_rig noted.
 LK_MUST_CHECK lk_status lk_actor_build(json_t **report, const char *folder, lk_template *built_in,
                                        const lk_actor_order *order, const lk_job *job, lk_error *err);

@@ -42,6 +42,11 @@ static void label(const char *take, const char *keys) {
     write_text(scratch_path("%s/capture.json", take).text, text);
 }
 
+static void find_faulty(const char *take) {
+    write_text(scratch_path("%s/verdict.json", take).text,
+               "{\"format\": \"likeness-verdict\", \"version\": 1, \"keep\": false}");
+}
+
 static void copy_sitting(const char *to, const char *from) {
     assert_ok(lk_tree_share(scratch_path("%s", to).text, scratch_path("%s", from).text, &err), &err);
 }
@@ -79,13 +84,15 @@ static int set_up(void **state) {
     label("broken/" LK_VIRTUAL_TAKE, "\"shot\": \"neutral\", \"time\": 3");
     add_take(&session, "neutral", "resting"), add_take(&session, SMILE "-2", "smiling");
     add_take(&session, "neutral-2", "broken");
-    const char *const empty[] = {"board", "turned", "frown"};
-    for (int i = 0; i < 3; i++) write_text(scratch_path("a session/takes/%s/take.json", empty[i]).text, "");
+    const char *const empty[] = {"board", "turned", "frown", "grin"};
+    for (int i = 0; i < 4; i++) write_text(scratch_path("a session/takes/%s/take.json", empty[i]).text, "");
+    label("a session/takes/grin", "\"time\": 4"), find_faulty("a session/takes/grin");
     label("a session/takes/board", "\"subject\": \"board\"");
     write_text(scratch_path("a session/takes/notes/list.txt").text, "");
     write_text(scratch_path("a session/shots.json").text,
                "{\"format\": \"likeness-shots\", \"version\": 1, \"shots\": ["
-               "{\"name\": \"neutral\", \"prompt\": \"-\"}, {\"name\": \"" SMILE "\", \"prompt\": \"-\"},"
+               "{\"name\": \"neutral\", \"prompt\": \"-\"}, {\"name\": \"grin\", \"prompt\": \"-\"},"
+               "{\"name\": \"" SMILE "\", \"prompt\": \"-\"},"
                "{\"name\": \"frown\", \"prompt\": \"-\"},"
                "{\"name\": \"turned\", \"prompt\": \"-\", \"turn_deg\": 60, \"merges_into\": \"neutral\"}]}");
     return 0;
@@ -162,20 +169,28 @@ static void the_next_run_goes_on_past_bad_takes(void **state) {
     (void)state;
     const uint64_t before = stamp_of(scratch_path("scans/neutral"));
     write_text(scratch_path("scans/assets/actor/corrections/smiel.json").text, "{}");
+    // The faulty grin is rescued, and so reaches the actor, which cannot read its correction.
+    expect_likeness(1, BATCH, "--step=scan:grin");
+    copy_sitting("scans/grin", "scans/neutral");
+    write_text(scratch_path("scans/assets/actor/corrections/grin.json").text, "[");
     const program_outcome ran = expect_likeness(1, BATCH);
     assert_true(before == stamp_of(scratch_path("scans/neutral")));
-    assert_contains(ran.errors, "3 of 8 steps failed");
+    assert_contains(ran.errors, "4 of 9 steps failed");
     assert_contains(ran.errors, "steps done; at actor");
-    const char *const lines[] = {
-        "2 of 5 takes reconstructed", "scan:neutral-2 FAILED",
-        "merge:neutral skipped",      "actor has an earlier take in place of scan:neutral-2",
-        "actor lacks the shot frown", "board is passed over",
-        "notes is passed over",       "smiel.json was not used"};
+    const char *const lines[] = {"3 of 6 takes reconstructed",
+                                 "actor LEFT OUT grin",
+                                 "scan:neutral-2 FAILED",
+                                 "merge:neutral skipped",
+                                 "actor has an earlier take in place of scan:neutral-2",
+                                 "actor lacks the shot frown",
+                                 "board is passed over",
+                                 "notes is passed over",
+                                 "smiel.json was not used"};
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) assert_contains(ran.output, lines[i]);
-    assert_int_equal(count_entries(out.text), 3); // and nothing that the killed run left
+    assert_int_equal(count_entries(out.text), 4); // and nothing that the killed run left
     assert_true(path_exists(scratch_path("scans/assets/export/actor.ply").text));
     json_t *summary = json_load_file(scratch_path("scans/assets/summary/batch.json").text, 0, NULL);
-    assert_int_equal(lk_json_number_of(summary, "failed"), 3);
+    assert_int_equal(lk_json_number_of(summary, "failed"), 4);
     json_decref(summary);
 }
 
@@ -208,17 +223,26 @@ static void a_smile_becomes_a_shape_named_after_its_shot(void **state) {
     lk_mesh_free(&rest), lk_mesh_free(&smiling);
 }
 
+static void remove_take(const char *name) {
+    assert_int_equal(rename(scratch_path("a session/takes/%s", name).text, scratch_path("%s", name).text), 0);
+}
+
+static void a_faulty_take_fails_nothing_if_its_shot_has_a_keeper(void **state) {
+    (void)state;
+    remove_take("turned"), remove_take("frown");
+    find_faulty("a session/takes/neutral-2");
+    assert_contains(expect_likeness(0, BATCH, "--scans-only").output, "scan:neutral-2 is faulty, but");
+    assert_contains(expect_likeness(0, BATCH, "--step=scan:neutral-2").output, "Skipped");
+    remove_take("neutral-2");
+}
+
 static void only_what_changed_is_due(void **state) {
     (void)state;
-    const char *const bad[] = {"neutral-2", "turned", "frown"};
-    for (int i = 0; i < 3; i++)
-        assert_int_equal(
-            rename(scratch_path("a session/takes/%s", bad[i]).text, scratch_path("%s", bad[i]).text), 0);
     write_text(scratch_path("resting/" LK_VIRTUAL_TAKE "/verdict.json").text, "{}");
-    assert_contains(expect_likeness(0, BATCH).output, "Ran 0 of 4 steps");
+    assert_contains(expect_likeness(1, BATCH).output, "Ran 0 of 5 steps");
     assert_string_equal(due_steps("--map-size=256").text, "actor export:ply summary ");
     assert_string_equal(due_steps("--detail=0.5").text,
-                        "scan:neutral scan:" SMILE "-2 actor export:ply summary ");
+                        "scan:neutral scan:" SMILE "-2 scan:grin actor export:ply summary ");
     assert_int_equal(unlink(scratch_path("scans/assets/export/actor.ply").text), 0);
     assert_string_equal(due_steps("-q").text, "export:ply summary ");
     const test_path correction = scratch_path("scans/assets/actor/corrections/neutral.json");
@@ -247,7 +271,7 @@ static void a_correction_survives_and_the_rest_is_kept(void **state) {
         assert_near(lk_length(lk_sub(after.positions_mm[v], before.positions_mm[v])), 0, 1e-4);
         assert_near(lk_length(lk_sub(replaced.positions_mm[v], rest.positions_mm[v])), 0, 1e-4);
     }
-    assert_int_equal(count_entries(scratch_path("scans/assets/actor/corrections").text), 2);
+    assert_int_equal(count_entries(scratch_path("scans/assets/actor/corrections").text), 3);
     assert_int_equal(count_entries(scratch_path("scans/assets/actor/maps/%s", SMILE).text),
                      LK_BAKED_PER_EXPRESSION);
     lk_mesh_free(&before), lk_mesh_free(&rest), lk_mesh_free(&after), lk_mesh_free(&replaced);
@@ -288,7 +312,7 @@ static void the_list_runs_and_a_rescued_take_counts(void **state) {
     const program_outcome ran =
         program_expect(1, program_run((const char *[]){"/bin/sh", script.text, NULL}));
     assert_contains(ran.output, "scan:a?'$(b)' FAILED");
-    assert_contains(ran.output, "there is no actor: the shot neutral has no keeper");
+    assert_contains(ran.output, "there is no actor: the shot neutral has no take");
     copy_sitting("second scans/a\n'$(b)'", "scans/neutral");
     assert_contains(expect_likeness(0, "batch", other.text, "-o", scans.text, "--json").output,
                     "\"rescued\": true");
@@ -346,6 +370,7 @@ int main(void) {
                                        cmocka_unit_test(the_next_run_goes_on_past_bad_takes),
                                        cmocka_unit_test(the_contact_sheet_has_faces_and_failures),
                                        cmocka_unit_test(a_smile_becomes_a_shape_named_after_its_shot),
+                                       cmocka_unit_test(a_faulty_take_fails_nothing_if_its_shot_has_a_keeper),
                                        cmocka_unit_test(only_what_changed_is_due),
                                        cmocka_unit_test(a_correction_survives_and_the_rest_is_kept),
                                        cmocka_unit_test(an_actors_faults_are_named_before_the_work),

@@ -47,17 +47,23 @@ done:
 
 static bool is_true(const json_t *take, const char *key) { return json_is_true(json_object_get(take, key)); }
 
-// A keeper that nobody chose is the latest without a fault, so if it proves to have one, an earlier stands
-// in.
-static bool may_stand(const lk_agenda *agenda, const json_t *take) {
-    if (is_true(take, "keeper")) return true;
+// Of the take's shot, or NULL.
+static const json_t *keeper_for(const lk_agenda *agenda, const json_t *take) {
     for (size_t i = 0; i < json_array_size(agenda->takes); i++) {
         const json_t *other = json_array_get(agenda->takes, i);
-        if (is_true(other, "chosen") &&
+        if (is_true(other, "keeper") &&
             !strcasecmp(lk_json_text_of(other, "shot"), lk_json_text_of(take, "shot")))
-            return false;
+            return other;
     }
-    return !json_is_false(json_object_get(json_object_get(take, "verdict"), "keep"));
+    return NULL;
+}
+
+// A keeper that nobody chose is the latest without a fault, so if it proves to have one, an earlier stands
+// in. With no keeper, a faulty take may yet be rescued.
+static bool may_stand(const json_t *take, const json_t *keeper) {
+    if (!keeper || keeper == take) return true;
+    return !is_true(keeper, "chosen") &&
+           !json_is_false(json_object_get(json_object_get(take, "verdict"), "keep"));
 }
 
 static lk_status add_scan(lk_agenda *agenda, const json_t *take, lk_error *err) {
@@ -78,8 +84,9 @@ static lk_status add_scan(lk_agenda *agenda, const json_t *take, lk_error *err) 
     }
     char output[PATH_MAX];
     const lk_status status = lk_path_join(output, order->folder, name, err);
+    const json_t *keeper = keeper_for(agenda, take);
     const lk_chore scan = {LK_CHORE_SCAN, .subject = name, .take = take,
-                           .shot = may_stand(agenda, take) ? shot : NULL};
+                           .shot = may_stand(take, keeper) ? shot : NULL, .spare = keeper && keeper != take};
     return status ? status : add_chore(agenda, scan, output, err);
 }
 
@@ -103,7 +110,7 @@ static lk_status add_assets(lk_agenda *agenda, lk_error *err) {
     const lk_listed_shot *neutral = lk_shot_list_find(list, LK_ACTOR_NEUTRAL);
     if (!neutral || !has_scan(agenda, neutral, false)) {
         note(agenda, "there is no actor:",
-             neutral ? "the shot " LK_ACTOR_NEUTRAL " has no keeper"
+             neutral ? "the shot " LK_ACTOR_NEUTRAL " has no take"
                      : "the shot list has no " LK_ACTOR_NEUTRAL);
         return LK_OK;
     }

@@ -36,6 +36,7 @@ typedef struct {
     const char *subject;        // the take, the shot or the format
     const json_t *take;         // a scan's, from lk_session_list
     const lk_listed_shot *shot; // a merge's, or a scan's if it may stand for that shot
+    bool spare;                 // a scan's: another take is the keeper of its shot
     // As lk_chore_examine found them:
     lk_chore_state state;
     uint64_t inputs;

@@ -102,29 +102,37 @@ static const char *short_cause(const lk_agenda *agenda, const lk_chore *chore) {
     return !strncmp(cause, folder, length) && cause[length] == '/' ? cause + length + 1 : cause;
 }
 
+static bool was_left_out(const lk_agenda *agenda, const lk_chore *chore) {
+    for (int i = 0; i < agenda->count && chore->shot && !chore->spare; i++)
+        if (lk_chore_refusal(&agenda->chores[i], chore->shot)) return true;
+    return false;
+}
+
 static void draw_cell(const lk_image *sheet, lk_rect cell, const lk_agenda *agenda, const lk_chore *chore) {
     const lk_rect inside = {cell.x + MARGIN_PX, cell.y + MARGIN_PX, cell.width - 2 * MARGIN_PX,
                             cell.height - 2 * MARGIN_PX};
     const bool done = chore->state == LK_CHORE_DONE;
+    const bool alarming = done ? was_left_out(agenda, chore) : !chore->spare;
     const int warnings = (int)json_array_size(json_object_get(chore->record, "warnings"));
     lk_error words;
-    lk_image_paint(sheet, cell, done ? (lk_vec3){0} : alarm_paper);
+    lk_image_paint(sheet, cell, !done && alarming ? alarm_paper : (lk_vec3){0});
     if (!done)
         draw_text(sheet, inside, (lk_vec3){0.9f, 0.8f, 0.8f}, short_cause(agenda, chore));
     else if (draw_face(sheet, cell, chore, &words))
         draw_text(sheet, inside, lk_ink, words.message);
     lk_rect label = {cell.x, cell.y + cell.height + 5, cell.width, 2 * LK_TEXT_LINE_PX};
-    draw_text(sheet, label, done ? lk_ink : alarm_ink, chore->take ? chore->subject : chore->name);
+    draw_text(sheet, label, alarming ? alarm_ink : lk_ink, chore->take ? chore->subject : chore->name);
     const bool keeper = json_is_true(json_object_get(chore->take, "keeper"));
     lk_error_set(&words,
-                 !done      ? "FAILED"
+                 alarming   ? done ? "LEFT OUT OF THE ACTOR" : "FAILED"
+                 : !done    ? "faulty, and %s"
                  : warnings ? "%s, with warnings"
                             : "%s",
                  !chore->take ? "merged"
                  : keeper     ? "keeper"
                               : "not the keeper");
     label.y += label.height, label.height = LK_TEXT_LINE_PX;
-    draw_text(sheet, label, !done ? alarm_ink : warnings ? caution_ink : faint_ink, words.message);
+    draw_text(sheet, label, alarming ? alarm_ink : warnings ? caution_ink : faint_ink, words.message);
 }
 
 static bool has_cell(const lk_chore *chore) {

@@ -206,6 +206,12 @@ const char *lk_chore_cause(const lk_chore *chore) {
                                            : "there is no actor";
 }
 
+const char *lk_chore_refusal(const lk_chore *actor, const lk_listed_shot *shot) {
+    json_t *causes = actor->state == LK_CHORE_DONE ? json_object_get(actor->record, "left_out") : NULL;
+    return json_string_value(shot ? json_object_get(causes, shot->name)
+                                  : json_object_iter_value(json_object_iter(causes)));
+}
+
 lk_status lk_chore_record(const lk_agenda *agenda, const lk_chore *chore, const char *cause, json_t *facts,
                           lk_error *err) {
     char path[PATH_MAX], hex[HEX_BYTES];

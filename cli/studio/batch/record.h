@@ -20,6 +20,9 @@ void lk_chore_sources(lk_sources *out, lk_agenda *agenda, const lk_chore *chore)
 // Why an examined chore is not done.
 const char *lk_chore_cause(const lk_chore *chore);
 
+// Why the actor left out this shot, or NULL. With a NULL shot, why it left out any.
+const char *lk_chore_refusal(const lk_chore *actor, const lk_listed_shot *shot);
+
 // Whether a chore that is done is a scan that can be merged, or made into a shape.
 bool lk_chore_is_whole_face(const lk_chore *chore);
 

@@ -6,6 +6,8 @@
 #include "core/formats/json_text.h"
 #include "core/output.h"
 
+#include <string.h>
+
 #define FOLDER "summary"
 #define MANIFEST "batch.json"
 #define SHEET "contact.png"
@@ -13,14 +15,16 @@
 
 enum { VERSION = 1 };
 
+static const char *state_name(const lk_chore *chore) {
+    if (chore->state == LK_CHORE_DONE) return "done";
+    return chore->state == LK_CHORE_IDLE || (chore->state == LK_CHORE_FAILED && chore->spare) ? "skipped"
+                                                                                              : "failed";
+}
+
 static json_t *describe(lk_agenda *agenda, lk_chore *chore) {
     const lk_chore_state state = lk_chore_examine(agenda, chore);
-    json_t *step =
-        json_pack("{ss ss ss so}", "name", chore->name, "kind", lk_chore_kind_name(chore->kind), "state",
-                  state == LK_CHORE_DONE   ? "done"
-                  : state == LK_CHORE_IDLE ? "skipped"
-                                           : "failed",
-                  "output", lk_json_from_text(chore->output));
+    json_t *step = json_pack("{ss ss ss so}", "name", chore->name, "kind", lk_chore_kind_name(chore->kind),
+                             "state", state_name(chore), "output", lk_json_from_text(chore->output));
     if (state != LK_CHORE_DONE) return lk_json_set(step, "error", json_string(lk_chore_cause(chore)));
     lk_sources sources;
     lk_chore_sources(&sources, agenda, chore);
@@ -28,9 +32,16 @@ static json_t *describe(lk_agenda *agenda, lk_chore *chore) {
     for (int i = 0; i < sources.count; i++) from = lk_json_append(from, json_string(sources.chores[i]->name));
     step = lk_json_set(step, "from", from);
     if (json_object_get(chore->record, "error")) return lk_json_set(step, "rescued", json_true());
-    for (const char *const *key = LK_NAMES("warnings", "seconds", "cpu_s", "peak_mb"); *key; key++)
+    for (const char *const *key = LK_NAMES("warnings", "left_out", "seconds", "cpu_s", "peak_mb"); *key;
+         key++)
         (void)json_object_set(step, *key, json_object_get(chore->record, *key));
     return step;
+}
+
+static void note_once(json_t *notes, const char *line) {
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        if (!strcmp(json_string_value(json_array_get(notes, i)), line)) return;
+    (void)json_array_append_new(notes, lk_json_from_text(line));
 }
 
 static bool has_shot(const lk_sources *sources, const lk_listed_shot *shot) {
@@ -46,8 +57,7 @@ static void note_substitutes(json_t *notes, lk_agenda *agenda, const lk_chore *m
     for (const lk_chore *c = agenda->chores; c < made; c++) {
         bool used = false;
         for (int i = 0; i < sources.count; i++) used |= sources.chores[i] == c;
-        const bool expected = c->kind == LK_CHORE_MERGE || json_is_true(json_object_get(c->take, "keeper"));
-        if (!lk_chore_needs(made, c) || !expected || used) continue;
+        if (!lk_chore_needs(made, c) || c->spare || used) continue;
         lk_error line;
         if (!has_shot(&sources, c->shot))
             lk_error_set(&line, "%s lacks the shot %s: %s", made->name, c->shot->name,
@@ -58,8 +68,7 @@ static void note_substitutes(json_t *notes, lk_agenda *agenda, const lk_chore *m
                          c->kind == LK_CHORE_MERGE ? "the frontal scan" : "an earlier take", c->name);
         else
             continue;
-        if (c->kind == LK_CHORE_SCAN || has_shot(&sources, c->shot))
-            (void)json_array_append_new(notes, lk_json_from_text(line.message));
+        if (c->kind == LK_CHORE_SCAN || has_shot(&sources, c->shot)) note_once(notes, line.message);
     }
 }
 
@@ -72,7 +81,7 @@ json_t *lk_batch_summary(lk_agenda *agenda) {
     lk_agenda_forget(agenda);
     for (lk_chore *c = agenda->chores; c < agenda->chores + agenda->count; c++) {
         steps = lk_json_append(steps, describe(agenda, c));
-        failed += c->state == LK_CHORE_FAILED || c->state == LK_CHORE_DUE;
+        failed += !strcmp(state_name(c), "failed") || lk_chore_refusal(c, NULL);
         if (c->state == LK_CHORE_DONE) note_substitutes(notes, agenda, c);
     }
     return json_pack("{ss si so si so so so}", "format", FORMAT, "version", VERSION, "session",

@@ -59,32 +59,35 @@ done:
     return status;
 }
 
-static lk_status make_actor(json_t *warnings, const lk_agenda *agenda, const lk_chore *chore,
+static lk_status make_actor(json_t *facts, const lk_agenda *agenda, const lk_chore *chore,
                             const lk_sources *sources, const char *const *paths, const lk_job *job,
                             lk_error *err) {
     const char *names[LK_MAX_SHOTS];
     for (int i = 0; i < sources->count; i++) names[i] = sources->chores[i]->shot->name;
     lk_actor_order order = agenda->order->actor;
     order.scan_count = sources->count, order.scans = paths, order.names = names;
+    order.leave_out_refused = true;
     lk_template built_in;
     json_t *report;
     lk_status status;
     LK_TRY(lk_bust_template(&built_in, job, err));
     LK_TRY(lk_actor_build(&report, chore->output, &built_in, &order, job, err));
-    (void)json_array_extend(warnings, json_object_get(report, "warnings"));
+    for (const char *const *key = LK_NAMES("warnings", "left_out"); *key; key++)
+        (void)json_object_set(facts, *key, json_object_get(report, *key));
     json_decref(report);
 done:
     return status;
 }
 
-static lk_status make(json_t *warnings, lk_agenda *agenda, const lk_chore *chore, const lk_job *job,
+static lk_status make(json_t *facts, lk_agenda *agenda, const lk_chore *chore, const lk_job *job,
                       lk_error *err) {
-    if (chore->kind == LK_CHORE_SCAN) return make_scan(warnings, agenda, chore, job, err);
+    if (chore->kind == LK_CHORE_SCAN)
+        return make_scan(json_object_get(facts, "warnings"), agenda, chore, job, err);
     lk_sources sources;
     const char *paths[LK_MAX_SHOTS] = {0};
     lk_chore_sources(&sources, agenda, chore);
     for (int i = 0; i < sources.count; i++) paths[i] = sources.chores[i]->output;
-    if (chore->kind == LK_CHORE_ACTOR) return make_actor(warnings, agenda, chore, &sources, paths, job, err);
+    if (chore->kind == LK_CHORE_ACTOR) return make_actor(facts, agenda, chore, &sources, paths, job, err);
     if (chore->kind == LK_CHORE_MERGE)
         return lk_merge(&(lk_scan){0}, chore->output, paths, sources.count, job, err);
     json_t *summary;
@@ -123,12 +126,12 @@ lk_status lk_chore_do(bool *worked, lk_agenda *agenda, lk_chore *chore, const lk
     LK_TRY(lk_chore_record_start(agenda, chore, err));
     *worked = true;
     const double start_s = lk_clock_s();
-    json_t *warnings = json_array();
-    status = make(warnings, agenda, chore, job, err);
+    json_t *facts = json_pack("{s[]}", "warnings");
+    status = make(facts, agenda, chore, job, err);
     const lk_cost used = lk_cost_so_far();
-    json_t *facts =
-        json_pack("{so so so si}", "warnings", warnings, "seconds", to_tenths(lk_clock_s() - start_s),
-                  "cpu_s", to_tenths(used.cpu_s), "peak_mb", (int)(used.memory_bytes / 1e6));
+    (void)json_object_update_new(facts, json_pack("{so so si}", "seconds", to_tenths(lk_clock_s() - start_s),
+                                                  "cpu_s", to_tenths(used.cpu_s), "peak_mb",
+                                                  (int)(used.memory_bytes / 1e6)));
     if (status == LK_CANCELLED)
         json_decref(facts);
     else
