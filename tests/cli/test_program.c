@@ -2,7 +2,9 @@
 #include "core/formats/scan.h"
 #include "core/formats/take.h"
 #include "core/image/write.h"
-#include "tests/support/process.h"
+#include "core/json.h"
+#include "core/words.h"
+#include "tests/support/program.h"
 #include "tests/support/support.h"
 
 #include <fcntl.h>
@@ -13,27 +15,6 @@
 #include <unistd.h>
 
 enum { SIDE = 96, LIGHTS = 6 };
-
-typedef struct {
-    process_result result;
-    char output[1 << 14], errors[1 << 14];
-} outcome;
-
-static void read_into(char *text, size_t size, const char *path) {
-    char *bytes = read_bytes(path, NULL);
-    (void)snprintf(text, size, "%s", bytes);
-    free(bytes);
-}
-
-static outcome run_program(const char *const *arguments) {
-    test_path output = scratch_path("output.txt"), errors = scratch_path("errors.txt");
-    outcome ran = {.result = process_wait(process_start(arguments, output.text, errors.text))};
-    read_into(ran.output, sizeof ran.output, output.text);
-    read_into(ran.errors, sizeof ran.errors, errors.text);
-    return ran;
-}
-
-#define likeness(...) run_program((const char *[]){TEST_PROGRAM, __VA_ARGS__, NULL})
 
 static void photograph_ball(const char *path, int side, lk_vec3 toward_light) {
     lk_image image;
@@ -73,11 +54,11 @@ static test_path shoot_take(const char *name) {
     return scratch_path("%s/take", name);
 }
 
-static void assert_done(const outcome *ran) {
+static void assert_done(const program_outcome *ran) {
     if (ran->result.exit_status) fail_msg("exit status %d: %s", ran->result.exit_status, ran->errors);
 }
 
-static void assert_one_line_refusal(outcome ran, const char *file, const char *cause) {
+static void assert_one_line_refusal(program_outcome ran, const char *file, const char *cause) {
     assert_int_equal(ran.result.exit_status, 1);
     assert_string_equal(ran.output, "");
     assert_contains(ran.errors, file);
@@ -85,20 +66,55 @@ static void assert_one_line_refusal(outcome ran, const char *file, const char *c
     assert_string_equal(strchr(ran.errors, '\n'), "\n");
 }
 
-static void every_command_has_help(void **state) {
-    (void)state;
-    outcome general = likeness("--help"), version = likeness("--version");
-    assert_done(&general);
-    assert_contains(version.output, "likeness 0.");
-    assert_contains(general.output, "A sitting:\n  console ");
-    const char *const commands[] = {"reconstruct", "check", "info", "demo"};
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
-        outcome help = likeness(commands[i], "--help");
-        assert_done(&help);
-        assert_contains(general.output, commands[i]);
-        assert_contains(help.output, commands[i]);
-        assert_contains(help.output, "--threads");
+// The options met so far, each as in "--rate=FPS".
+typedef struct {
+    char options[256][64];
+    int count, commands;
+} survey;
+
+static void check_option(survey *met, const char *at) {
+    char option[64], name[64];
+    assert_int_equal(sscanf(at, "%63[^ \n]", option), 1);
+    assert_int_equal(sscanf(at, "%63[-a-z]", name), 1);
+    // These take more in one command than in another.
+    if (lk_is_among(name, LK_NAMES("--output", "--frames", "--point", "--samples", "--shutter", "--stereo",
+                                   "--usage")))
+        return;
+    const size_t length = strlen(name);
+    for (int i = 0; i < met->count; i++)
+        if (strcspn(met->options[i], "=") == length && !strncmp(met->options[i], name, length)) {
+            assert_string_equal(option, met->options[i]);
+            return;
+        }
+    assert_in_range(met->count, 0, sizeof met->options / sizeof *met->options - 1);
+    memcpy(met->options[met->count++], option, sizeof option);
+}
+
+// `words` is the command so far, with room for another word, --help and NULL.
+static void survey_help(survey *met, const char **words, int count) {
+    words[count] = "--help", words[count + 1] = NULL;
+    program_outcome help = program_expect(0, program_run(words));
+    if (!strstr(help.output, "COMMAND [ARGUMENT...]"))
+        assert_contains(help.output, "--threads"), met->commands++;
+    for (char *rest = help.output, *line; (line = strsep(&rest, "\n"));) {
+        char word[32];
+        if (strlen(line) > 8 && strspn(line, " ") <= 6 && line[0] == ' ' && !strncmp(line + 6, "--", 2)) {
+            check_option(met, line + 6);
+        } else if (strspn(line, " ") == 2 && sscanf(line, " %31[a-z]", word) == 1 &&
+                   strcmp(word, "or") != 0) {
+            words[count] = word;
+            survey_help(met, words, count + 1);
+        }
     }
+}
+
+static void commands_share_their_options(void **state) {
+    (void)state;
+    static survey met;
+    survey_help(&met, (const char *[6]){TEST_PROGRAM}, 1);
+    assert_true(met.commands > 30 && met.count > 100);
+    assert_contains(run_likeness("--help").output, "A sitting:\n  console ");
+    assert_contains(run_likeness("--version").output, "likeness 0.");
 }
 
 static void wrong_usage_exits_with_2(void **state) {
@@ -118,7 +134,7 @@ static void wrong_usage_exits_with_2(void **state) {
                                     {"--detail is \"nan\"", "reconstruct", "--detail=nan"},
                                     {"--detail is \"0,5\"", "reconstruct", "--detail", "0,5"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        outcome ran = likeness(cases[i][1], cases[i][2], cases[i][3]);
+        program_outcome ran = run_likeness(cases[i][1], cases[i][2], cases[i][3]);
         assert_int_equal(ran.result.exit_status, 2);
         assert_string_equal(ran.output, "");
         assert_contains(ran.errors, cases[i][0]);
@@ -128,7 +144,7 @@ static void wrong_usage_exits_with_2(void **state) {
 static void reconstructs_for_people_and_for_scripts(void **state) {
     (void)state;
     test_path take = shoot_take("bonne prise é"), scan = scratch_path("bonne prise é/scan");
-    outcome ran = likeness("reconstruct", take.text, "-o", scan.text);
+    program_outcome ran = run_likeness("reconstruct", take.text, "-o", scan.text);
     assert_done(&ran);
     assert_true(path_exists(scratch_path("bonne prise é/scan/preview.png").text));
     assert_contains(ran.output, scratch_path("bonne prise é/scan/preview.png\n").text);
@@ -138,8 +154,8 @@ static void reconstructs_for_people_and_for_scripts(void **state) {
 
     test_path rig = scratch_path("bonne prise é/moved.json");
     assert_int_equal(rename(scratch_path("bonne prise é/take/rig.json").text, rig.text), 0);
-    ran = likeness("reconstruct", take.text, "-o", scan.text, "--json", "-q", "--threads=1", "--detail=0.5",
-                   "--rig", rig.text);
+    ran = run_likeness("reconstruct", take.text, "-o", scan.text, "--json", "-q", "--threads=1",
+                       "--detail=0.5", "--rig", rig.text);
     assert_done(&ran);
     assert_string_equal(ran.errors, "");
     json_t *result = json_loads(ran.output, 0, NULL);
@@ -157,29 +173,30 @@ static void a_bad_take_gets_one_line_and_leaves_nothing(void **state) {
     test_path take = shoot_take("bad"), scan = scratch_path("bad/scan"),
               frame = scratch_path("bad/take/3.png");
     const char *const command[] = {TEST_PROGRAM, "reconstruct", take.text, "-o", scan.text, "--quiet", NULL};
-    assert_one_line_refusal(likeness("reconstruct", take.text, "-qo", take.text), take.text, "not replaced");
+    assert_one_line_refusal(run_likeness("reconstruct", take.text, "-qo", take.text), take.text,
+                            "not replaced");
     assert_int_equal(truncate(frame.text, 200), 0);
-    assert_one_line_refusal(run_program(command), "3.png", "cut off");
+    assert_one_line_refusal(program_run(command), "3.png", "cut off");
     photograph_ball(frame.text, SIDE / 2, (lk_vec3){0, 0, 1});
-    assert_one_line_refusal(run_program(command), "3.png", "48x48");
+    assert_one_line_refusal(program_run(command), "3.png", "48x48");
     assert_int_equal(remove(frame.text), 0);
-    assert_one_line_refusal(run_program(command), "3.png", "No such file");
+    assert_one_line_refusal(program_run(command), "3.png", "No such file");
     assert_int_equal(symlink("2.png", frame.text), 0);
-    assert_one_line_refusal(run_program(command), "3.png", "listed twice");
+    assert_one_line_refusal(program_run(command), "3.png", "listed twice");
     write_text(scratch_path("bad/take/rig.json").text, "{\"format\": ");
-    assert_one_line_refusal(run_program(command), "rig.json", "not valid JSON");
+    assert_one_line_refusal(program_run(command), "rig.json", "not valid JSON");
     assert_int_equal(count_entries(scratch_path("bad").text), 1);
 }
 
 static void a_take_that_fails_its_check_can_be_rescued(void **state) {
     (void)state;
     test_path take = shoot_take("lost"), scan = scratch_path("lost/scan");
-    outcome ran = likeness("check", take.text);
+    program_outcome ran = run_likeness("check", take.text);
     assert_done(&ran);
     assert_contains(ran.output, "Keep it");
 
     assert_int_equal(remove(scratch_path("lost/take/3.png").text), 0);
-    ran = likeness("check", take.text, "--json", "-q");
+    ran = run_likeness("check", take.text, "--json", "-q");
     assert_int_equal(ran.result.exit_status, 1);
     assert_contains(ran.errors, "shoot again: 1 fault\n");
     json_t *result = json_loads(ran.output, 0, NULL);
@@ -189,11 +206,11 @@ static void a_take_that_fails_its_check_can_be_rescued(void **state) {
     assert_contains(json_string_value(json_object_get(finding, "advice")), "--drop-frame");
     json_decref(result);
 
-    ran = likeness("reconstruct", take.text, "-qo", scan.text, "--drop-frame", "3.png");
+    ran = run_likeness("reconstruct", take.text, "-qo", scan.text, "--drop-frame", "3.png");
     assert_done(&ran);
     assert_contains(ran.errors, "lost: camera \"front\" loses some of its single lights");
-    ran = likeness("check", take.text, "--drop-frame=3.png", "--drop-frame=0.png", "--drop-frame=1.png",
-                   "--drop-frame=2.png");
+    ran = run_likeness("check", take.text, "--drop-frame=3.png", "--drop-frame=0.png", "--drop-frame=1.png",
+                       "--drop-frame=2.png");
     assert_int_equal(ran.result.exit_status, 1);
     assert_contains(ran.output, "nothing here gives a surface");
 }
@@ -201,9 +218,9 @@ static void a_take_that_fails_its_check_can_be_rescued(void **state) {
 static void a_failed_write_keeps_the_earlier_scan(void **state) {
     (void)state;
     test_path take = shoot_take("full"), scan = scratch_path("full/scan");
-    outcome ran = likeness("reconstruct", take.text, "-qo", scan.text);
+    program_outcome ran = run_likeness("reconstruct", take.text, "-qo", scan.text);
     assert_done(&ran);
-    ran = run_program((const char *[]){"/bin/sh", "-c", "ulimit -f 8 && exec \"$@\"", "sh", TEST_PROGRAM,
+    ran = program_run((const char *[]){"/bin/sh", "-c", "ulimit -f 8 && exec \"$@\"", "sh", TEST_PROGRAM,
                                        "reconstruct", take.text, "-qo", scan.text, "--detail=2", NULL});
     assert_one_line_refusal(ran, "full/", "File too large");
     lk_scan kept;
@@ -239,7 +256,7 @@ static void an_interrupted_run_leaves_nothing(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_command_has_help),
+        cmocka_unit_test(commands_share_their_options),
         cmocka_unit_test(wrong_usage_exits_with_2),
         cmocka_unit_test(reconstructs_for_people_and_for_scripts),
         cmocka_unit_test(a_bad_take_gets_one_line_and_leaves_nothing),
