@@ -20,9 +20,14 @@ typedef struct {
     const char *kept;
 } file_list;
 
+// What Finder and Explorer leave in any folder that they show.
+static bool is_litter(const char *name) {
+    return !strcmp(name, ".DS_Store") || !strncmp(name, "._", 2) || !strcasecmp(name, "Thumbs.db");
+}
+
 static bool is_listed(const file_list *list, const char *name) {
     if (list->kept && lk_path_is_within(name, list->kept)) return false;
-    return *name && strcmp(name, LIST_NAME) != 0;
+    return *name && strcmp(name, LIST_NAME) != 0 && !is_litter(lk_file_name(name));
 }
 
 static json_int_t size_of(const struct stat *facts) {

@@ -57,6 +57,7 @@ static lk_status parse(json_t **out, FILE *file, size_t size, const char *path, 
     json_error_t cause;
     *out = json_loadf(file, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &cause);
     if (*out) return LK_OK;
+    if (!cause.text[0]) return lk_fail(err, LK_NO_MEMORY, "%s: out of memory", path); // as jansson leaves it
     return lk_fail(err, LK_BAD_INPUT, "%s: line %d, column %d: not valid JSON: %s%s", path, cause.line,
                    cause.column, cause.text,
                    json_error_code(&cause) == json_error_invalid_utf8 ? "; save it as UTF-8" : "");

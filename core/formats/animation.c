@@ -17,6 +17,7 @@ enum { SECONDS = -1, FRAME = -2, TIMECODE = -3, UNUSED = -4 };
 #define MOST_OTHER 1e6
 #define LEAST_GAP_S 1e-6
 #define DAY_S 86400.0
+#define FORMULA_STARTS "=+-@" // a spreadsheet runs such a cell, unless an apostrophe comes first
 
 lk_status lk_animation_create(lk_animation *out, const lk_actor *actor, int key_count, lk_error *err) {
     out->shape_count = actor->shape_count;
@@ -103,6 +104,7 @@ static lk_status read_heading(column *out, const lk_actor *actor, const char *na
     // Live Link Face's head turns, in radians. Its eyes' turns only repeat its eyeLook weights.
     static const char *const head_turns[] = {"HeadPitch", "HeadYaw", "HeadRoll"};
     *out = (column){UNUSED, 1};
+    if (name[0] == '\'' && strspn(name + 1, FORMULA_STARTS) && lk_actor_find_shape(actor, name) < 0) name++;
     for (int axis = 0; axis < 3; axis++)
         if (!strcasecmp(name, head_turns[axis]))
             *out = (column){LK_CHANNEL_JOINTS + 3 * LK_JOINT_HEAD + axis, (axis == 2 ? 180 : -180) / LK_PI};
@@ -267,7 +269,8 @@ lk_status lk_animation_write(const char *path, const lk_animation *animation, co
         char name[LK_ACTOR_NAME_BYTES];
         lk_animation_channel_name(name, actor, i);
         if (used[i])
-            (void)fprintf(file, strchr(name, ',') ? ",\"%s\"" : ",%s", name); // no name holds a quote
+            (void)fprintf(file, strchr(name, ',') ? ",\"%s%s\"" : ",%s%s",
+                          strspn(name, FORMULA_STARTS) ? "'" : "", name); // no name holds a quote
     }
     for (int key = 0; key < keys->count; key++) {
         (void)fprintf(file, "\n%.6f", keys->times[key]);

@@ -5,6 +5,7 @@
 #include "core/formats/json_text.h"
 #include "core/geometry/uv.h"
 #include "core/memory.h"
+#include "core/nesting.h"
 #include "core/tree.h"
 #include "reconstruct/actor/bake/bake.h"
 #include "reconstruct/actor/fit/fit.h"
@@ -260,6 +261,17 @@ done:
     return status;
 }
 
+static lk_status spare_inputs(const building *b, lk_error *err) {
+    const lk_actor_order *order = b->order;
+    const char *const inputs[] = {order->template_path, order->template_landmarks, order->rigging.teeth[0],
+                                  order->rigging.teeth[1]};
+    lk_status status = LK_OK;
+    for (size_t i = 0; !status && i < sizeof inputs / sizeof *inputs; i++)
+        if (inputs[i] && !lk_path_lies_within(inputs[i], b->corrections))
+            status = lk_input_spare(inputs[i], b->output.destination, err);
+    return status;
+}
+
 lk_status lk_actor_build(json_t **report, const char *folder, lk_template *built_in,
                          const lk_actor_order *order, const lk_job *job, lk_error *err) {
     *report = NULL;
@@ -269,6 +281,7 @@ lk_status lk_actor_build(json_t **report, const char *folder, lk_template *built
     LK_TRY(lk_output_begin_keeping(&b.output, folder, LK_ACTOR_MANIFEST, LK_ACTOR_FORMAT,
                                    LK_ACTOR_CORRECTIONS, err));
     LK_TRY(lk_path_join(b.corrections, folder, LK_ACTOR_CORRECTIONS, err));
+    LK_TRY(spare_inputs(&b, err));
     b.earlier = lk_fit_records_before(&b.output);
     LK_TRY(start_actor(&b, built_in, err));
     LK_TRY(make_neutral(&b, err));

@@ -136,12 +136,24 @@ static void an_input_is_not_replaced(void **state) {
                                     PATH("puppet/../probe.exr"))
                         .errors,
                     "is an input");
+    assert_contains(expect_likeness(1, "actor", "tests/fuzz/seeds/scan.json", "--template",
+                                    PATH("puppet/neutral.obj"), "-o", PATH("puppet"))
+                        .errors,
+                    "is an input");
+}
+
+static void a_folder_that_was_only_browsed_is_replaced(void **state) {
+    (void)state;
+    expect_likeness(0, "export", PATH("puppet"), "-o", PATH("browsed.glb"));
+    write_text(PATH("browsed_glb/maps/.DS_Store"), "icons");
+    expect_likeness(0, "export", PATH("puppet"), "-o", PATH("browsed.glb"));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(giants_are_refused_under_a_cap),
         cmocka_unit_test(a_result_outlasts_a_full_disk_and_ignores_the_threads),
-        cmocka_unit_test(an_input_is_not_replaced)};
+        cmocka_unit_test(an_input_is_not_replaced),
+        cmocka_unit_test(a_folder_that_was_only_browsed_is_replaced)};
     return cmocka_run_group_tests(tests, set_up, NULL);
 }

@@ -178,6 +178,26 @@ static void an_animation_comes_back_and_turns_the_short_way(void **state) {
     lk_actor_free(&actor);
 }
 
+static void no_name_is_a_formula(void **state) {
+    (void)state;
+    lk_actor actor;
+    lk_animation made, read;
+    lk_actor_pose pose = lk_actor_at_rest;
+    const test_path path = scratch_path("formula.csv");
+    puppet_make(&actor);
+    (void)snprintf(actor.shapes[SMILE].name, LK_ACTOR_NAME_BYTES, "=SUM(1,2)");
+    pose.weights[SMILE] = 0.5f;
+    assert_ok(lk_animation_create(&made, &actor, 1, &err), &err);
+    lk_animation_set(&made, 0, 0, &pose);
+    assert_ok(lk_animation_write(path.text, &made, &actor, &err), &err);
+    char *text = read_bytes(path.text, NULL);
+    assert_contains(text, ",\"'=SUM(1,2)\"");
+    assert_ok(lk_animation_read(&read, path.text, &actor, 25, &err), &err);
+    lk_animation_at(&pose, &read, 0);
+    assert_near(pose.weights[SMILE], 0.5, 0);
+    free(text), lk_animation_free(&made), lk_animation_free(&read), lk_actor_free(&actor);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_actor_comes_back_as_it_was_written),
@@ -185,6 +205,7 @@ int main(void) {
         cmocka_unit_test(a_damaged_actor_is_refused),
         cmocka_unit_test(weights_are_read_as_people_save_them),
         cmocka_unit_test(faulty_weights_are_refused),
+        cmocka_unit_test(no_name_is_a_formula),
         cmocka_unit_test(an_animation_comes_back_and_turns_the_short_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
