@@ -155,7 +155,7 @@ static lk_status align_level(lk_face_state *state, lk_face_aligner *a, const lk_
         const bool rigid = !level && step < (options.fresh ? 4 : 1);
         double moved_px;
         LK_TRY(draw(a, &c, state, options.fresh || step % 2 == 0, job, err));
-        LK_TRY(lk_face_compare(a->pulls, &c, &a->model, level > JUDGED_LEVEL, job, err));
+        LK_TRY(lk_face_compare(a->pulls, &a->smear, &c, &a->model, level > JUDGED_LEVEL, job, err));
         if (level <= JUDGED_LEVEL && (options.fresh || step == 1))
             LK_TRY(lk_face_comparison_fit_light(&c, &a->light, &a->model, job, err));
         LK_TRY(build_equations(a, LK_FACE_WEIGHTS + (rigid ? 0 : a->model.control_count), job, err));
@@ -175,6 +175,7 @@ lk_status lk_face_align(lk_face_state *state, lk_face_aligner *a, const lk_plate
     const lk_face_state guess = *state;
     lk_status status = LK_OK;
     if (options.fresh) lk_face_light_reset(&a->light);
+    a->smear = (lk_smear){0};
     for (int level = 0; !status && level < LEVELS; level++) {
         if (level > JUDGED_LEVEL && (options.coarse || cells_mm[level] < 0.6f * lk_face_mm_per_px(state)))
             break;

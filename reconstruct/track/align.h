@@ -19,6 +19,7 @@ static inline double lk_weight_cost(double information, double weight) {
 typedef struct {
     lk_face_model model;
     lk_face_light light;
+    lk_smear smear;
     lk_pixel_pull *pulls; // for each vertex
     // What the last picture alone said, about the state as it was left.
     lk_face_equations equations;

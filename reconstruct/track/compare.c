@@ -113,13 +113,15 @@ LK_INLINE slope slope_at(const lk_image *image, size_t at) {
 LK_INLINE float slope_dot(slope a, slope b) { return lk_dot(a.across, b.across) + lk_dot(a.down, b.down); }
 
 // Off the face the sketch goes on as the footage does, and cells beside the outline are not believed.
-static lk_status prepare(const lk_face_comparison *c, const lk_job *job, lk_error *err) {
-    const lk_image drawn = planes(c, DRAWN, 3), cover = planes(c, COVER, 1);
+static lk_status prepare(const lk_face_comparison *c, lk_smear smear, const lk_job *job, lk_error *err) {
+    const lk_image drawn = planes(c, DRAWN, 3), cover = planes(c, COVER, 1), spare = planes(c, MEAN, 3);
     const size_t area = lk_image_area(&cover);
     for (int k = 0; k < 3; k++)
         for (size_t i = 0; i < area; i++)
             lk_image_plane(&drawn, k)[i] =
-                root(c, lk_image_plane(c->sketch.trust.pixels[i] > 0 ? &c->sketch.color : &c->linear, k)[i]);
+                lk_image_plane(c->sketch.trust.pixels[i] > 0 ? &c->sketch.color : &c->linear, k)[i];
+    lk_smear_apply(&drawn, &spare, smear, c->sketch.window.cell_px);
+    for (size_t i = 0; i < 3 * area; i++) drawn.pixels[i] = root(c, drawn.pixels[i]);
     for (size_t i = 0; i < area; i++) cover.pixels[i] = c->sketch.trust.pixels[i] > 0 ? c->open.pixels[i] : 0;
     lk_status status = lk_image_blur(&drawn, SOFTEN_CELLS, job, err);
     if (!status) status = lk_image_blur(&cover, 1.5f * SOFTEN_CELLS, job, err);
@@ -217,12 +219,12 @@ static void gather_pulls(lk_pixel_pull *pulls, const lk_face_comparison *c, cons
     }
 }
 
-lk_status lk_face_compare(lk_pixel_pull *pulls, lk_face_comparison *c, const lk_face_model *model,
-                          bool settled, const lk_job *job, lk_error *err) {
+lk_status lk_face_compare(lk_pixel_pull *pulls, lk_smear *smear, lk_face_comparison *c,
+                          const lk_face_model *model, bool settled, const lk_job *job, lk_error *err) {
     const size_t area = lk_image_area(&c->belief);
     const float *slopes = lk_image_plane(&c->work, SLOPES), *shared = lk_image_plane(&c->work, SHARED);
     lk_status status;
-    LK_TRY(prepare(c, job, err));
+    LK_TRY(prepare(c, *smear, job, err));
     LK_TRY(measure_slopes(c, job, err));
     memcpy(c->belief.pixels, lk_image_plane(&c->work, COVER), area * sizeof(float));
     (void)doubt(c, 20, settled ? 2 : 3);
@@ -230,6 +232,8 @@ lk_status lk_face_compare(lk_pixel_pull *pulls, lk_face_comparison *c, const lk_
     const float usual = doubt(c, 6, settled ? 1 : 2);
     for (size_t i = 0; settled && i < area; i++)
         c->belief.pixels[i] *= lk_smoothstep(0.05f, 0.4f, shared[i] / (slopes[i] + FLT_MIN));
+    const lk_image drawn = planes(c, DRAWN, 3), difference = planes(c, DIFFERENCE, 3);
+    if (settled) lk_smear_refine(smear, &drawn, &difference, &c->belief, c->sketch.window.cell_px);
     LK_TRY(remove_smooth_shading(c, job, err));
     gather_pulls(pulls, c, model, usual);
 done:

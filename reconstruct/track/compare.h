@@ -2,6 +2,7 @@
 // would move.
 #pragma once
 #include "reconstruct/track/sketch.h"
+#include "reconstruct/track/smear.h"
 
 typedef struct {
     lk_image color;   // linear; any further channels are unused
@@ -38,7 +39,7 @@ LK_MUST_CHECK lk_status lk_face_comparison_fit_light(const lk_face_comparison *c
 
 // Sets a pull for each vertex, from the sketch as drawn, in units of the inverse of a variance. `settled`
 // says that the pictures lie within a cell of each other, so that where they differ something else is in
-// front.
-LK_MUST_CHECK lk_status lk_face_compare(lk_pixel_pull *pulls, lk_face_comparison *comparison,
+// front; `smear` is then refined too.
+LK_MUST_CHECK lk_status lk_face_compare(lk_pixel_pull *pulls, lk_smear *smear, lk_face_comparison *comparison,
                                         const lk_face_model *model, bool settled, const lk_job *job,
                                         lk_error *err);

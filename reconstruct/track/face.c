@@ -4,7 +4,7 @@
 #include "reconstruct/track/find.h"
 #include "reconstruct/track/results.h"
 
-enum { FOCAL_FRAMES = 8, LONGEST_GAP = 4, SEARCH_EVERY = 12 };
+enum { FOCAL_FRAMES = 3, LONGEST_GAP = 4, SEARCH_EVERY = 12 };
 
 #define LEAST_LIKENESS 0.4f // below it, the face is lost
 #define LEAST_IN_VIEW 0.2f
@@ -124,8 +124,8 @@ done:
     return status;
 }
 
-// Each of the first few frames that show the face solves it alone. Their median then serves for all. `found`
-// is the first of them.
+// Each of the first few frames that show the face solves it alone. Their median serves until all are
+// smoothed. `found` is the first of them.
 static lk_status solve_focal(int *found, tracking *t, lk_error *err) {
     lk_face_shot *shot = &t->shot;
     float widths[FOCAL_FRAMES];
@@ -187,7 +187,8 @@ lk_status lk_face_track(json_t **report, const lk_output *output, const lk_face_
     t.start = order->point_count ? lk_max_int(order->clip.point_frame - shot->first_frame, 0) : -1;
     LK_TRY(track_frames(&t, err));
     LK_TRY(lk_face_frames_smooth(shot->frames, shot->frame_count, shot->aligner->model.control_count,
-                                 shot->frames_per_s, &t.quiet, err));
+                                 shot->frames_per_s, !(order->focal_mm > 0), &t.quiet, err));
+    shot->focal_px = shot->frames->state.focal_px;
     status = lk_face_results_write(report, output, shot, &t.quiet, err);
 done:
     if (status) json_decref(*report), *report = NULL;

@@ -1,5 +1,6 @@
 #include "reconstruct/track/smooth.h"
 
+#include "core/image/statistics.h"
 #include "core/memory.h"
 #include "core/solve/bounded.h"
 
@@ -9,6 +10,7 @@ enum { SWEEPS = 24 };
 #define TURN_RAD 0.01
 #define SHIFT_MM 4.0
 #define WEIGHT 0.1
+#define MOST_ZOOM 0.25
 #define SPEED_SHARE                                                                                          \
     0.02 // of that stiffness also resists speed, so that nothing runs away past the last good frame
 
@@ -30,6 +32,7 @@ typedef struct {
     int count, n;
     double *steps; // from each frame's own state, frame by frame
     double stiffness[LK_FACE_MOST_UNKNOWNS];
+    double zoom[2]; // the least and the most
 } curves;
 
 // How far frame `to` lies from the state of frame `from`, in the units of a step.
@@ -76,13 +79,33 @@ static lk_status settle_frame(const curves *c, int at, double *matrix, lk_error 
                                                               c->steps[(size_t)at * (size_t)n + (size_t)u]);
         matrix[u * n + u] = matrix[u * n + u] * (1 + 1e-4) + 1e-3 * c->stiffness[u];
         const bool weight = u >= LK_FACE_WEIGHTS;
-        least[u] = weight ? -frame->state.weights[u - LK_FACE_WEIGHTS] : u == LK_FACE_ZOOM ? 0 : -INFINITY;
-        most[u] = weight ? 1 + least[u] : -least[u];
+        least[u] = weight ? -frame->state.weights[u - LK_FACE_WEIGHTS] : -INFINITY;
+        most[u] = weight ? 1 + least[u] : INFINITY;
     }
+    least[LK_FACE_ZOOM] = c->zoom[0], most[LK_FACE_ZOOM] = c->zoom[1];
     add_differences(matrix, right, c, at, (const double[]){1, -2, 1}, 3, 1);
     add_differences(matrix, right, c, at, (const double[]){1, -1}, 2, SPEED_SHARE);
     return lk_bounded_solve(c->steps + (size_t)at * (size_t)n,
                             &(lk_bounded_problem){n, matrix, right, least, most}, err);
+}
+
+// Each frame says what focal length it would like, and all are then held to the median.
+static lk_status agree_on_zoom(curves *c, double *matrix, lk_error *err) {
+    float *zooms;
+    int count = 0;
+    lk_status status;
+    LK_TRY(LK_ALLOCATE(zooms, c->count, err));
+    c->zoom[0] = -MOST_ZOOM, c->zoom[1] = MOST_ZOOM;
+    for (int at = 0; at < c->count; at++) {
+        if (!c->frames[at].evidence) continue;
+        double *step = c->steps + (size_t)at * (size_t)c->n;
+        LK_TRY(settle_frame(c, at, matrix, err));
+        zooms[count++] = (float)step[LK_FACE_ZOOM], step[LK_FACE_ZOOM] = 0;
+    }
+    c->zoom[0] = c->zoom[1] = lk_select(zooms, count, 0.5f);
+done:
+    free(zooms);
+    return status;
 }
 
 // Lost frames start on a straight line between their neighbours.
@@ -104,7 +127,7 @@ static void bridge_gaps(lk_face_frame *frames, int count, int control_count) {
 }
 
 lk_status lk_face_frames_smooth(lk_face_frame *frames, int count, int control_count, double frames_per_s,
-                                const lk_job *job, lk_error *err) {
+                                bool solve_focal, const lk_job *job, lk_error *err) {
     bridge_gaps(frames, count, control_count);
     curves c = {.frames = frames, .count = count, .n = LK_FACE_WEIGHTS + control_count};
     double *matrix = NULL;
@@ -118,6 +141,7 @@ lk_status lk_face_frames_smooth(lk_face_frame *frames, int count, int control_co
                                                          2);
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
         LK_TRY(lk_job_check(job, err));
+        if (solve_focal && sweep == SWEEPS / 2) LK_TRY(agree_on_zoom(&c, matrix, err));
         for (int i = 0; i < count; i++) LK_TRY(settle_frame(&c, sweep % 2 ? count - 1 - i : i, matrix, err));
     }
     for (int at = 0; at < count; at++)
