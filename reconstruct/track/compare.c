@@ -13,14 +13,21 @@ enum { MOST_LIGHT_SAMPLES = 1500, MOST_SKETCH_SAMPLES = 3 };
 
 #define SAMPLE_MM 1.0f // the sketch's samples are no farther apart
 #define SOFTEN_CELLS 0.8f
-#define NEAR_CELLS 2.0f        // a cell is judged with its neighbours
-#define SMOOTH_CELLS 3.0f      // differences that are smoother than this are the light's
-#define EDGE_DOUBT_CELLS 0.25f // however strong an edge is, the sketch places it no better
+#define NEAR_CELLS 2.0f // a cell is judged with its neighbours
 #define BLACK 0.02f
 #define LEAST_NOISE 0.003f
 // Neighbours share their errors, and the sketch's own faults repeat, so this many cells tell as much as one
 // measurement.
 #define CELLS_TO_A_MEASURE 30.0f
+
+typedef struct {
+    float smooth_cells;     // differences that are smoother than this are the light's
+    float edge_doubt_cells; // however strong an edge is, the sketch places it no better
+} leaning;
+
+// Broad shapes and strong edges pull from afar. Once the pictures lie together the fine pattern is surer,
+// since the sketch's shading is only roughly right.
+static const leaning from_afar = {3, 0.25f}, from_near = {1.4f, 0.45f};
 
 static lk_image planes(const lk_face_comparison *c, int first, int count) {
     return lk_image_channels(&c->work, first, count);
@@ -170,12 +177,13 @@ static float doubt(const lk_face_comparison *c, float times_usual, float slack_c
     return usual;
 }
 
-static lk_status remove_smooth_difference(const lk_face_comparison *c, const lk_job *job, lk_error *err) {
+static lk_status remove_smooth_difference(const lk_face_comparison *c, leaning lean, const lk_job *job,
+                                          lk_error *err) {
     const lk_image difference = planes(c, DIFFERENCE, 3), mean = planes(c, MEAN, 3),
                    misfit = planes(c, MISFIT, 1);
     const float *cover = lk_image_plane(&c->work, COVER);
     memcpy(mean.pixels, difference.pixels, 3 * lk_image_area(&mean) * sizeof(float));
-    const lk_status status = lk_image_blur_weighted(&mean, &c->belief, SMOOTH_CELLS, job, err);
+    const lk_status status = lk_image_blur_weighted(&mean, &c->belief, lean.smooth_cells, job, err);
     for (size_t i = 0; i < lk_image_area(&mean); i++) {
         const lk_vec3 left = lk_sub(lk_image_get3(&difference, i), lk_image_get3(&mean, i));
         lk_image_set3(&difference, i, left);
@@ -185,16 +193,17 @@ static lk_status remove_smooth_difference(const lk_face_comparison *c, const lk_
 }
 
 // Smooth shading has been taken out of the difference, so it must not count as something that could move.
-static lk_status remove_smooth_shading(const lk_face_comparison *c, const lk_job *job, lk_error *err) {
+static lk_status remove_smooth_shading(const lk_face_comparison *c, leaning lean, const lk_job *job,
+                                       lk_error *err) {
     const lk_image drawn = planes(c, DRAWN, 3), mean = planes(c, MEAN, 3);
     memcpy(mean.pixels, drawn.pixels, 3 * lk_image_area(&mean) * sizeof(float));
-    const lk_status status = lk_image_blur_weighted(&mean, &c->sketch.trust, SMOOTH_CELLS, job, err);
+    const lk_status status = lk_image_blur_weighted(&mean, &c->sketch.trust, lean.smooth_cells, job, err);
     for (size_t i = 0; i < 3 * lk_image_area(&mean); i++) drawn.pixels[i] -= mean.pixels[i];
     return status;
 }
 
 static void gather_pulls(lk_pixel_pull *pulls, const lk_face_comparison *c, const lk_face_model *model,
-                         float usual) {
+                         leaning lean, float usual) {
     const lk_image drawn = planes(c, DRAWN, 3), difference = planes(c, DIFFERENCE, 3);
     const lk_vec2 cell_px = c->sketch.window.cell_px;
     memset(pulls, 0, model->posed.vertex_count * sizeof *pulls);
@@ -207,7 +216,7 @@ static void gather_pulls(lk_pixel_pull *pulls, const lk_face_comparison *c, cons
                                     -lk_dot(y, apart)};
         const float information =
             3 / (CELLS_TO_A_MEASURE *
-                 (usual + lk_square(EDGE_DOUBT_CELLS) * lk_image_plane(&c->work, SLOPES)[i]));
+                 (usual + lk_square(lean.edge_doubt_cells) * lk_image_plane(&c->work, SLOPES)[i]));
         const lk_sketch_spot spot = c->sketch.spots[i];
         const float shares[3] = {1 - spot.u - spot.v, spot.u, spot.v};
         for (int k = 0; k < 3; k++) {
@@ -221,6 +230,7 @@ static void gather_pulls(lk_pixel_pull *pulls, const lk_face_comparison *c, cons
 
 lk_status lk_face_compare(lk_pixel_pull *pulls, lk_smear *smear, lk_face_comparison *c,
                           const lk_face_model *model, bool settled, const lk_job *job, lk_error *err) {
+    const leaning lean = settled ? from_near : from_afar;
     const size_t area = lk_image_area(&c->belief);
     const float *slopes = lk_image_plane(&c->work, SLOPES), *shared = lk_image_plane(&c->work, SHARED);
     lk_status status;
@@ -228,14 +238,14 @@ lk_status lk_face_compare(lk_pixel_pull *pulls, lk_smear *smear, lk_face_compari
     LK_TRY(measure_slopes(c, job, err));
     memcpy(c->belief.pixels, lk_image_plane(&c->work, COVER), area * sizeof(float));
     (void)doubt(c, 20, settled ? 2 : 3);
-    LK_TRY(remove_smooth_difference(c, job, err));
+    LK_TRY(remove_smooth_difference(c, lean, job, err));
     const float usual = doubt(c, 6, settled ? 1 : 2);
     for (size_t i = 0; settled && i < area; i++)
         c->belief.pixels[i] *= lk_smoothstep(0.05f, 0.4f, shared[i] / (slopes[i] + FLT_MIN));
     const lk_image drawn = planes(c, DRAWN, 3), difference = planes(c, DIFFERENCE, 3);
     if (settled) lk_smear_refine(smear, &drawn, &difference, &c->belief, c->sketch.window.cell_px);
-    LK_TRY(remove_smooth_shading(c, job, err));
-    gather_pulls(pulls, c, model, usual);
+    LK_TRY(remove_smooth_shading(c, lean, job, err));
+    gather_pulls(pulls, c, model, lean, usual);
 done:
     return status;
 }

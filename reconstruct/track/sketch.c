@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-#define RELIEF_SHOWN 0.6f // light under the skin softens the shading of fine relief
 #define MOST_SIDE_MM 400.0f
 
 lk_plate_window lk_plate_window_round(const lk_face_model *model, float cell_mm, float margin_mm) {
@@ -105,7 +104,7 @@ static sample shade(const lk_sketch *sketch, const lk_face_model *model, const l
     const lk_tangent_frame frame =
         lk_tangent_frame_at(&model->guise.space, &model->look->actor.head.polygons, own, u, v);
     const lk_vec3 relief = lk_sub(lk_tangent_decode(frame, point.normal), lk_unit(frame.normal));
-    const float tilted = lk_max(1 + RELIEF_SHOWN * lk_dot(relief, BLEND(light->vertices, .slope)), 0.2f);
+    const float tilted = lk_max(1 + lk_dot(relief, BLEND(light->vertices, .slope)), 0.2f);
     const lk_vec3 diffuse = lk_scale(lk_times(point.albedo, BLEND(light->vertices, .diffuse)), tilted);
     const float facing =
         -lk_dot(lk_unit(BLEND(model->normals, )), lk_unit(model->posed.positions_mm[corner[0]]));
