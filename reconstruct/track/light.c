@@ -11,7 +11,7 @@ enum { SPHERE_LAMPS = 76, BLOCK = 256 }; // the lamps leave out the sphere's bac
 
 #define LAMP_DISTANCE_MM 3000.0f
 #define LIFT_MM 0.5f
-#define ROUGHNESS 0.38f // skin's, widened by the gaps between the lamps
+#define ROUGHNESS 0.38f  // skin's, widened by the gaps between the lamps
 #define OPEN_LAMPS 16.0f // a vertex that fewer reach lies in a hollow, where the fill dims
 #define DEEPEST_FILL 0.03f
 #define MEMORY 0.6
@@ -77,7 +77,9 @@ lk_status lk_face_light_cast(const lk_face_light *light, const lk_face_model *mo
 // What lamp `k` gives a vertex, for an albedo of 1 and for a reflectance of 1.
 LK_INLINE lk_vec2 response(const lk_face_light *light, const lk_face_model *model, uint32_t v, lk_vec3 to_eye,
                            int k) {
-    if (k == LK_FACE_LAMPS) return (lk_vec2){lk_min((float)__builtin_popcountll(light->reach[v]) / OPEN_LAMPS + DEEPEST_FILL, 1), 0};
+    if (k == LK_FACE_LAMPS)
+        return (lk_vec2){lk_min((float)__builtin_popcountll(light->reach[v]) / OPEN_LAMPS + DEEPEST_FILL, 1),
+                         0};
     const lk_vec3 normal = model->normals[v], to_lamp = light->directions[k];
     const float cosine = lk_dot(normal, to_lamp);
     if (!(light->reach[v] >> k & 1) || cosine <= 0) return (lk_vec2){0};

@@ -86,8 +86,13 @@ typedef struct {
     lk_sketch_spot spot;
 } sample;
 
-#define BLEND(array, field)                                                                                  \
-    lk_within((array)[corner[0]] field, (array)[corner[1]] field, (array)[corner[2]] field, u, v)
+static lk_vertex_light light_within(const lk_face_light *light, const uint32_t corner[3], float u, float v) {
+    const lk_vertex_light *a = &light->vertices[corner[0]], *b = &light->vertices[corner[1]],
+                          *c = &light->vertices[corner[2]];
+    return (lk_vertex_light){lk_within(a->diffuse, b->diffuse, c->diffuse, u, v),
+                             lk_within(a->gloss, b->gloss, c->gloss, u, v),
+                             lk_within(a->slope, b->slope, c->slope, u, v)};
+}
 
 static sample shade(const lk_sketch *sketch, const lk_face_model *model, const lk_face_light *light,
                     uint32_t triangle, int x, int y) {
@@ -104,15 +109,17 @@ static sample shade(const lk_sketch *sketch, const lk_face_model *model, const l
     const lk_tangent_frame frame =
         lk_tangent_frame_at(&model->guise.space, &model->look->actor.head.polygons, own, u, v);
     const lk_vec3 relief = lk_sub(lk_tangent_decode(frame, point.normal), lk_unit(frame.normal));
-    const float tilted = lk_max(1 + lk_dot(relief, BLEND(light->vertices, .slope)), 0.2f);
-    const lk_vec3 diffuse = lk_scale(lk_times(point.albedo, BLEND(light->vertices, .diffuse)), tilted);
-    const float facing =
-        -lk_dot(lk_unit(BLEND(model->normals, )), lk_unit(model->posed.positions_mm[corner[0]]));
-    return (sample){
-        lk_add_scaled(diffuse, BLEND(light->vertices, .gloss), point.is_skin ? point.reflectance : 0),
-        point.albedo,
-        lk_dot(trusts, (lk_vec3){1 - u - v, u, v}) * lk_mix(0.05f, 1, lk_smoothstep(0.1f, 0.4f, facing)),
-        {triangle, u, v}};
+    const lk_vertex_light lit = light_within(light, corner, u, v);
+    const lk_vec3 normal =
+        lk_within(model->normals[corner[0]], model->normals[corner[1]], model->normals[corner[2]], u, v);
+    const float tilted = lk_max(1 + lk_dot(relief, lit.slope), 0.2f);
+    const lk_vec3 diffuse = lk_scale(lk_times(point.albedo, lit.diffuse), tilted);
+    const float facing = -lk_dot(lk_unit(normal), lk_unit(model->posed.positions_mm[corner[0]]));
+    return (sample){lk_add_scaled(diffuse, lit.gloss, point.is_skin ? point.reflectance : 0),
+                    point.albedo,
+                    lk_dot(trusts, (lk_vec3){1 - u - v, u, v}) *
+                        lk_mix(0.05f, 1, lk_smoothstep(0.1f, 0.4f, facing)),
+                    {triangle, u, v}};
 }
 
 static void draw_cell(const lk_sketch *sketch, const lk_raster *raster, const lk_face_model *model,

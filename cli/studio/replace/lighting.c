@@ -34,10 +34,11 @@ static float fit_gains(lk_vec3 *gains, const trial *t, const lk_image *render) {
     return (float)(misfit / count);
 }
 
-static lk_status try_turn(float *misfit, lk_probe_setting *setting, const trial *t, int samples, lk_error *err) {
-lk_render_settings render = t->staging.render;
-render.least_samples = render.most_samples = samples;
-lk_world world = *t->staged.world;
+static lk_status try_turn(float *misfit, lk_probe_setting *setting, const trial *t, int samples,
+                          lk_error *err) {
+    lk_render_settings render = t->staging.render;
+    render.least_samples = render.most_samples = samples;
+    lk_world world = *t->staged.world;
     lk_lamp lamp = world.lamps[0];
     lk_render_passes passes = {0};
     lamp.motion = lk_movement_still((lk_placement){
@@ -74,7 +75,8 @@ static lk_status search_turns(lk_probe_setting *out, const trial *t, lk_error *e
         const float about_deg = best.setting.turn_deg;
         step_deg /= 2;
         LK_TRY(keep_better(&best, t, about_deg + step_deg, SAMPLES, err));
-        if (best.setting.turn_deg == about_deg) LK_TRY(keep_better(&best, t, about_deg - step_deg, SAMPLES, err));
+        if (best.setting.turn_deg == about_deg)
+            LK_TRY(keep_better(&best, t, about_deg - step_deg, SAMPLES, err));
     }
     *out = unturned.misfit <= AS_GOOD * best.misfit ? unturned.setting : best.setting;
 done:
@@ -109,7 +111,8 @@ lk_status lk_probe_match(lk_probe_setting *setting, const char *scene, int frame
     LK_TRY(lk_image_bin(&t.plate, plate, bin, job, err));
     if (front->pixels) LK_TRY(lk_image_bin(&t.front, front, bin, job, err));
     shrink_eye(eye, &t.plate, (float)eye->width / (float)plate->width, bin);
-    status = isnan(setting->turn_deg) ? search_turns(setting, &t, err) : try_turn(&misfit, setting, &t, SAMPLES, err);
+    status = isnan(setting->turn_deg) ? search_turns(setting, &t, err)
+                                      : try_turn(&misfit, setting, &t, SAMPLES, err);
 done:
     lk_renderer_free(t.renderer);
     lk_staging_free(&t.staging);
