@@ -61,7 +61,9 @@ enum { STEP_COUNT = sizeof steps / sizeof *steps };
 
 static bool write_text(const path *folder, const char *name, const char *text) {
     FILE *file = fopen(join(folder->text, name).text, "we");
-    return file && (fputs(text, file) >= 0) & !fclose(file);
+    if (!file) return false;
+    const bool put = fputs(text, file) >= 0;
+    return !fclose(file) && put;
 }
 
 static bool write_inputs(const path *folder, int size) {
