@@ -110,8 +110,8 @@ static void unhide_names(char *message) {
 // A step's pictures are mostly as large as the last one's, and memory from the system costs more than filling
 // it.
 static void keep_freed_memory(void) {
-    (void)mallopt(M_MMAP_THRESHOLD, 32 << 20); // the most that it may be
-    (void)mallopt(M_TOP_PAD, 64 << 20);        // a thread's heap, which is otherwise unmapped when empty
+    (void)mallopt(M_MMAP_THRESHOLD, 8 << 20); // keeping larger blocks too would raise the peak
+    (void)mallopt(M_TOP_PAD, 64 << 20);       // a thread's heap, which is otherwise unmapped when empty
     (void)mallopt(M_TRIM_THRESHOLD, 256 << 20);
 }
 
