@@ -198,7 +198,8 @@ static void widen(lk_lanes *out, const lk_lanes *gates, const comparison *c) {
         for (uint32_t i = c->links.starts[v]; i < c->links.starts[v + 1]; i++)
             for (int k = 0; k < LK_LANES; k++)
                 out[v][k] = lk_max(gates[c->links.neighbours[i]][k], out[v][k]);
-        out[v][LK_LANE_HEIGHT] *= lk_smoothstep(CURL_MM / 2, 1.5f * CURL_MM, c->inside_mm[v]);
+        for (int k = 0; k < LK_LANES; k++)
+            if (!is_exposed(k)) out[v][k] *= lk_smoothstep(CURL_MM / 2, 1.5f * CURL_MM, c->inside_mm[v]);
     }
 }
 
