@@ -243,7 +243,8 @@ static void only_what_changed_is_due(void **state) {
     assert_string_equal(due_steps("--map-size=256").text, "actor export:ply summary ");
     assert_string_equal(due_steps("--detail=0.5").text,
                         "scan:neutral scan:" SMILE "-2 scan:grin actor export:ply summary ");
-    assert_int_equal(unlink(scratch_path("scans/assets/export/actor.ply").text), 0);
+    assert_int_equal(rename(scratch_path("scans/assets/export/actor_ply").text, scratch_path("maps").text),
+                     0);
     assert_string_equal(due_steps("-q").text, "export:ply summary ");
     const test_path correction = scratch_path("scans/assets/actor/corrections/neutral.json");
     write_text(correction.text, "{}");

@@ -138,11 +138,20 @@ static lk_status count_file(void *count, const char *path, const char *name, con
     return LK_OK;
 }
 
-static int count_files(const lk_chore *chore) {
+static int count_within(const char *path) {
     char real[PATH_MAX];
     int count = 0;
     lk_error ignored;
-    return !realpath(chore->output, real) || lk_tree_walk(real, count_file, &count, &ignored) ? 0 : count;
+    return !realpath(path, real) || lk_tree_walk(real, count_file, &count, &ignored) ? 0 : count;
+}
+
+// An export has its maps beside it: actor_glb for actor.glb.
+static int count_files(const lk_chore *chore) {
+    char beside[PATH_MAX];
+    if (chore->kind != LK_CHORE_EXPORT) return count_within(chore->output);
+    (void)snprintf(beside, sizeof beside, "%s", chore->output);
+    beside[strlen(beside) - strlen(chore->subject) - 1] = '_';
+    return count_within(chore->output) + count_within(beside);
 }
 
 static const char *to_hex(char out[HEX_BYTES], uint64_t number) {

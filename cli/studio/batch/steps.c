@@ -34,8 +34,9 @@ static lk_cost cost_of_take(extent *size, const lk_take *take, bool draft) {
                      mb = frames[c] * shot * (raw ? 2 : 8);
         size->views++, size->megapixels += used;
         held_mb = fmax(held_mb, mb), all_mb += mb;
-        matched += fmin(used, 1); // stereo works on smaller copies
-        cpu_s += 0.15 + 1.3 * fmin(used, 1) + 0.25 * used + 0.1 * shot * frames[c] / USUAL_FRAMES;
+        const double stereo = sqrt(fmin(used, 1)); // it works on copies of a limited size
+        matched += stereo;
+        cpu_s += 0.15 + 1.3 * stereo + 0.25 * used + 0.1 * shot * frames[c] / USUAL_FRAMES;
     }
     size->scans = 1;
     struct stat facts;
@@ -79,11 +80,12 @@ static lk_cost cost_of_asset(extent *size, const extent *sizes, const lk_agenda 
         return (lk_cost){1 + 0.45 * size->megapixels, MB * (90 + 24 * size->megapixels)};
     if (chore->kind == LK_CHORE_ACTOR) {
         size->shapes = size->scans;
-        return (lk_cost){6 + 0.5 * texels + 0.5 * size->megapixels + (2 + 0.05 * texels) * size->scans,
+        return (lk_cost){6 + 0.5 * texels + 0.5 * size->megapixels + (1 + 0.06 * texels) * size->scans,
                          MB * (200 + 8 * texels + 30 * largest + 2 * size->scans)};
     }
     const bool games = !strcmp(chore->subject, "glb") || !strcmp(chore->subject, "usdz");
-    return (lk_cost){1 + texels * (games ? 0.3 + 0.05 * size->shapes : 0.7 + 0.14 * size->shapes),
+    return (lk_cost){1 + texels * (games ? 0.3 + 0.05 * size->shapes : 0.7 + 0.14 * size->shapes) +
+                         (games ? 0 : 0.15 * size->shapes),
                      MB * (120 + (games ? 18 : 38) * texels + 8 * size->shapes)};
 }
 
