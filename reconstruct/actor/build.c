@@ -30,7 +30,7 @@ typedef struct {
     lk_follower *follower;
     uint64_t neutral_inputs;
     lk_rigging_scan scans[1 + LK_MAX_EXPRESSIONS];
-    json_t *earlier, *records, *left_out;
+    json_t *earlier, *records, *left_out, *warnings;
     int kept_count;
 } building;
 
@@ -246,10 +246,9 @@ static lk_status finish(json_t **report, building *b, lk_error *err) {
         LK_TRY(
             lk_fail(err, LK_BAD_INPUT, "%s: the fit gave a number that is not finite", b->order->scans[0]));
     LK_TRY(lk_actor_write(&b->output, &b->actor, notes, err));
-    json_t *warnings = json_array();
-    (void)json_array_extend(warnings, json_object_get(rig, "warnings"));
-    lk_corrections_check(warnings, b->corrections, &b->actor);
-    notes = lk_json_set(lk_json_set(notes, "warnings", warnings), "kept", json_integer(b->kept_count));
+    (void)json_array_extend(b->warnings, json_object_get(rig, "warnings"));
+    notes = lk_json_set(lk_json_set(notes, "warnings", json_incref(b->warnings)), "kept",
+                        json_integer(b->kept_count));
     notes = lk_json_set(notes, "shapes", json_integer(b->actor.shape_count));
     if (b->order->leave_out_refused) notes = lk_json_set(notes, "left_out", json_incref(b->left_out));
     LK_TRY(lk_job_check(b->job, err));
@@ -275,7 +274,11 @@ static lk_status spare_inputs(const building *b, lk_error *err) {
 lk_status lk_actor_build(json_t **report, const char *folder, lk_template *built_in,
                          const lk_actor_order *order, const lk_job *job, lk_error *err) {
     *report = NULL;
-    building b = {.order = order, .job = job, .quiet = lk_job_quiet(job), .left_out = json_object()};
+    building b = {.order = order,
+                  .job = job,
+                  .quiet = lk_job_quiet(job),
+                  .left_out = json_object(),
+                  .warnings = json_array()};
     lk_status status;
     LK_TRY(check_inputs(order, err));
     LK_TRY(lk_output_begin_keeping(&b.output, folder, LK_ACTOR_MANIFEST, LK_ACTOR_FORMAT,
@@ -284,6 +287,7 @@ lk_status lk_actor_build(json_t **report, const char *folder, lk_template *built
     LK_TRY(spare_inputs(&b, err));
     b.earlier = lk_fit_records_before(&b.output);
     LK_TRY(start_actor(&b, built_in, err));
+    lk_corrections_check(b.warnings, b.corrections, &b.actor);
     LK_TRY(make_neutral(&b, err));
     LK_TRY(make_expressions(&b, err));
     release_neutral(&b);
@@ -296,5 +300,6 @@ done:
     json_decref(b.earlier);
     json_decref(b.records);
     json_decref(b.left_out);
+    json_decref(b.warnings);
     return status;
 }

@@ -187,6 +187,7 @@ static void the_next_run_goes_on_past_bad_takes(void **state) {
                                  "notes is passed over",
                                  "smiel.json was not used"};
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) assert_contains(ran.output, lines[i]);
+    assert_null(strstr(ran.output, "grin.json was not used"));
     assert_int_equal(count_entries(out.text), 4); // and nothing that the killed run left
     assert_true(path_exists(scratch_path("scans/assets/export/actor.ply").text));
     json_t *summary = json_load_file(scratch_path("scans/assets/summary/batch.json").text, 0, NULL);
