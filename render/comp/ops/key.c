@@ -10,12 +10,13 @@
 
 enum { INPUT, GARBAGE, CORE };
 
+#define BRIGHTEST_SCREEN 32.0f // five stops over white
+
 typedef struct {
     float screen[3], gain, balance, clip_black, clip_white, despot, markers, grow, soften, despill,
         edge_color, reflections;
     bool even;
     float found[3];
-
 } settings;
 
 #define SHARE(field, start)                                                                                  \
@@ -65,6 +66,9 @@ static lk_status check_frame(const void *own, int frame, lk_error *err) {
     lk_backing backing;
     if (s->clip_black >= s->clip_white)
         return lk_fail(err, LK_BAD_INPUT, "clip_black is not below clip_white at frame %d", frame);
+    if (lk_max(s->screen[1], s->screen[2]) > BRIGHTEST_SCREEN)
+        return lk_fail(err, LK_BAD_INPUT,
+                       "the screen's colour is linear, with white at 1, and not from 0 to 255");
     return isnan(s->screen[0]) ? LK_OK : choose_backing(&backing, s, err);
 }
 

@@ -60,6 +60,7 @@ static void faults_name_their_node_before_anything_is_written(void **state) {
          "expected a list of 3"},
         {NODE("'op': 'key', 'input': 'grey'}, 'grey': {'op': 'constant', 'like': 'plate', 'color': 0.5"),
          "no green or blue screen"},
+        {NODE("'op': 'key', 'input': 'plate', 'screen': [20, 200, 60]"), "not from 0 to 255"},
         {PLATE ", 'mine': {'op': 'write', 'input': 'plate', 'file': 'out/one.exr'}", "holds one frame"},
         {PLATE ", 'mine': {'op': 'write', 'input': 'plate', 'file': 'out/##.exr'}" OUT("plate"),
          "written by \"out\" too"},
