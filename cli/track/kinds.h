@@ -2,4 +2,4 @@
 #pragma once
 #include "cli/command.h"
 
-lk_command_function lk_track_face, lk_track_points, lk_track_plane;
+lk_command_function lk_track_face, lk_track_points, lk_track_plane, lk_track_export;

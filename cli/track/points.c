@@ -5,13 +5,7 @@
 #include "render/tracker/quad.h"
 #include "render/tracker/tracker.h"
 
-enum {
-    OPTION_POINT = 0x100,
-
-    OPTION_PATCH,
-    OPTION_REACH,
-    OPTION_AFRESH
-};
+enum { OPTION_POINT = 0x100, OPTION_PATCH, OPTION_REACH, OPTION_AFRESH };
 
 typedef struct {
     lk_tracker_order order;
@@ -21,7 +15,7 @@ typedef struct {
 static const struct argp_option options[] = {
     {"output", 'o', "FILE.json", 0, "The track. If it is there, its corrected keys are kept", 0},
     {"point", OPTION_POINT, "X,Y", 0,
-     "A pixel to follow, up to four; or each of a plane's corners, in order round it", 0},
+     "A pixel to follow, up to four; or each of a plane's corners, clockwise from its top left", 0},
     {"patch", OPTION_PATCH, "PIXELS", 0, "The side of the square that is matched round a point (default: 31)",
      0},
     {"reach", OPTION_REACH, "PIXELS", 0, "How far to search in each frame (default: 48)", 0},
@@ -63,6 +57,9 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     case ARGP_KEY_END:
         lk_command_require(state, order->clip.name, "the footage");
         lk_command_require(state, asked->path, "the track with -o FILE.json");
+        if (!lk_has_extension(asked->path, ".json"))
+            argp_error(state,
+                       "a track's name ends in .json; 'likeness track export' makes other files of it");
         if (order->planar && order->point_count % 4)
             argp_error(state, "give --point for each of the plane's four corners");
         if (order->clip.point_frame >= 0 && !order->point_count)
@@ -98,8 +95,9 @@ static lk_status print_result(lk_command *command, const lk_track2d *track, cons
     printf(": %d frame%s from %d key%s\n", track->points.count, lk_plural((size_t)track->points.count), keys,
            lk_plural((size_t)keys));
     if (json_array_size(lost))
-        printf("Something was hidden or lost in %zu, from frame %d; its place there is a guess\n",
-               json_array_size(lost), (int)json_integer_value(json_array_get(lost, 0)));
+        printf("Something was hidden or lost in %zu frame%s, from frame %d; its place there is a guess\n",
+               json_array_size(lost), lk_plural(json_array_size(lost)),
+               (int)json_integer_value(json_array_get(lost, 0)));
     json_decref(lost);
     return LK_OK;
 }

@@ -37,7 +37,7 @@ static bool from_square(lk_homography *out, const lk_vec2 *p, int count) {
     }
     *out = (lk_homography){
         {{ux + g * (x + ux), vx + h * (x + vx), x}, {uy + g * (y + uy), vy + h * (y + vy), y}, {g, h, 1}}};
-    return fabs(ux * vy - uy * vx) > 1e-6 && fmin(fmin(g, h), g + h) > 1e-6 - 1;
+    return fabs(ux * vy - uy * vx) > 1e-6 && fmin(fmin(fabs(1 + g), fabs(1 + h)), fabs(1 + g + h)) > 1e-6;
 }
 
 bool lk_homography_between(lk_homography *out, const lk_vec2 *from, const lk_vec2 *to, int count) {
@@ -46,5 +46,7 @@ bool lk_homography_between(lk_homography *out, const lk_vec2 *from, const lk_vec
         !lk_homography_invert(&square_from_source, from_map))
         return false;
     *out = lk_homography_compose(to_map, square_from_source);
+    for (int i = 0; i < count; i++)
+        if (!(out->m[2][0] * from[i].x + out->m[2][1] * from[i].y + out->m[2][2] > 0)) return false;
     return true;
 }

@@ -25,6 +25,6 @@ lk_homography lk_homography_compose(lk_homography c_from_b, lk_homography b_from
 bool lk_homography_invert(lk_homography *out, lk_homography map);
 
 // The simplest map that takes 1 to 4 points to as many others: a shift, a similarity, an affine map or a full
-// one. Four go round their quadrilateral in order. False if points coincide, three lie in a line, or a
-// quadrilateral is not convex. The map's third coordinate is positive at the points.
+// one. False if points coincide, three lie in a line, or the map would fold the plane between them, as from a
+// convex quadrilateral to one that is not. The map's third coordinate is positive at the points.
 bool lk_homography_between(lk_homography *out, const lk_vec2 *from, const lk_vec2 *to, int count);

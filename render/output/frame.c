@@ -2,12 +2,12 @@
 
 #include "core/file.h"
 #include "render/output/layers.h"
+#include "render/output/prepare.h"
 #include "render/output/screen.h"
 #include "render/output/seal.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 // One file in the making.
 typedef struct {
@@ -30,15 +30,7 @@ lk_status lk_frame_survey(uint64_t *fingerprint, const lk_frame_files *files, lk
 
 lk_status lk_frame_prepare(const lk_frame_files *files, lk_error *err) {
     lk_status status = LK_OK;
-    for (int i = 0; i < files->count; i++) {
-        const char *path = files->paths[i], *slash = strrchr(path, '/');
-        char folder[PATH_MAX], partial[PATH_MAX];
-        LK_TRY(lk_path_format(folder, err, "%.*s", slash ? (int)(slash - path) : 0, path));
-        LK_TRY(lk_folder_make(folder, err));
-        LK_TRY(lk_file_partial(partial, path, err));
-        (void)unlink(partial);
-    }
-done:
+    for (int i = 0; !status && i < files->count; i++) status = lk_file_prepare(files->paths[i], err);
     return status;
 }
 

@@ -26,6 +26,11 @@ static bool map_of(lk_homography *out, lk_quad_place place) {
     return lk_homography_between(out, square.corners, place.corners, 4);
 }
 
+bool lk_quad_is_convex(lk_quad_place place) {
+    lk_homography map;
+    return map_of(&map, place);
+}
+
 // Square roots of the colours, in which grain is about even, and then a plane that is 0 off the frame. `out`
 // has `margin` more cells all round than the quadrilateral.
 static lk_status straighten(const lk_image *out, int margin, const lk_reel *reel, lk_quad_place place,

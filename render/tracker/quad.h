@@ -9,6 +9,8 @@ typedef struct {
     lk_vec2 corners[4]; // in order round it
 } lk_quad_place;
 
+bool lk_quad_is_convex(lk_quad_place place);
+
 // Zeroed, it is empty and safe to free.
 typedef struct {
     bool planar;        // it may change in perspective; otherwise it is a small patch, which barely does

@@ -2,6 +2,7 @@
 
 #include "core/geometry/vector2.h"
 #include "core/memory.h"
+#include "render/output/prepare.h"
 #include "render/tracker/quad.h"
 
 #include <string.h>
@@ -24,7 +25,7 @@ static lk_vec2 *points_at(const tracking *t, int index) {
     return (lk_vec2 *)lk_keys_value(&t->track->points, index);
 }
 
-// The frames run over those asked for and those of every key.
+// The frames run over those asked for, and those of an earlier track whose keys are kept.
 static lk_status gather_keys(tracking *t, const lk_track2d *earlier, const char *path, lk_error *err) {
     const lk_tracker_order *order = t->order;
     const lk_footage_facts *facts = &t->reel.facts;
@@ -32,10 +33,11 @@ static lk_status gather_keys(tracking *t, const lk_track2d *earlier, const char 
     lk_clip_frames(&first, &last, &order->clip, facts);
     const int key_frame = order->clip.point_frame < 0 ? first : order->clip.point_frame;
     if (order->point_count) first = lk_min_int(first, key_frame), last = lk_max_int(last, key_frame);
-    for (int i = 0; i < earlier->points.count; i++)
-        if (earlier->corrected[i])
-            kept++, first = lk_min_int(first, (int)earlier->points.times[i]),
-                    last = lk_max_int(last, (int)earlier->points.times[i]);
+    for (int i = 0; i < earlier->points.count; i++) kept += earlier->corrected[i];
+    if (kept) {
+        first = lk_min_int(first, (int)earlier->points.times[0]);
+        last = lk_max_int(last, (int)earlier->points.times[earlier->points.count - 1]);
+    }
     t->first = first,
     t->point_count = order->point_count ? order->point_count : lk_track2d_point_count(earlier);
     if (!kept && !order->point_count)
@@ -50,7 +52,7 @@ static lk_status gather_keys(tracking *t, const lk_track2d *earlier, const char 
     LK_TRY(LK_ALLOCATE(t->confidence, last - first + 1, err));
     lk_track2d *track = t->track;
     track->width = facts->width, track->height = facts->height, track->planar = order->planar;
-    track->reference = kept ? lk_clamp_int(earlier->reference, first, last) : key_frame;
+    track->reference = kept ? earlier->reference : key_frame;
     for (int i = 0; i <= last - first; i++) track->points.times[i] = first + i;
     for (int i = 0; i <= earlier->points.count; i++) {
         const bool given = i == earlier->points.count;
@@ -67,10 +69,9 @@ done:
 static lk_status place_key(lk_quad_place *out, const tracking *t, int index, int follower, lk_error *err) {
     const lk_vec2 *points = points_at(t, index), at = points[follower];
     const float half = (float)t->order->patch_px / 2;
-    lk_homography unused;
     if (t->order->planar) {
         memcpy(out->corners, points, sizeof out->corners);
-        if (lk_homography_between(&unused, points, points, 4)) return LK_OK;
+        if (lk_quad_is_convex(*out)) return LK_OK;
         return lk_fail(err, LK_BAD_INPUT, "frame %d: the plane's corners must go round it in order",
                        t->first + index);
     }
@@ -235,6 +236,7 @@ lk_status lk_tracker_run(lk_track2d *out, const char *path, const lk_tracker_ord
     LK_TRY(lk_reel_open(&t.reel, order->clip.name, &order->clip.options, err));
     LK_TRY(gather_keys(&t, &earlier, path, err));
     t.follower_count = order->planar ? 1 : t.point_count;
+    LK_TRY(lk_file_prepare(path, err));
     LK_TRY(follow_all(&t, err));
     status = lk_track2d_write(path, out, err);
 done:
