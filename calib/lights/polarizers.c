@@ -38,7 +38,7 @@ static void camera_misfits(double *residuals, const double *x, void *context) {
 
 // Appends the size of each pair's misfit to `misfits`.
 static lk_status fit_camera(float *misfits, int *count, camera_pairs *own, lk_error *err) {
-    double x[2] = {0.02, 0}, residuals[LK_DESIGN_MAX_LIGHTS + 1];
+    double x[2] = {0.02, 0}, residuals[LK_DESIGN_MAX_LIGHTS + 1] = {0};
     const lk_status status = lk_fit(
         x, NULL, &(lk_fit_problem){camera_misfits, own, 2, own->count + 1, (double[]){1e-3, 2e-3}, 2}, err);
     if (status) return status;

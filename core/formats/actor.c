@@ -14,7 +14,6 @@
 
 enum { VERSION = 1, MOST_MAP_SIZE = 8192, FIRST_TILE = 1001 };
 
-
 bool lk_is_actor(const char *path) {
     char manifest[PATH_MAX];
     lk_error ignored;

@@ -311,14 +311,14 @@ lk_status lk_quad_follow(lk_quad_place *place, float *confidence, lk_quad_follow
     level_work w = {0};
     lk_status status;
     LK_TRY(search(&found, f, reel, reach_px, job, err));
-    for (int level = f->level_count - 1; level >= 0; level--)
+    for (int level = f->level_count - 1; level > 0; level--)
         LK_TRY(refine(&found, &w, f, level, reel, job, err));
+    LK_TRY(refine(&found, &w, f, 0, reel, job, err));
     const float growth = side_px(found, 0) / side_px(*place, 0),
                 stretch = side_px(found, 1) / side_px(*place, 1);
     float misfit = 1;
-    *confidence = w.key && fabsf(logf(growth)) < 0.4f && fabsf(logf(stretch)) < 0.4f
-                      ? judge(&misfit, &w, f->usual_misfit)
-                      : 0;
+    *confidence =
+        fabsf(logf(growth)) < 0.4f && fabsf(logf(stretch)) < 0.4f ? judge(&misfit, &w, f->usual_misfit) : 0;
     if (*confidence < LK_LEAST_CONFIDENCE) goto done;
     *place = found, f->usual_misfit = lk_mix(f->usual_misfit, misfit, 0.5f);
     if (mean_of(&w.belief) > 0.8f && correlate(w.key, &w.seen, 0, 0, &w.belief).correlation < CHANGED &&

@@ -8,6 +8,7 @@
 #include "tests/support/support.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,7 +69,7 @@ static void assert_one_line_refusal(program_outcome ran, const char *file, const
 
 // The options met so far, each as in "--rate=FPS".
 typedef struct {
-    char options[256][64];
+    char options[256][64], *manual;
     int count, commands;
 } survey;
 
@@ -86,6 +87,7 @@ static void check_option(survey *met, const char *at) {
             assert_string_equal(option, met->options[i]);
             return;
         }
+    if (!strstr(met->manual, name)) fail_msg("%s is not in the manual", name);
     assert_in_range(met->count, 0, sizeof met->options / sizeof *met->options - 1);
     memcpy(met->options[met->count++], option, sizeof option);
 }
@@ -108,10 +110,21 @@ static void survey_help(survey *met, const char **words, int count) {
     }
 }
 
-static void commands_share_their_options(void **state) {
+static void commands_share_their_options_and_the_manual_names_them(void **state) {
     (void)state;
     static survey met;
+    glob_t pages;
+    size_t size;
+    FILE *manual = open_memstream(&met.manual, &size);
+    assert_int_equal(glob("docs/*.md", 0, NULL, &pages), 0);
+    for (size_t i = 0; i < pages.gl_pathc; i++) {
+        char *text = read_bytes(pages.gl_pathv[i], NULL);
+        (void)fputs(text, manual), free(text);
+    }
+    globfree(&pages);
+    assert_int_equal(fclose(manual), 0);
     survey_help(&met, (const char *[6]){TEST_PROGRAM}, 1);
+    free(met.manual);
     assert_true(met.commands > 30 && met.count > 100);
     assert_contains(run_likeness("--help").output, "A sitting:\n  console ");
     assert_contains(run_likeness("--version").output, "likeness 0.");
@@ -256,7 +269,7 @@ static void an_interrupted_run_leaves_nothing(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(commands_share_their_options),
+        cmocka_unit_test(commands_share_their_options_and_the_manual_names_them),
         cmocka_unit_test(wrong_usage_exits_with_2),
         cmocka_unit_test(reconstructs_for_people_and_for_scripts),
         cmocka_unit_test(a_bad_take_gets_one_line_and_leaves_nothing),

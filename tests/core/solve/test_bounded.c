@@ -16,7 +16,8 @@ static void ends_where_nothing_can_go_downhill(void **state) {
         double matrix[MOST * MOST] = {0}, right[MOST], least[MOST], most[MOST], x[MOST], row[MOST] = {0};
         for (int r = 0; r < n + 2; r++) {
             for (int i = 0; i < n; i++) row[i] = random_normal(&random) + 1;
-            for (int i = 0; i < n * n; i++) matrix[i] += row[i / n] * row[i % n];
+            for (int i = 0; i < n; i++)
+                for (int j = 0; j < n; j++) matrix[i * n + j] += row[i] * row[j];
         }
         for (int i = 0; i < n; i++) {
             right[i] = 10 * random_normal(&random), x[i] = 2 * random_normal(&random);

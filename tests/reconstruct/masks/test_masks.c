@@ -40,7 +40,7 @@ static void cast_pixels(lk_hit *hits, const lk_mesh *mesh, const lk_lens *lens) 
 static void sit(sitting *out, const char *name, bool parts) {
     static lk_hit hits[AREA];
     const lk_job job = {.threads = 1};
-    const lk_bust_options options = {1, 900, 1, 0.35f, parts, parts, parts, parts, parts};
+    const lk_bust_options options = {1, 900, 1, 0.35f, parts, parts, parts, parts, parts, NULL};
     lk_virtual_options stage = small_stage();
     stage.width = WIDTH, stage.height = HEIGHT, stage.field_mm = PIXEL_MM * HEIGHT,
     stage.aim_mm = (lk_vec3){0, -30, 60};
