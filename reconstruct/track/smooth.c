@@ -54,16 +54,22 @@ static void find_offset(double *out, const curves *c, int from, int to) {
 static void add_differences(double *matrix, double *right, const curves *c, int at, const double *taps,
                             int length, double share) {
     double offset[LK_FACE_MOST_UNKNOWNS];
-    for (int first = lk_max_int(at - length + 1, 0); first <= at && first + length <= c->count; first++)
+    const double *own = c->steps + (size_t)at * (size_t)c->n;
+    for (int first = lk_max_int(at - length + 1, 0); first <= at && first + length <= c->count; first++) {
+        double others[LK_FACE_MOST_UNKNOWNS] = {0};
         for (int k = 0; k < length; k++) {
-            const double product = share * taps[k] * taps[at - first];
-            if (first + k != at) find_offset(offset, c, at, first + k);
-            for (int u = 0; u < c->n; u++)
-                if (first + k == at)
-                    matrix[u * c->n + u] += product * c->stiffness[u];
-                else
-                    right[u] -= product * c->stiffness[u] * offset[u];
+            if (first + k == at) continue;
+            find_offset(offset, c, at, first + k);
+            for (int u = 0; u < c->n; u++) others[u] += taps[k] * offset[u];
         }
+        const double tap = taps[at - first];
+        for (int u = 0; u < c->n; u++) {
+            // A blink is far more sudden than usual, and if it were held back the pose would make up for it.
+            const double sudden = u < LK_FACE_WEIGHTS ? 0 : pow(others[u] + tap * own[u], 2) * c->stiffness[u];
+            const double stiffness = share * c->stiffness[u] / (1 + sudden);
+            matrix[u * c->n + u] += stiffness * tap * tap, right[u] -= stiffness * tap * others[u];
+        }
+    }
 }
 
 static lk_status settle_frame(const curves *c, int at, double *matrix, lk_error *err) {
