@@ -12,7 +12,7 @@ typedef struct {
 // `information` that the picture has on the shape, as the sketch's own faults do, and falls as the shape
 // comes on, so that a clear one is not held back.
 static inline double lk_weight_cost(double information, double weight) {
-    return (3 + 0.8 * sqrt(fmax(information, 0))) / (1 + weight / 0.2);
+    return (3 + 0.6 * sqrt(fmax(information, 0))) / (1 + weight / 0.2);
 }
 
 // Zeroed, it is empty and safe to free. It is large, so allocate it.

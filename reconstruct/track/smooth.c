@@ -7,7 +7,7 @@
 enum { SWEEPS = 24 };
 
 // Accelerations that are usual, at 24 frames a second. Turns and shifts include a hand-held camera's.
-#define TURN_RAD 0.01
+#define TURN_RAD 0.004
 #define SHIFT_MM 4.0
 #define WEIGHT 0.1
 #define MOST_ZOOM 0.25
@@ -64,8 +64,9 @@ static void add_differences(double *matrix, double *right, const curves *c, int 
         }
         const double tap = taps[at - first];
         for (int u = 0; u < c->n; u++) {
-            // A blink is far more sudden than usual, and if it were held back the pose would make up for it.
-            const double sudden = u < LK_FACE_WEIGHTS ? 0 : pow(others[u] + tap * own[u], 2) * c->stiffness[u];
+            // A blink or a jerk is far more sudden than usual, and must not be held back.
+            const double sudden =
+                pow(others[u] + tap * own[u], 2) * c->stiffness[u] / (u < LK_FACE_WEIGHTS ? 4 : 1);
             const double stiffness = share * c->stiffness[u] / (1 + sudden);
             matrix[u * c->n + u] += stiffness * tap * tap, right[u] -= stiffness * tap * others[u];
         }
