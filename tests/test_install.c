@@ -22,7 +22,7 @@ static int install(void **state) {
 
 static void the_program_finds_its_data_and_has_a_page_for_each_command(void **state) {
     (void)state;
-    assert_contains(shell("\"$root/bin/likeness\" shots session").output, "jaw_open");
+    assert_contains(shell("\"$root/bin/likeness\" shots .").output, "jaw_open");
     assert_contains(shell("cat \"$root/share/man/man1/likeness-calibrate-lights.1\"").output, "\\-\\-rig");
 }
 
@@ -43,7 +43,7 @@ static void the_shell_completes_commands_and_options(void **state) {
                                       "try() { COMP_WORDS=(\"$root/bin/likeness\" \"$@\"); COMP_CWORD=$#; "
                                       "COMPREPLY=(); _likeness; echo \"${COMPREPLY[*]}\"; };"
                                       "try rec; try track p; try calibrate cameras --bo; try render sc");
-    assert_string_equal(ran.output, "reconstruct\nplane points\n--board\n\n");
+    assert_string_equal(ran.output, "reconstruct\npoints plane\n--board\n\n");
 }
 
 static void uninstalling_leaves_no_file(void **state) {
