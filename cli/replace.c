@@ -109,8 +109,9 @@ lk_status lk_command_replace(lk_command *command, int argc, char **argv, lk_erro
     if (outcome.kept)
         printf("The track, the scene and the graph in %s were used as they stand\n", asked.folder);
     else
-        printf("The probe is turned by %.0f degrees. Open %s/" LK_FACE_TRACK_PREVIEW " to judge the track\n",
-               outcome.probe_turn_deg, asked.folder);
+        printf("The lens is %.0f mm, and the probe is turned by %.0f degrees. Open %s/" LK_FACE_TRACK_PREVIEW
+               " to judge the track\n",
+               outcome.focal_mm, outcome.probe_turn_deg, asked.folder);
     if (outcome.lost_count)
         printf("The face was lost in %d frame%s, which " LK_FACE_TRACK_MANIFEST
                " lists; the plate is left as it is there\n",

@@ -35,19 +35,20 @@ static const struct argp parser = {
 
 static void print_result(lk_command *command, const json_t *report, const char *folder) {
     const json_t *matches = json_object_get(report, "match"), *lost = json_object_get(report, "lost"), *item;
-    const size_t count = json_array_size(matches), lost_count = json_array_size(lost);
+    const size_t count = json_array_size(matches), lost_count = json_array_size(lost),
+                 hidden_count = json_array_size(json_object_get(report, "hidden"));
     double sum = 0;
     size_t index;
     json_array_foreach(matches, index, item) sum += json_number_value(item);
     lk_command_print_wrote(command, folder);
     printf(": %zu frame%s, with a mean match of %.2f\n", count, lk_plural(count),
-           sum / (double)(count - lost_count));
+           sum / (double)(count - lost_count - hidden_count));
     if (json_is_true(json_object_get(report, "focal_solved")))
         printf("The focal length is about %.0f mm\n",
                lk_json_number_of(json_object_get(report, "camera"), "focal_mm"));
     if (lost_count)
-        printf("The face was lost in %zu, from frame %d; the curves there are interpolated\n", lost_count,
-               (int)json_integer_value(json_array_get(lost, 0)));
+        printf("The face was lost in %zu frame%s, from frame %d; the curves there are interpolated\n",
+               lost_count, lk_plural(lost_count), (int)json_integer_value(json_array_get(lost, 0)));
     printf("Open %s/" LK_FACE_TRACK_PREVIEW "\n", folder);
 }
 

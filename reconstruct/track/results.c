@@ -10,7 +10,9 @@
 enum { SHOWN = 3, CLOSE_UP_WIDTH = 400, CLOSE_UP_HEIGHT = 480 };
 
 #define CLOSE_UP_CELL_MM 0.55f
-#define CLOSE_UP_GREEN 0.22f // the face's, as shown
+#define CLOSE_UP_GREEN 0.22f  // the face's, as shown
+#define LONGEST_HIDDEN_S 0.25 // that interpolation is trusted for
+#define LEAST_HIDDEN 0.4f     // of the face
 
 static lk_status write_animation(const lk_output *output, const lk_face_shot *shot, lk_vec3 camera_mm,
                                  lk_error *err) {
@@ -120,7 +122,7 @@ static lk_status write_preview(const lk_output *output, lk_face_shot *shot, cons
             if (shot->frames[i].likeness < shot->frames[worst].likeness) worst = i;
         LK_TRY(draw_close_up(&pictures[k], &pictures[count + k], shot, worst, job, err));
         entries[k] = (lk_sheet_entry){&pictures[k], ""},
-        entries[count + k] = (lk_sheet_entry){&pictures[count + k], "LOST"};
+        entries[count + k] = (lk_sheet_entry){&pictures[count + k], "NOT SEEN"};
         (void)snprintf(entries[k].label, sizeof entries[k].label, "FRAME %d", shot->first_frame + worst);
         if (shot->frames[worst].evidence)
             (void)snprintf(entries[count + k].label, sizeof entries[k].label, "THE ACTOR, MATCH %.2f",
@@ -135,27 +137,59 @@ done:
     return status;
 }
 
+static lk_status measure_hidden(float *share, lk_face_shot *shot, int index, const lk_job *job,
+                                lk_error *err) {
+    lk_face_model *model = &shot->aligner->model;
+    lk_status status = lk_face_shot_load(shot, index, index, job, err);
+    if (!status) status = lk_face_model_set(model, &shot->frames[index].state, job, err);
+    *share = 0;
+    for (size_t i = 0; !status && i < model->face_count; i++) {
+        const lk_vec3 at = model->pixels[model->face[i]];
+        *share += lk_image_sample(&shot->plate.holdout, 0, at.x, at.y) / (float)model->face_count;
+    }
+    return status;
+}
+
+// A frame without evidence is hidden, and not lost, if it lies in a short gap and the holdout explains it.
+static lk_status list_gaps(json_t *report, lk_face_shot *shot, const lk_job *job, lk_error *err) {
+    lk_status status = LK_OK;
+    for (int first = 0, end = 0; first < shot->frame_count; first = end + 1) {
+        for (end = first; end < shot->frame_count && !shot->frames[end].evidence;) end++;
+        const bool brief =
+            first && end < shot->frame_count && end - first <= LONGEST_HIDDEN_S * shot->frames_per_s;
+        for (int i = first; i < end; i++) {
+            float share = 0;
+            if (brief && shot->order->holdout) LK_TRY(measure_hidden(&share, shot, i, job, err));
+            if (json_array_append_new(json_object_get(report, share < LEAST_HIDDEN ? "lost" : "hidden"),
+                                      json_integer(shot->first_frame + i)))
+                return lk_fail(err, LK_NO_MEMORY, "out of memory");
+        }
+    }
+done:
+    return status;
+}
+
 lk_status lk_face_results_write(json_t **report, const lk_output *output, lk_face_shot *shot,
                                 const lk_job *job, lk_error *err) {
     // The camera stands where it leaves the actor about the origin.
     const lk_vec3 camera_mm = {0, 0,
                                roundf(shot->aligner->model.middle_mm.z - shot->frames[0].state.middle_mm.z)};
-    json_t *matches = json_array(), *lost = json_array();
+    json_t *matches = json_array();
     const lk_face_frame *clearest = shot->frames;
     for (int i = 0; i < shot->frame_count; i++) {
         matches = lk_json_append(matches, lk_json_from_float(roundf(100 * shot->frames[i].likeness) / 100));
         if (shot->frames[i].likeness * shot->frames[i].in_view > clearest->likeness * clearest->in_view)
             clearest = &shot->frames[i];
-        if (!shot->frames[i].evidence) lost = lk_json_append(lost, json_integer(shot->first_frame + i));
     }
-    *report = json_pack("{ss si so si si so sb so so si so}", "format", LK_FACE_TRACK_FORMAT, "version", 1,
-                        "frames", frames_to_json(shot), "width", shot->facts.width, "height",
+    *report = json_pack("{ss si so si si so sb so s[] s[] si so}", "format", LK_FACE_TRACK_FORMAT, "version",
+                        1, "frames", frames_to_json(shot), "width", shot->facts.width, "height",
                         shot->facts.height, "camera", camera_to_json(shot, camera_mm), "focal_solved",
-                        !(shot->order->focal_mm > 0), "match", matches, "lost", lost, "clearest_frame",
+                        !(shot->order->focal_mm > 0), "match", matches, "lost", "hidden", "clearest_frame",
                         shot->first_frame + (int)(clearest - shot->frames), "mm_per_pixel",
                         lk_json_from_float(lk_face_mm_per_px(&clearest->state)));
     char path[PATH_MAX];
     lk_status status;
+    LK_TRY(list_gaps(*report, shot, job, err));
     LK_TRY(write_animation(output, shot, camera_mm, err));
     LK_TRY(write_scene(output, shot, camera_mm, err));
     LK_TRY(write_preview(output, shot, job, err));

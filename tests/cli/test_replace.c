@@ -139,6 +139,25 @@ static void a_lost_frame_of_a_video_is_bridged_and_left_alone(void **state) {
     }
 }
 
+// Or the performer's own face would flash round a passing hand.
+static void a_briefly_hidden_face_is_still_replaced(void **state) {
+    (void)state;
+    write_json("hand.json",
+               "{'format': 'likeness-graph', 'version': 1, 'nodes': {'hand': {'op': 'roto', 'points': "
+               "[[0,0,0,0,0,0], [179,0,0,0,0,0], [179,119,0,0,0,0], [0,119,0,0,0,0]], "
+               "'opacity': {'keys': [[1, 0], [2, 0.6], [3, 0]]}}}}");
+    const program_outcome ran =
+        expect_likeness(0, "replace", AT("set/the mask"), AT("set/plate/####.png"), "--probe",
+                        AT("set/probe.exr"), "--probe-turn", "20", "--roto", AT("hand.json"), "--frames",
+                        "1-3", "--focal", "65", "--samples", "8", "-o", AT("hidden"), "--json", QUIETLY);
+    assert_near(figure(&ran, "lost"), 0, 0);
+    json_t *track = json_load_file(AT("hidden/track.json"), 0, NULL);
+    assert_int_equal(json_integer_value(json_array_get(json_object_get(track, "hidden"), 0)), 2);
+    json_decref(track);
+    assert_true(picture_gap(load_picture("hidden/frames/shot.####.exr", 2, 0, NULL),
+                            load_picture("set/plate/####.png", 2, 0, NULL)) > 5e-3f);
+}
+
 static test_path point_option(const char *name, int landmark, float frame) {
     const lk_vec3 face_mm = lk_face_middle_mm(&mask);
     const lk_placement camera = lk_demo_camera(face_mm, frame);
@@ -201,6 +220,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_face_is_replaced_and_a_second_run_keeps_the_artists_edits),
         cmocka_unit_test(a_lost_frame_of_a_video_is_bridged_and_left_alone),
+        cmocka_unit_test(a_briefly_hidden_face_is_still_replaced),
         cmocka_unit_test(points_in_a_later_frame_start_the_track_and_the_lens_is_solved)};
     const struct CMUnitTest long_tests[] = {
         cmocka_unit_test(the_demo_and_a_plate_from_cycles_meet_their_targets)};
