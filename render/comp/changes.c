@@ -25,7 +25,8 @@ static lk_status apply_change(lk_json nodes, const char *change, lk_error *err) 
         return lk_json_fail(nodes, err, "there is no node \"%.*s\" to change", (int)(dot - change), change);
     char key[64];
     (void)snprintf(key, sizeof key, "%.*s", (int)(equals - dot - 1), dot + 1);
-    if (!strcmp(key, "file") || !strcmp(key, "track")) return set_file(node, key, equals + 1, err);
+    if ((!strcmp(key, "file") || !strcmp(key, "track")) && strcmp(equals + 1, "null") != 0)
+        return set_file(node, key, equals + 1, err);
     json_t *value = json_loads(equals + 1, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
     (void)json_object_set_new_nocheck(node, key, value ? value : json_string_nocheck(equals + 1));
     return LK_OK;

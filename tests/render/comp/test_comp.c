@@ -76,6 +76,8 @@ static void faults_name_their_node_before_anything_is_written(void **state) {
                      path_exists(scratch_path("theirs.01.png").text));
     }
     assert_fails(run_nodes(NULL, PLATE, NULL, &err), LK_BAD_INPUT, &err, "no node writes");
+    assert_fails(run_nodes(NULL, PLATE, &(lk_comp_order){.changes = LK_NAMES("plate.file=null")}, &err),
+                 LK_BAD_INPUT, &err, "needs \"file\"");
     assert_fails(run_nodes(NULL, PLATE, &(lk_comp_order){.changes = LK_NAMES("plat.file=a")}, &err),
                  LK_BAD_INPUT, &err, "no node \"plat\"");
 }
