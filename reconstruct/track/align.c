@@ -12,6 +12,7 @@ static const int most_steps[LEVELS] = {6, 4, 4, 4};
 
 #define SETTLED_CELLS 0.02 // a step that moves the picture less ends a level
 #define MOST_ZOOM_STEP 0.3
+#define NEAR_BLINK 0.25f // steps cover this much of one
 
 // How far each kind of unknown is expected to stray from its first guess. These hold only what the picture
 // leaves open.
@@ -138,8 +139,34 @@ static lk_status draw(lk_face_aligner *a, const lk_face_comparison *c, const lk_
     return LK_OK;
 }
 
+// A lid falls farther in a frame than a step can follow, and then passes for something in front of the eye.
+// So both eyes are tried open, half shut and shut. The best becomes the `guess` too.
+static lk_status try_blinks(lk_face_state *state, lk_face_state *guess, lk_face_aligner *a,
+                            lk_face_comparison *c, const lk_job *job, lk_error *err) {
+    const lk_face_model *model = &a->model;
+    lk_face_state trial = *state;
+    lk_status status = LK_OK;
+    float best = -1;
+    for (int halves = -1; halves <= 2; halves++) { // first as they are
+        float change = 0;
+        for (int k = 0; halves >= 0 && k < model->control_count; k++) {
+            if (model->lids[k]) trial.weights[k] = model->lids[k] == LK_LID_BLINKS ? (float)halves / 2 : 0;
+            change = lk_max(change, fabsf(trial.weights[k] - state->weights[k]));
+        }
+        if (halves >= 0 && change < NEAR_BLINK) continue;
+        LK_TRY(draw(a, c, &trial, false, job, err));
+        LK_TRY(lk_face_compare(a->pulls, &a->smear, c, model, false, job, err));
+        if (c->likeness <= best) continue;
+        best = c->likeness, *state = trial;
+        for (int k = 0; halves >= 0 && k < model->control_count; k++)
+            if (model->lids[k]) guess->weights[k] = trial.weights[k];
+    }
+done:
+    return status;
+}
+
 static lk_status align_level(lk_face_state *state, lk_face_aligner *a, const lk_plate *plate,
-                             const lk_face_state *guess, int level, lk_face_align_options options,
+                             lk_face_state *guess, int level, lk_face_align_options options,
                              const lk_job *job, lk_error *err) {
     lk_face_comparison c = {0};
     lk_status status;
@@ -154,6 +181,8 @@ static lk_status align_level(lk_face_state *state, lk_face_aligner *a, const lk_
     for (int step = 0; step < most_steps[level]; step++) {
         const bool rigid = !level && step < (options.fresh ? 4 : 1);
         double moved_px;
+        if (level == JUDGED_LEVEL && step == 1 && !options.coarse)
+            LK_TRY(try_blinks(state, guess, a, &c, job, err));
         LK_TRY(draw(a, &c, state, options.fresh || step % 2 == 0, job, err));
         LK_TRY(lk_face_compare(a->pulls, &a->smear, &c, &a->model, level > JUDGED_LEVEL, job, err));
         if (level <= JUDGED_LEVEL && (options.fresh || step == 1))
@@ -172,7 +201,7 @@ done:
 
 lk_status lk_face_align(lk_face_state *state, lk_face_aligner *a, const lk_plate *plate,
                         lk_face_align_options options, const lk_job *job, lk_error *err) {
-    const lk_face_state guess = *state;
+    lk_face_state guess = *state;
     lk_status status = LK_OK;
     if (options.fresh) lk_face_light_reset(&a->light);
     a->smear = (lk_smear){0};

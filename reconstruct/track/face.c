@@ -186,8 +186,8 @@ lk_status lk_face_track(json_t **report, const lk_output *output, const lk_face_
     LK_TRY(lk_face_shot_open(shot, order, &t.quiet, err));
     t.start = order->point_count ? lk_max_int(order->clip.point_frame - shot->first_frame, 0) : -1;
     LK_TRY(track_frames(&t, err));
-    LK_TRY(lk_face_frames_smooth(shot->frames, shot->frame_count, shot->aligner->model.control_count,
-                                 shot->frames_per_s, !(order->focal_mm > 0), &t.quiet, err));
+    LK_TRY(lk_face_frames_smooth(shot->frames, shot->frame_count, &shot->aligner->model, shot->frames_per_s,
+                                 !(order->focal_mm > 0), &t.quiet, err));
     shot->focal_px = shot->frames->state.focal_px;
     status = lk_face_results_write(report, output, shot, &t.quiet, err);
 done:

@@ -3,6 +3,8 @@
 #include "core/face_region.h"
 #include "core/memory.h"
 
+#include <string.h>
+
 #define RIM_MM 10.0f
 #define INNER_TRUST 0.3f // teeth and linings are guessed, and lie in shadow
 #define NEAREST_MM 20.0f
@@ -35,6 +37,11 @@ static lk_status list_face(lk_face_model *model, lk_error *err) {
                : lk_fail(err, LK_BAD_INPUT, "%s: its landmarks outline no face", model->look->actor.folder);
 }
 
+static lk_lid_part lid_part_of(const char *name) {
+    if (!strncasecmp(name, "eyeBlink", strlen("eyeBlink"))) return LK_LID_BLINKS;
+    return !strncasecmp(name, "eyeLookDown", strlen("eyeLookDown")) ? LK_LID_LOOKS_DOWN : LK_LID_STAYS;
+}
+
 lk_status lk_face_model_create(lk_face_model *out, lk_look *look, int width, int height, float pixel_aspect,
                                const lk_job *job, lk_error *err) {
     const lk_actor *actor = &look->actor;
@@ -48,6 +55,7 @@ lk_status lk_face_model_create(lk_face_model *out, lk_look *look, int width, int
         if (out->control_count == LK_MAX_TRACKED_CONTROLS)
             return lk_fail(err, LK_BAD_INPUT, "%s: has more than the %d controls that can be tracked",
                            actor->folder, LK_MAX_TRACKED_CONTROLS);
+        out->lids[out->control_count] = lid_part_of(actor->shapes[s].name);
         out->controls[out->control_count++] = s;
     }
     lk_status status;

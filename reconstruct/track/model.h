@@ -16,6 +16,9 @@ typedef struct {
     float weights[LK_MAX_TRACKED_CONTROLS];
 } lk_face_state;
 
+// What a control does to an upper lid.
+typedef enum { LK_LID_STAYS, LK_LID_BLINKS, LK_LID_LOOKS_DOWN } lk_lid_part;
+
 // Zeroed, it is empty and safe to free.
 typedef struct {
     lk_look *look;
@@ -24,7 +27,8 @@ typedef struct {
     lk_vec2 centre_px; // of the footage
     float pixel_aspect;
     int control_count, controls[LK_MAX_TRACKED_CONTROLS]; // shapes
-    float *trust;                                         // for each vertex: how far its picture is believed
+    lk_lid_part lids[LK_MAX_TRACKED_CONTROLS];
+    float *trust; // for each vertex: how far its picture is believed
     size_t face_count;
     uint32_t *face; // the vertices whose triangles have any
 

@@ -10,6 +10,7 @@ enum { SWEEPS = 24 };
 #define TURN_RAD 0.004
 #define SHIFT_MM 4.0
 #define WEIGHT 0.1
+#define BLINK 0.7 // a lid falls within two frames
 #define MOST_ZOOM 0.25
 #define SPEED_SHARE                                                                                          \
     0.02 // of that stiffness also resists speed, so that nothing runs away past the last good frame
@@ -133,19 +134,21 @@ static void bridge_gaps(lk_face_frame *frames, int count, int control_count) {
     }
 }
 
-lk_status lk_face_frames_smooth(lk_face_frame *frames, int count, int control_count, double frames_per_s,
-                                bool solve_focal, const lk_job *job, lk_error *err) {
-    bridge_gaps(frames, count, control_count);
-    curves c = {.frames = frames, .count = count, .n = LK_FACE_WEIGHTS + control_count};
+static double usual_acceleration(const lk_face_model *model, int unknown) {
+    if (unknown < LK_FACE_WEIGHTS) return unknown < LK_FACE_SHIFT ? TURN_RAD : SHIFT_MM;
+    return model->lids[unknown - LK_FACE_WEIGHTS] == LK_LID_BLINKS ? BLINK : WEIGHT;
+}
+
+lk_status lk_face_frames_smooth(lk_face_frame *frames, int count, const lk_face_model *model,
+                                double frames_per_s, bool solve_focal, const lk_job *job, lk_error *err) {
+    bridge_gaps(frames, count, model->control_count);
+    curves c = {.frames = frames, .count = count, .n = LK_FACE_WEIGHTS + model->control_count};
     double *matrix = NULL;
     lk_status status;
     LK_TRY(LK_ALLOCATE(c.steps, (size_t)count * (size_t)c.n, err));
     LK_TRY(LK_ALLOCATE(matrix, c.n * c.n, err));
     for (int u = 0; u < c.n; u++)
-        c.stiffness[u] = pow(frames_per_s / 24, 3) / pow(u < LK_FACE_SHIFT     ? TURN_RAD
-                                                         : u < LK_FACE_WEIGHTS ? SHIFT_MM
-                                                                               : WEIGHT,
-                                                         2);
+        c.stiffness[u] = pow(frames_per_s / 24, 3) / pow(usual_acceleration(model, u), 2);
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
         LK_TRY(lk_job_check(job, err));
         if (solve_focal && sweep == SWEEPS / 2) LK_TRY(agree_on_zoom(&c, matrix, err));

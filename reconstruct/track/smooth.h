@@ -15,6 +15,6 @@ LK_MUST_CHECK lk_status lk_face_frame_keep(lk_face_frame *frame, const lk_face_s
                                            const lk_face_aligner *aligner, lk_error *err);
 
 // Changes every frame's state. At least one has evidence, and all have one focal length, before and after.
-LK_MUST_CHECK lk_status lk_face_frames_smooth(lk_face_frame *frames, int count, int control_count,
+LK_MUST_CHECK lk_status lk_face_frames_smooth(lk_face_frame *frames, int count, const lk_face_model *model,
                                               double frames_per_s, bool solve_focal, const lk_job *job,
                                               lk_error *err);

@@ -200,7 +200,7 @@ static void the_demo_and_a_plate_from_cycles_meet_their_targets(void **state) {
     lk_error err;
     print_message("%s", ran.output);
     assert_ok(lk_actor_read(&actor, AT("demo/actor"), &err), &err);
-    assert_tracked(&actor, "demo", "demo/shot", LK_DEMO_SHOT_FRAMES, 0.4f, 0.05f);
+    assert_tracked(&actor, "demo", "demo/shot", LK_DEMO_SHOT_FRAMES, 0.3f, 0.05f);
     assert_between(figure(&ran, "pose_rms_deg"), 0, 0.2);
     assert_between(figure(&ran, "worst_psnr_db"), 35,
                    45); // above that, the two renders would share their noise
