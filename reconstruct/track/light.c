@@ -44,6 +44,20 @@ static bool faces_camera(const lk_face_model *model, uint32_t v) {
     return lk_dot(model->normals[v], lk_unit(model->posed.positions_mm[v])) < 0.3f;
 }
 
+// Shadows are cast once a frame, and a lid may then be found elsewhere. What it hid must not come out black,
+// or a blink would seem to last.
+static void light_hidden_eyes(const lk_face_light *light, const lk_face_model *model) {
+    uint64_t ahead = 0;
+    for (int k = 0; k < LK_FACE_LAMPS; k++) ahead |= (uint64_t)(light->directions[k].z > 0.5f) << k;
+    for (size_t i = 0; i < model->face_count; i++) {
+        const uint32_t v = model->face[i];
+        const lk_region region = model->look->actor.head.regions[v];
+        if ((region == LK_REGION_LEFT_EYE || region == LK_REGION_RIGHT_EYE) &&
+            __builtin_popcountll(light->reach[v]) < OPEN_LAMPS / 2)
+            light->reach[v] |= ahead;
+    }
+}
+
 lk_status lk_face_light_cast(const lk_face_light *light, const lk_face_model *model, const lk_job *job,
                              lk_error *err) {
     lk_ray_scene *scene;
@@ -71,6 +85,7 @@ lk_status lk_face_light_cast(const lk_face_light *light, const lk_face_model *mo
         }
     }
     lk_ray_scene_free(scene);
+    light_hidden_eyes(light, model);
     return LK_OK;
 }
 
